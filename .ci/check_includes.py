@@ -1,10 +1,11 @@
-"""Fails if an #include goes against the order of the folders, or brings a library where it does not belong."""
+"""Fails if an #include goes against the order of the folders, or code or a library is where it does not belong."""
 
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+ROOT = Path(__file__).resolve().parent.parent
 BELOW_APP = {"base", "geometry", "sim", "cuda", "io"}
 MAY_INCLUDE = {
     "base": set(),
@@ -17,6 +18,17 @@ MAY_INCLUDE = {
     "cli": BELOW_APP | {"app", "bench"},
     "python": BELOW_APP | {"app", "bench"},
 }
+# The folder that each public header belongs to, where that is not sim/.
+PUBLIC = {
+    "error.hpp": "base",
+    "version.hpp": "base",
+    "geometry.hpp": "geometry",
+    "kernel/vec.hpp": "geometry",
+    "scene_file.hpp": "io",
+    "calibration.hpp": "io",
+    "job.hpp": "io",
+    "rfsim.hpp": "app",
+}
 # Both back ends compile kernel headers, which may therefore not allocate or use host libraries.
 NOT_IN_KERNELS = re.compile(r"(vector|string|memory|functional|map)$|(Eigen|tbb|fmt|embree\d)/")
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
@@ -25,6 +37,11 @@ INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 def fault(file: Path, quote: str, header: str) -> str | None:
     """Why a file, named from the root, may not include a header; None if it may."""
     folder, target = file.parts[0], header.split("/")[0]
+    if folder == "include":
+        is_own = quote == '"' and (ROOT / file.parent / header).is_file()
+        return None if is_own or header.isidentifier() else f"a public header may not include {header}"
+    if target == "rfsim":
+        target = PUBLIC.get(header.removeprefix("rfsim/"), "sim")
     ours = quote == '"' or (target in MAY_INCLUDE and target != "cuda")
     if ours and target != folder and target not in MAY_INCLUDE[folder]:
         return f"{folder}/ may not include {header}"
@@ -34,7 +51,7 @@ def fault(file: Path, quote: str, header: str) -> str | None:
 
 
 def faults(root: Path) -> Iterator[str]:
-    for folder in MAY_INCLUDE:
+    for folder in (*MAY_INCLUDE, "include"):
         for path in sorted((root / folder).rglob("*")):
             if path.suffix not in {".cpp", ".hpp", ".cu", ".cuh"}:
                 continue
@@ -42,7 +59,9 @@ def faults(root: Path) -> Iterator[str]:
             for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
                 if (match := INCLUDE.match(line)) and (cause := fault(file, match[1], match[2])):
                     yield f"{file}:{number}: {cause}"
+                if "RF_HD" in line and "kernel" not in file.parts and "cpu" not in file.parts:
+                    yield f"{file}:{number}: device code belongs in a kernel/ folder"
 
 
 if __name__ == "__main__":
-    sys.exit("\n".join(faults(Path(__file__).resolve().parent.parent)) or None)
+    sys.exit("\n".join(faults(ROOT)) or None)

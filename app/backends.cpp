@@ -1,4 +1,4 @@
-#include "app/backends.hpp"
+#include "rfsim/backend.hpp"
 
 #include <fmt/core.h>
 
@@ -14,8 +14,9 @@ std::shared_ptr<Backend> open_backend(const BackendOptions& options) {
   if (options.choice == BackendChoice::cpu) return std::make_shared<CpuBackend>(options.threads);
   const GpuCount gpus = count_gpus();
   if (gpus.count == 0 && options.choice == BackendChoice::automatic) {
-    return std::make_shared<CpuBackend>(options.threads,
-                                        Warnings{"no GPU (" + gpus.why_none + "): running on the CPU"});
+    Warnings notes;
+    notes.add("no_gpu", {}, "no GPU (" + gpus.why_none + "): running on the CPU");
+    return std::make_shared<CpuBackend>(options.threads, notes);
   }
   if (gpus.count == 0) {
     throw std::runtime_error("the GPU back end was asked for, but there is no GPU: " + gpus.why_none +

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/scene.hpp"
+#include "rfsim/scene.hpp"
 
 namespace rfsim {
 

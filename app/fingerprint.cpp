@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "io/scene/yaml.hpp"
-#include "io/scene_file.hpp"
+#include "rfsim/scene_file.hpp"
 
 namespace rfsim {
 namespace {

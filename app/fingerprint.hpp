@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "sim/scene.hpp"
+#include "rfsim/scene.hpp"
 
 namespace rfsim {
 

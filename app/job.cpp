@@ -1,19 +1,20 @@
-#include "app/job.hpp"
+#include "rfsim/job.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include "app/calibration/calibration.hpp"
 #include "app/estimate.hpp"
+#include "app/mpi.hpp"
 #include "app/team_solve.hpp"
 #include "base/files.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "io/geo/gdal.hpp"
 #include "io/geo/gltf.hpp"
-#include "io/output/result_folder.hpp"
-#include "io/output/results_writer.hpp"
-#include "io/scene_file.hpp"
+#include "io/results/result_folder.hpp"
+#include "io/results/results_writer.hpp"
+#include "rfsim/scene_file.hpp"
 
 namespace rfsim {
 namespace {
@@ -39,23 +40,23 @@ void check_room(const ResultFolder& folder, const Scene& scene, bool calibrating
 }
 
 /// Compares with any measurements, which may change the scene, and then solves its map and receivers.
-Outcome solve_in_stages(Simulator& simulator, const CalibrationOptions* calibration, const SolveControl& control) {
+Outcome compare_and_solve(Simulator& simulator, const CalibrationOptions* calibration, const SolveControl& control) {
   const Stopwatch watch;
   Outcome outcome;
   outcome.scene = simulator.scene();
   const Scene& scene = outcome.scene;
   const bool has_own_solve = scene.map || !scene.receivers.empty() || !scene.measurements;
-  const size_t stages = scene.measurements && has_own_solve ? 2 : 1;
+  const size_t parts = scene.measurements && has_own_solve ? 2 : 1;
   Results measuring;
   if (scene.measurements) {
-    const SolveControl stage = part_of(control, 0, stages);
+    const SolveControl part = part_of(control, 0, parts);
     const Comparison& comparison = outcome.comparison.emplace(
-        calibration != nullptr ? calibrate(simulator, scene, *calibration, stage, measuring)
-                               : compare_with_measurements(simulator, scene, stage, measuring));
+        calibration != nullptr ? calibrate(simulator, scene, *calibration, part, measuring)
+                               : compare_with_measurements(simulator, scene, part, measuring));
     if (comparison.calibration) outcome.scene = comparison.calibration->fitted_scene;
     simulator.set_scene(scene);
   }
-  if (has_own_solve) outcome.results = simulator.solve(part_of(control, stages - 1, stages));
+  if (has_own_solve) outcome.results = simulator.solve(part_of(control, parts - 1, parts));
   if (scene.measurements) add_solve(outcome.results, std::move(measuring));
   if (outcome.results.map) outcome.network = network_maps(scene, *outcome.results.map);
   outcome.results.timing_ms.total = watch.elapsed_ms();
@@ -63,10 +64,10 @@ Outcome solve_in_stages(Simulator& simulator, const CalibrationOptions* calibrat
 }
 
 Outcome solve_keeping_scene(Simulator& simulator, const CalibrationOptions* calibration, const SolveControl& control) {
-  if (!simulator.scene().measurements) return solve_in_stages(simulator, calibration, control);
+  if (!simulator.scene().measurements) return compare_and_solve(simulator, calibration, control);
   const Scene own = simulator.scene();
   try {
-    Outcome outcome = solve_in_stages(simulator, calibration, control);
+    Outcome outcome = compare_and_solve(simulator, calibration, control);
     simulator.set_scene(own);
     return outcome;
   } catch (...) {
@@ -160,7 +161,7 @@ Outcome run_job(const JobRequest& request) {
     check_room(*folder, scene, request.calibration.has_value());
   }
   if (scene.origin && scene.map && !gdal_is_available()) {
-    scene.warnings.emplace_back("this installation has no GDAL module, so no GeoTIFFs are written");
+    scene.warnings.add("no_gdal", {}, "this installation has no GDAL module, so no GeoTIFFs are written");
   }
 
   const auto solve = [&](Simulator& simulator, Team* team) {

@@ -1,22 +1,11 @@
 #pragma once
 // The processes that mpirun started, as a team.
 
-#include <optional>
-
-#include "sim/team.hpp"
+#include "rfsim/job.hpp"
 
 namespace rfsim {
 
 struct MpiCalls;
-
-/// This process's place in the job, which mpirun tells it without any call to MPI.
-struct MpiPlace {
-  uint32_t rank = 0, size = 1;
-  uint32_t local_rank = 0, local_size = 1;  ///< Among the ranks on this host.
-};
-
-/// Nothing unless Open MPI's mpirun started this process.
-std::optional<MpiPlace> mpi_place();
 
 /// At most one in the life of a process. A process that ends without `finish` makes mpirun stop all the others,
 /// which is how a failed rank ends the job.

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "sim/team.hpp"
+#include "rfsim/simulator.hpp"
 
 namespace rfsim {
 

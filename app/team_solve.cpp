@@ -102,12 +102,13 @@ void report_workers(const std::vector<Introduction>& workers, const std::vector<
   Warnings& warnings = outcome.results.warnings;
   if (std::any_of(workers.begin(), workers.end(),
                   [&](const Introduction& w) { return w.device != workers[0].device; })) {
-    warnings.emplace_back(
+    warnings.add(
+        "workers_differ", {},
         "the workers' processors differ, so the map may differ in its last bits from any one's, and the slowest sets "
         "the pace");
   }
   if (workers.size() > 1 && outcome.results.paths) {
-    warnings.emplace_back("only maps are shared among workers; the first solved all receivers");
+    warnings.add("receivers_not_shared", {}, "only maps are shared among workers; the first solved all receivers");
   }
 }
 

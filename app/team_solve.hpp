@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "app/backends.hpp"
 #include "app/mpi.hpp"
-#include "io/output/outcome.hpp"
-#include "sim/simulator.hpp"
+#include "rfsim/backend.hpp"
+#include "rfsim/job.hpp"
+#include "rfsim/simulator.hpp"
 
 namespace rfsim {
 

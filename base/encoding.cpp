@@ -9,7 +9,7 @@
 #include <optional>
 #include <string_view>
 
-#include "base/error.hpp"
+#include "rfsim/error.hpp"
 
 namespace rfsim {
 namespace {

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "base/error.hpp"
+#include "rfsim/error.hpp"
 
 namespace rfsim {
 

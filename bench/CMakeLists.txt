@@ -1,6 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 
-rfsim_library(bench)
+rfsim_library(bench measure model record report)
 target_link_libraries(rfsim_bench PUBLIC rfsim_app PRIVATE nlohmann_json::nlohmann_json)
 
 # Recorded in sweep.json.
@@ -11,10 +11,10 @@ if(RFSIM_HAS_CUDA)
                       " for architectures ${CMAKE_CUDA_ARCHITECTURES}")
 endif()
 string(REGEX REPLACE "[ ;\"]+" " " flags "${flags}")
-set_source_files_properties(machine.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+set_source_files_properties(measure/machine.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_DEFINITIONS "RFSIM_BUILD_FLAGS=\"${flags}\";RFSIM_BUILD_VERSION=\"${PROJECT_VERSION}\"")
 
-add_executable(rfsim_time tools/time_main.cpp)
+add_executable(rfsim_time peers/time_main.cpp)
 rfsim_configure(rfsim_time)
 target_link_libraries(rfsim_time PRIVATE rfsim_app)
 set_target_properties(rfsim_time PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

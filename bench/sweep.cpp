@@ -8,15 +8,15 @@
 
 #include "app/estimate.hpp"
 #include "base/stopwatch.hpp"
-#include "bench/child.hpp"
-#include "bench/machine.hpp"
-#include "bench/plan.hpp"
-#include "bench/report.hpp"
-#include "bench/stage.hpp"
-#include "bench/table.hpp"
-#include "io/output/output_file.hpp"
-#include "io/output/result_folder.hpp"
-#include "io/scene_file.hpp"
+#include "bench/measure/child.hpp"
+#include "bench/measure/machine.hpp"
+#include "bench/measure/plan.hpp"
+#include "bench/measure/scene_timer.hpp"
+#include "bench/report/report.hpp"
+#include "bench/report/table.hpp"
+#include "io/format/output_file.hpp"
+#include "io/results/result_folder.hpp"
+#include "rfsim/scene_file.hpp"
 
 namespace rfsim::bench {
 namespace {
@@ -171,12 +171,12 @@ class Sweep {
         SceneFacts facts{.name = plan.name, .family = plan.family, .fingerprint = "", .held_out = plan.held_out};
         facts.load_ms = own_scene_ ? own_load_ms_ : clock.elapsed_ms();
         if (children_ && settings_.ncu) children_->set_scene(scene_to_yaml(scene));
-        Stage stage(std::move(scene), record_.main_setup(), backends_, request_.poll);
-        stage.describe(facts);
+        SceneTimer timer(std::move(scene), record_.main_setup(), backends_, request_.poll);
+        timer.describe(facts);
         record_.scenes.push_back(facts);
-        for (; done < points.size(); ++done) measure(stage, points[done]);
-        if (record_.machine.gpu && settings_.has_axis("search")) search(stage, plan);
-        add_profiles(stage, plan);
+        for (; done < points.size(); ++done) measure(timer, points[done]);
+        if (record_.machine.gpu && settings_.has_axis("search")) search(timer, plan);
+        add_profiles(timer, plan);
         if (record_.machine.gpu && children_ && settings_.ncu) read_counters(plan);
       } catch (const std::bad_alloc& error) {
         reason = memory_complaint(error);
@@ -194,14 +194,14 @@ class Sweep {
     return dynamic_cast<const OutOfDeviceMemory*>(&error) ? error.what() : "out of host memory";
   }
 
-  void measure(Stage& stage, Point point, std::optional<LaunchOverrides> launch = {}) {
+  void measure(SceneTimer& timer, Point point, std::optional<LaunchOverrides> launch = {}) {
     const double expected_ms = expected_solve_ms(record_, point);
     const uint64_t rays = point.work.rays * record_.scene(point.work.scene)->transmitters;
     try {
       if (expected_ms > allowance_ms(point.work)) {
         point.skipped = too_long();
       } else {
-        stage.measure(point, launch.value_or(launch_overrides(point.setup, rays)), settings_.stopping, expected_ms);
+        timer.measure(point, launch.value_or(launch_overrides(point.setup, rays)), settings_.stopping, expected_ms);
         check_same_work(record_, point);
       }
     } catch (const std::bad_alloc& error) {
@@ -211,7 +211,7 @@ class Sweep {
     if (since_save_.elapsed_ms() > 3000) save();
   }
 
-  void search(Stage& stage, const ScenePlan& plan) {
+  void search(SceneTimer& timer, const ScenePlan& plan) {
     const std::optional<Work> work = plan_search(plan, record_);
     if (!work) return;
     const auto ensure = [&](Policy policy, std::optional<LaunchOverrides> launch = {}) {
@@ -219,26 +219,26 @@ class Sweep {
       point.work = *work;
       point.setup = {.gpu = true, .policy = policy};
       point.axes = {"search"};
-      if (!record_.point(point.work, point.setup)) measure(stage, point, launch);
+      if (!record_.point(point.work, point.setup)) measure(timer, point, launch);
     };
     for (const Policy policy : {Policy::adaptive, Policy::fixed_grid, Policy::thread_per_ray}) ensure(policy);
     const Point* adaptive = record_.point(*work, {.gpu = true});
     if (!adaptive) return;
-    const std::vector<Trial> trials = stage.search(*adaptive);
+    const std::vector<Trial> trials = timer.search(*adaptive);
     record_.trials.insert(record_.trials.end(), trials.begin(), trials.end());
     const Trial best = *std::min_element(
         trials.begin(), trials.end(), [](const Trial& a, const Trial& b) { return a.ray_kernel_ms < b.ray_kernel_ms; });
     ensure(Policy::searched, LaunchOverrides{best.block, best.grid});
   }
 
-  void add_profiles(Stage& stage, const ScenePlan& plan) {
+  void add_profiles(SceneTimer& timer, const ScenePlan& plan) {
     std::set<Work> works;
     for (const Point& point : record_.points) {
       if (point.work.scene == plan.name) works.insert(point.work);
     }
     for (const Work& work : works) {
       request_.poll();
-      Profile profile = stage.profile(work, settings_.sample_warps);
+      Profile profile = timer.profile(work, settings_.sample_warps);
       // More rays touch no less, though a thinner sample of them may suggest so.
       for (const Profile& fewer : record_.profiles) {
         if (fewer.work.scene == work.scene && fewer.work.depth == work.depth)

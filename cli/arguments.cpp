@@ -3,9 +3,9 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "base/error.hpp"
 #include "base/text.hpp"
-#include "io/output/version.hpp"
+#include "rfsim/error.hpp"
+#include "rfsim/job.hpp"
 
 namespace rfsim {
 namespace {

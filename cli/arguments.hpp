@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "app/job.hpp"
+#include "rfsim/job.hpp"
 
 namespace rfsim {
 

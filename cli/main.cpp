@@ -6,14 +6,13 @@
 #include <csignal>
 #include <iostream>
 
-#include "app/job.hpp"
 #include "bench/sweep.hpp"
 #include "cli/arguments.hpp"
 #include "cli/terminal.hpp"
-#include "io/output/output_file.hpp"
-#include "io/scene_file.hpp"
-#include "sim/scene_checks.hpp"
-#include "sim/world.hpp"
+#include "io/format/output_file.hpp"
+#include "rfsim/job.hpp"
+#include "rfsim/scene_file.hpp"
+#include "sim/backend/world.hpp"
 
 namespace rfsim {
 namespace embedded {
@@ -76,9 +75,7 @@ void run_check_command(const Arguments& arguments) {
   BackendOptions on_the_cpu = arguments.backend;
   on_the_cpu.choice = BackendChoice::cpu;
   const Simulator simulator(scene, open_backend(on_the_cpu));
-  print_warnings(scene.warnings);
-  print_warnings(simulator.geometry().warnings);
-  print_warnings(scene_warnings(scene, simulator.world()));
+  print_warnings(simulator.warnings());
   print_plan(simulator.scene(), simulator.geometry().triangles.size(), arguments.calibration.has_value());
 }
 

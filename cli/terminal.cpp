@@ -7,8 +7,9 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "io/output/results_writer.hpp"
-#include "sim/path_results.hpp"
+#include "io/results/comparison.hpp"
+#include "io/results/results_writer.hpp"
+#include "rfsim/paths.hpp"
 
 namespace rfsim {
 namespace {

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "base/stopwatch.hpp"
-#include "io/output/outcome.hpp"
+#include "rfsim/job.hpp"
 
 namespace rfsim {
 

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "sim/backend.hpp"
+#include "sim/backend/processor.hpp"
 
 namespace rfsim {
 

@@ -48,7 +48,8 @@ void CudaBackend::initialize(int device, uint32_t sms) {
   for (const void* kernel : map_kernels()) kernel_facts(kernel);
   start_up_.module_ms = clock.lap_ms();
   if (facts_.native_code) return;
-  start_up_.warnings.push_back(
+  start_up_.warnings.add(
+      "jit_compiled", {},
       fmt::format("the driver has to JIT-compile PTX for the {0}, which slows start-up; for native code, build with "
                   "-DCMAKE_CUDA_ARCHITECTURES={1}{2} (this build has: {3})",
                   facts_.name, facts_.major, facts_.minor, built_architectures()));

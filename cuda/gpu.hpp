@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cuda/launch_plan.hpp"
-#include "sim/backend.hpp"
+#include "sim/backend/processor.hpp"
 
 namespace rfsim {
 
@@ -33,7 +33,7 @@ GpuFacts gpu_facts(int index);
 /// The architectures that this build has code for, such as "80-real 90-real 90-virtual"; empty without CUDA.
 std::string built_architectures();
 
-class Gpu : public Backend {
+class Gpu : public Processor {
  public:
   /// `limits.sms` is the partition's, if there is one. Waits for start-up.
   virtual const GpuFacts& facts() = 0;

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/results.hpp"
-#include "sim/settings.hpp"
+#include "rfsim/results.hpp"
+#include "rfsim/scene.hpp"
 
 namespace rfsim {
 

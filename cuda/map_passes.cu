@@ -1,5 +1,5 @@
 #include "cuda/run_pass.cuh"
-#include "sim/map/passes.hpp"
+#include "sim/map/kernel/passes.hpp"
 
 namespace rfsim {
 namespace {

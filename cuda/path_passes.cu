@@ -1,5 +1,5 @@
 #include "cuda/run_pass.cuh"
-#include "sim/paths/passes.hpp"
+#include "sim/paths/kernel/passes.hpp"
 
 namespace rfsim {
 

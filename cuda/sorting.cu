@@ -6,6 +6,7 @@
 #include <thrust/sort.h>
 
 #include "cuda/cuda_backend.hpp"
+#include "sim/kernel/limits.hpp"
 
 namespace rfsim {
 namespace {
@@ -19,7 +20,7 @@ struct ScratchAllocator {
   }
   void deallocate(char* /*block*/, size_t /*bytes*/) {}
 
-  Backend& backend;
+  Processor& backend;
   std::vector<std::shared_ptr<void>> blocks;
 };
 

@@ -1,4 +1,4 @@
-#include "geometry/mesh.hpp"
+#include "rfsim/geometry.hpp"
 
 namespace rfsim {
 
@@ -20,7 +20,18 @@ void Mesh::add_box(Vec3d min, Vec3d max, uint32_t material) {
   }
 }
 
+void Mesh::name_object(size_t first_triangle, std::string name) {
+  if (first_triangle >= triangles.size()) return;
+  objects.resize(first_triangle, kNone);
+  objects.resize(triangles.size(), static_cast<uint32_t>(object_names.size()));
+  object_names.push_back(std::move(name));
+}
+
 void Mesh::append(const Mesh& other) {
+  if (!other.objects.empty()) objects.resize(triangles.size(), kNone);
+  const auto first_object = static_cast<uint32_t>(object_names.size());
+  for (const uint32_t object : other.objects) objects.push_back(object == kNone ? kNone : first_object + object);
+  object_names.insert(object_names.end(), other.object_names.begin(), other.object_names.end());
   const auto first = static_cast<uint32_t>(vertices.size());
   vertices.insert(vertices.end(), other.vertices.begin(), other.vertices.end());
   for (const auto& t : other.triangles) triangles.push_back({t[0] + first, t[1] + first, t[2] + first});

@@ -109,22 +109,26 @@ void drop_useless_faces(PreparedGeometry& geometry) {
   });
 
   size_t kept = 0;
+  geometry.input_of.reserve(count);
   for (size_t i = 0; i < count; ++i) {
     if (fate[i] != Fate::kept) continue;
+    geometry.input_of.push_back(static_cast<uint32_t>(i));
     geometry.triangles[kept] = geometry.triangles[i];
     geometry.faces[kept++] = geometry.faces[i];
   }
   geometry.triangles.resize(kept);
   geometry.faces.resize(kept);
   if (const auto dropped = std::count(fate.begin(), fate.end(), Fate::degenerate); dropped > 0) {
-    geometry.warnings.push_back(fmt::format("dropped {} degenerate face(s), which have no area", dropped));
+    geometry.warnings.add("degenerate_faces", {},
+                          fmt::format("dropped {} degenerate face(s), which have no area", dropped));
   }
   if (const auto dropped = std::count(fate.begin(), fate.end(), Fate::duplicate); dropped > 0) {
-    geometry.warnings.push_back(fmt::format("dropped {} duplicate face(s), keeping the first of each", dropped));
+    geometry.warnings.add("duplicate_faces", {},
+                          fmt::format("dropped {} duplicate face(s), keeping the first of each", dropped));
   }
 }
 
-void link_neighbours(PreparedGeometry& geometry) {
+void connect_neighbours(PreparedGeometry& geometry) {
   geometry.neighbours = large_array<std::array<uint32_t, 3>>(geometry.triangles.size());
   const auto from = [&](size_t side) { return geometry.triangles[side / 3][static_cast<int>(side % 3)]; };
   const auto to = [&](size_t side) { return geometry.triangles[side / 3][static_cast<int>((side + 1) % 3)]; };
@@ -157,6 +161,9 @@ void check_mesh(const Mesh& mesh) {
       throw InputError("a triangle of the geometry names a vertex that does not exist");
     }
   }
+  const auto is_nameless = [&](uint32_t object) { return object != kNone && object >= mesh.object_names.size(); };
+  if (std::ranges::any_of(mesh.objects, is_nameless))
+    throw InputError("a triangle names an object that does not exist");
   for (const Vec3d& p : mesh.vertices) {
     if (!std::isfinite(p.x + p.y + p.z)) throw InputError("a vertex of the geometry is not a finite number");
   }
@@ -164,7 +171,7 @@ void check_mesh(const Mesh& mesh) {
 
 }  // namespace
 
-float PreparedGeometry::tolerance() const {
+float TracedGeometry::tolerance() const {
   const Vec3d size = bounds.empty() ? Vec3d{} : bounds.size();
   return static_cast<float>(std::max({size.x / 2, size.y / 2, size.z / 2, 4.0}) * 0x1p-20);
 }
@@ -193,8 +200,11 @@ PreparedGeometry prepare_geometry(const Mesh& mesh, Vec3d origin_if_empty) {
     geometry.faces[i].material = mesh.materials[i];
   });
   drop_useless_faces(geometry);
+  geometry.object_of = large_array<uint32_t>(geometry.triangles.size());
+  parallel_each(geometry.triangles.size(),
+                [&](size_t i) { geometry.object_of[i] = mesh.object_of(geometry.input_of[i]); });
   geometry.materials_in_use = materials_of(geometry.faces);
-  link_neighbours(geometry);
+  connect_neighbours(geometry);
   find_surfaces(geometry);
   return geometry;
 }

@@ -1,4 +1,4 @@
-#include "geometry/terrain.hpp"
+#include "rfsim/geometry.hpp"
 
 #include <algorithm>
 

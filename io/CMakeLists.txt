@@ -3,14 +3,11 @@ find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
 
-rfsim_library(io scene geo output report channel)
+rfsim_library(io scene geo format picture results report)
 target_link_libraries(rfsim_io
   PUBLIC rfsim_sim
   PRIVATE $<TARGET_NAME_IF_EXISTS:rfsim_import> $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>
           nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
-include(${CMAKE_CURRENT_SOURCE_DIR}/output/Output.cmake OPTIONAL)
+include(${CMAKE_CURRENT_SOURCE_DIR}/Output.cmake)
 add_subdirectory(geo/gdal)
-
-find_package(Eigen3 REQUIRED NO_MODULE)
-target_link_libraries(rfsim_io PRIVATE Eigen3::Eigen)

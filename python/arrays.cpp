@@ -7,8 +7,9 @@
 #include <cmath>
 #include <functional>
 
-#include "io/channel/responses.hpp"
-#include "sim/path_results.hpp"
+#include "io/results/map_arrays.hpp"
+#include "rfsim/paths.hpp"
+#include "sim/analysis/responses.hpp"
 
 namespace rfsim {
 namespace {

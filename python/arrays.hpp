@@ -3,7 +3,7 @@
 
 #include <nanobind/nanobind.h>
 
-#include "io/output/outcome.hpp"
+#include "rfsim/job.hpp"
 
 namespace rfsim {
 

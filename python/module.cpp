@@ -8,11 +8,10 @@
 
 #include <system_error>
 
-#include "app/job.hpp"
-#include "io/output/summary.hpp"
-#include "io/output/version.hpp"
-#include "io/scene_file.hpp"
+#include "io/results/summary.hpp"
 #include "python/arrays.hpp"
+#include "rfsim/job.hpp"
+#include "rfsim/scene_file.hpp"
 
 namespace rfsim {
 namespace {
@@ -92,7 +91,7 @@ void bind_outcome(nb::module_& module) {
   const nb::call_guard<nb::gil_scoped_release> unlocked;
   nb::class_<Outcome>(module, "Outcome")
       .def("summary_json", &summary_text, unlocked)
-      .def("warnings", [](const Outcome& outcome) { return outcome.results.warnings; })
+      .def("warnings", [](const Outcome& outcome) { return std::vector<std::string>(outcome.results.warnings); })
       .def("scene", [](const Outcome& outcome) { return outcome.scene; })
       .def("extent",
            [](const Outcome& outcome) {

@@ -1,5 +1,7 @@
-rfsim_library(sim cpu cpu/wave map paths)
-target_link_libraries(rfsim_sim PUBLIC rfsim_geometry)
+find_package(Eigen3 REQUIRED NO_MODULE)
+
+rfsim_library(sim analysis backend cpu cpu/wave map paths physics scene)
+target_link_libraries(rfsim_sim PUBLIC rfsim_geometry PRIVATE Eigen3::Eigen)
 
 # Loops over lanes may evaluate both sides of a branch, and may gather.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

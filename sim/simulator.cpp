@@ -1,10 +1,14 @@
-#include "sim/simulator.hpp"
+#include "rfsim/simulator.hpp"
+
+#include <algorithm>
 
 #include "base/stopwatch.hpp"
+#include "geometry/inside.hpp"
+#include "sim/backend/world.hpp"
+#include "sim/insides.hpp"
 #include "sim/map/solver.hpp"
 #include "sim/paths/solver.hpp"
-#include "sim/scene_checks.hpp"
-#include "sim/world.hpp"
+#include "sim/scene/warnings.hpp"
 
 namespace rfsim {
 namespace {
@@ -14,21 +18,18 @@ void build_ahead(const Scene& scene, World& world) {
   if (scene.solver.diffraction || scene.solver.over_roof) world.host_edges();
 }
 
-void append(Warnings& to, const Warnings& more) {
-  to.insert(to.end(), more.begin(), more.end());
-}
-
 }  // namespace
 
 struct Simulator::State {
-  std::shared_ptr<Backend> backend;
+  std::shared_ptr<Processor> backend;
   Scene scene;
   std::shared_ptr<World> world;
   Warnings warnings;
 };
 
 Simulator::Simulator(Scene scene, std::shared_ptr<Backend> backend) : state_(std::make_unique<State>()) {
-  state_->backend = std::move(backend);
+  if (!backend) throw InputError("a simulator needs a back end; open_backend() gives one");
+  state_->backend = std::static_pointer_cast<Processor>(std::move(backend));
   set_scene(std::move(scene));
 }
 
@@ -40,25 +41,42 @@ const Scene& Simulator::scene() const {
   return state_->scene;
 }
 
-const PreparedGeometry& Simulator::geometry() const {
+const TracedGeometry& Simulator::geometry() const {
   return state_->world->geometry();
+}
+
+const Warnings& Simulator::warnings() const {
+  return state_->warnings;
+}
+
+FaceFacts Simulator::face(uint32_t triangle) const {
+  const Mesh& mesh = *state_->scene.mesh;
+  World& world = *state_->world;
+  FaceFacts facts{mesh.materials.at(triangle), mesh.object_of(triangle), std::nullopt};
+  const std::vector<uint32_t>& inputs = world.geometry().input_of;
+  if (const auto traced = std::ranges::lower_bound(inputs, triangle); traced != inputs.end() && *traced == triangle) {
+    facts.outward = outward_normal(world.geometry(), world.host_bvh().view(), traced - inputs.begin());
+  }
+  return facts;
 }
 
 Backend& Simulator::backend() const {
   return *state_->backend;
 }
 
-World& Simulator::world() const {
-  return *state_->world;
+World& SimulatorInsides::world(const Simulator& simulator) {
+  return *simulator.state_->world;
 }
 
 void Simulator::set_scene(Scene scene) {
-  check_solvable(scene);
+  check_scene(scene);
   std::shared_ptr<World> world = state_->world;
   if (!world || scene.mesh != state_->scene.mesh || scene.mesh->triangles.empty()) {
     world = std::make_shared<World>(*scene.mesh, scene.transmitters.front().position, state_->backend);
   }
-  Warnings warnings = scene_warnings(scene, *world);
+  Warnings warnings = scene.warnings;
+  warnings.append(world->geometry().warnings);
+  warnings.append(scene_warnings(scene, *world));
   build_ahead(scene, *world);
   if (scene.random_receivers) {
     const std::vector<Receiver> dropped = drop_receivers(scene, *world);
@@ -71,16 +89,14 @@ void Simulator::set_scene(Scene scene) {
 Results Simulator::solve(const SolveControl& control) {
   const Scene& scene = state_->scene;
   World& world = *state_->world;
-  Backend& backend = *state_->backend;
+  Processor& backend = *state_->backend;
   const StartUp& start_up = backend.start_up();
   Results results;
   results.backend = backend.is_host() ? "cpu" : "gpu";
   results.device = start_up.device;
   results.triangles = world.geometry().triangles.size();
-  append(results.warnings, scene.warnings);
-  append(results.warnings, world.geometry().warnings);
-  append(results.warnings, state_->warnings);
-  append(results.warnings, start_up.warnings);
+  results.warnings = state_->warnings;
+  results.warnings.append(start_up.warnings);
 
   // With both a map and receivers, each takes half of the progress bar.
   const double map_share = scene.map ? (scene.receivers.empty() ? 1 : 0.5) : 0;

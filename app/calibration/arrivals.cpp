@@ -10,7 +10,7 @@
 
 #include "base/number.hpp"
 #include "base/text.hpp"
-#include "sim/path_results.hpp"
+#include "rfsim/paths.hpp"
 
 namespace rfsim {
 namespace {
@@ -79,30 +79,6 @@ std::vector<std::vector<uint32_t>> measurement_batches(const Measurements& measu
   return batches;
 }
 
-std::string without_digits(std::string_view text) {
-  std::string rest(text);
-  std::erase_if(rest, [](char c) { return c >= '0' && c <= '9'; });
-  return rest;
-}
-
-/// Each batch counts its own links, as in "12 link(s) ... at most 0.003 dB". Such warnings become one, with the sum
-/// of the counts and the worst of the figures.
-void add_warning(Warnings& warnings, const std::string& warning) {
-  std::string_view text = warning;
-  const auto count = parse_integer(take_word(text));
-  for (std::string& known : warnings) {
-    std::string_view known_text = known;
-    const auto known_count = parse_integer(take_word(known_text));
-    if (count && known_count && text.starts_with(" link") && without_digits(text) == without_digits(known_text)) {
-      const bool is_worse = std::pair(text.size(), text) > std::pair(known_text.size(), known_text);
-      known = fmt::format("{}{}", *count + *known_count, is_worse ? text : known_text);
-      return;
-    }
-    if (known == warning) return;
-  }
-  warnings.push_back(warning);
-}
-
 Scene scene_of_batch(Scene scene, const std::vector<uint32_t>& batch) {
   const Measurements measurements = std::exchange(scene.measurements, std::nullopt).value();
   scene.transmitters = {scene.transmitters[measurements.points[batch.front()].transmitter]};
@@ -136,7 +112,7 @@ void add_solve(Results& totals, Results part) {
   for (double Timings::*time : {&Timings::trace, &Timings::ray_kernel, &Timings::cell_passes, &Timings::download}) {
     totals.timing_ms.*time += part.timing_ms.*time;
   }
-  for (const std::string& warning : part.warnings) add_warning(totals.warnings, warning);
+  totals.warnings.merge(part.warnings);
 }
 
 SolveControl part_of(const SolveControl& control, size_t index, size_t count) {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "sim/simulator.hpp"
+#include "rfsim/simulator.hpp"
 
 namespace rfsim {
 

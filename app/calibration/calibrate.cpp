@@ -105,17 +105,17 @@ void cross_validate(const Scene& scene, const Checkerboard& board, Fitter& fitte
 
 void warn_of_weaknesses(const Calibration& calibration, Warnings& warnings) {
   if (calibration.square_m < kCheckerboardSquareM) {
-    warnings.push_back(
-        fmt::format("the measurements cover too small an area for squares of {:g} m; those of {:g} m were "
-                    "held out instead, which flatters the fit",
-                    kCheckerboardSquareM, calibration.square_m));
+    warnings.add("held_out_squares_small", {},
+                 fmt::format("the measurements cover too small an area for squares of {:g} m; those of {:g} m were "
+                             "held out instead, which flatters the fit",
+                             kCheckerboardSquareM, calibration.square_m));
   }
   for (const FittedParameter& parameter : calibration.parameters) {
     if (!parameter.on_bound) continue;
-    warnings.push_back(
-        fmt::format("the fitted {} ended on its bound, at {} (of {:g} to {:g}); it may stand in for "
-                    "something that the scene lacks",
-                    parameter.label(), parameter.value_text(), parameter.low, parameter.high));
+    warnings.add("parameter_on_bound", {},
+                 fmt::format("the fitted {} ended on its bound, at {} (of {:g} to {:g}); it may stand in for "
+                             "something that the scene lacks",
+                             parameter.label(), parameter.value_text(), parameter.low, parameter.high));
   }
 }
 

@@ -2,8 +2,8 @@
 
 #include "app/calibration/arrivals.hpp"
 #include "app/calibration/parameters.hpp"
-#include "io/output/comparison.hpp"
-#include "sim/simulator.hpp"
+#include "io/results/comparison.hpp"
+#include "rfsim/simulator.hpp"
 
 namespace rfsim {
 

@@ -5,7 +5,7 @@
 
 #include "app/calibration/calibration.hpp"
 #include "app/calibration/statistics.hpp"
-#include "sim/network.hpp"
+#include "rfsim/results.hpp"
 
 namespace rfsim {
 namespace {
@@ -53,8 +53,9 @@ void note_missing_signal(const Arrivals& arrivals, Comparison& comparison, Warni
   for (const auto& paths : arrivals) comparison.no_signal.push_back(paths.empty() ? 1 : 0);
   const auto missing = std::count(comparison.no_signal.begin(), comparison.no_signal.end(), 1);
   if (missing == 0) return;
-  warnings.push_back(fmt::format("no path reaches {} of {} measured points; they are scored at the floor of {:.1f} dBm",
-                                 missing, arrivals.size(), comparison.floor_dbm));
+  warnings.add("points_without_signal", {},
+               fmt::format("no path reaches {} of {} measured points; they are scored at the floor of {:.1f} dBm",
+                           missing, arrivals.size(), comparison.floor_dbm));
 }
 
 Comparison compare_with_measurements(Simulator& simulator, const Scene& scene, const SolveControl& control,

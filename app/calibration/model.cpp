@@ -7,6 +7,8 @@
 #include <set>
 #include <utility>
 
+#include "sim/physics/antenna.hpp"
+
 namespace rfsim {
 namespace {
 

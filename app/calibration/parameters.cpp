@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "base/error.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
+#include "rfsim/error.hpp"
 
 namespace rfsim {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "io/output/comparison.hpp"
+#include "io/results/comparison.hpp"
 
 namespace rfsim {
 

@@ -3,10 +3,7 @@
 #include <cmath>
 #include <iostream>
 #include <numeric>
-
-#include "app/backends.hpp"
-#include "io/scene_file.hpp"
-#include "sim/simulator.hpp"
+#include <rfsim/rfsim.hpp>
 
 int main(int argc, char** argv) try {
   if (argc != 2) throw rfsim::InputError("usage: mean_gain scene.yaml");

@@ -152,7 +152,12 @@ Model generate_city(const CitySettings& settings) {
   model.mesh.add_quad(low, {high.x, low.y, 0}, high, {low.x, high.y, 0}, static_cast<uint32_t>(CityMaterial::ground));
   const std::vector<CityBuilding> buildings = plan_city(settings);
   CityMesher mesher(model.mesh, buildings, settings.triangles);
-  for (const CityBuilding& building : buildings) mesher.add(building);
+  model.mesh.objects.reserve(model.mesh.triangles.capacity());
+  for (size_t i = 0; i < buildings.size(); ++i) {
+    const size_t first = model.mesh.triangles.size();
+    mesher.add(buildings[i]);
+    model.mesh.name_object(first, "building " + std::to_string(i + 1));
+  }
   return model;
 }
 

@@ -2,7 +2,7 @@
 // Terrain grids from other things than a clean raster.
 
 #include "geometry/import/model.hpp"
-#include "geometry/terrain.hpp"
+#include "rfsim/geometry.hpp"
 
 namespace rfsim {
 

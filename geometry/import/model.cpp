@@ -23,6 +23,22 @@ void Model::add_face(const std::vector<uint32_t>& corners, uint32_t part, const 
   check_triangle_count(mesh.triangles.size(), where);
 }
 
+void Model::name_objects(const std::string& rest) {
+  std::map<std::string, uint32_t> object_named;
+  std::vector<uint32_t> object_of_part(parts.size(), kNone);
+  mesh.objects.resize(mesh.triangles.size(), kNone);
+  for (size_t i = 0; i < mesh.objects.size(); ++i) {
+    if (mesh.objects[i] != kNone) continue;
+    const uint32_t part = mesh.materials[i];
+    if (object_of_part[part] == kNone) {
+      const auto [entry, is_new] = object_named.try_emplace(parts[part].object, mesh.object_names.size());
+      if (is_new) mesh.object_names.push_back(entry->first.empty() ? rest : entry->first);
+      object_of_part[part] = entry->second;
+    }
+    mesh.objects[i] = object_of_part[part];
+  }
+}
+
 void check_triangle_count(uint64_t triangles, const Location& where) {
   if (triangles <= limits::kTriangles) return;
   throw InputError(where, fmt::format("{} triangles are more than the limit of {}", triangles, limits::kTriangles));

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "base/error.hpp"
-#include "geometry/mesh.hpp"
+#include "rfsim/error.hpp"
+#include "rfsim/geometry.hpp"
 
 namespace rfsim {
 
@@ -32,6 +32,8 @@ struct Model {
   uint32_t part_named(const std::string& material, const std::string& object = "");
   /// Adds a flat face of any shape, given by indices of vertices. Throws InputError past the limits on size.
   void add_face(const std::vector<uint32_t>& corners, uint32_t part, const Location& where);
+  /// Puts each triangle that is in no object yet into the one that its part names, or else into one called `rest`.
+  void name_objects(const std::string& rest);
 
  private:
   std::map<std::pair<std::string, std::string>, uint32_t> part_by_names_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "geometry/mesh.hpp"
+#include "rfsim/geometry.hpp"
 
 namespace rfsim {
 

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "base/error.hpp"
-#include "geometry/mesh.hpp"
+#include "rfsim/error.hpp"
+#include "rfsim/geometry.hpp"
 
 namespace rfsim {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/error.hpp"
-#include "geometry/mesh.hpp"
+#include "rfsim/error.hpp"
+#include "rfsim/geometry.hpp"
 
 namespace rfsim {
 

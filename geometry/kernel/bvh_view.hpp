@@ -1,7 +1,7 @@
 #pragma once
 // A binary bounding volume hierarchy as pointers and counts, in single precision.
 
-#include "geometry/kernel/vec.hpp"
+#include "geometry/kernel/portable.hpp"
 
 namespace rfsim {
 

@@ -1,14 +1,9 @@
 #pragma once
 // The records that prepared geometry is made of, in the local frame.
 
-#include "geometry/kernel/vec.hpp"
+#include "geometry/kernel/portable.hpp"
 
 namespace rfsim {
-
-struct TriangleCorners {
-  uint32_t a, b, c;
-  RF_HD uint32_t operator[](int corner) const { return corner == 0 ? a : (corner == 1 ? b : c); }
-};
 
 /// What a launched ray needs of the triangle it hit, in one load. The normal is its surface's.
 struct alignas(16) Face {

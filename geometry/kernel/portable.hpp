@@ -1,17 +1,11 @@
 #pragma once
-// What kernel headers need in order to compile for both the host and the device. C++17.
+// What the host and the device each do in their own way. Kernel headers are C++17.
 
 #include <cmath>
 #include <cstdint>
 #include <cstring>
 
-#ifdef __CUDACC__
-#define RF_HD __host__ __device__ __forceinline__
-#define RF_HD_OUTLINED __host__ __device__ __noinline__
-#else
-#define RF_HD inline __attribute__((always_inline))
-#define RF_HD_OUTLINED
-#endif
+#include "rfsim/kernel/vec.hpp"
 
 // `&&`, `||` and `?:` for cheap operands in code that the CPU vectorises. GCC cannot do so once it has branched to pick
 // a bool, or has picked between the addresses of two structs. nvcc does best with the plain operators.
@@ -25,31 +19,13 @@
 #define RF_EITHER(condition, a, b) either(condition, a, b)
 #endif
 
+#ifdef __CUDACC__
+#define RF_HD_OUTLINED __host__ __device__ __noinline__
+#else
+#define RF_HD_OUTLINED
+#endif
+
 namespace rfsim {
-
-template <class Real>
-inline constexpr Real kPi = static_cast<Real>(3.14159265358979323846);
-
-/// "No such triangle, surface or edge."
-inline constexpr uint32_t kNone = 0xFFFFFFFFU;
-
-/// Farther than any scene reaches, yet safe to multiply.
-inline constexpr float kFar = 1e15F;
-
-template <class T>
-RF_HD T min_of(T a, T b) {
-  return b < a ? b : a;
-}
-
-template <class T>
-RF_HD T max_of(T a, T b) {
-  return a < b ? b : a;
-}
-
-template <class T>
-RF_HD T clamp_to(T value, T low, T high) {
-  return min_of(max_of(value, low), high);
-}
 
 template <class T>
 RF_HD T either(bool condition, T a, T b) {
@@ -61,29 +37,12 @@ RF_HD bool either(bool condition, bool a, bool b) {
   return (condition & a) | ((!condition) & b);
 }
 
-template <class T>
-RF_HD T square(T value) {
-  return value * value;
-}
-
 template <class To, class From>
 RF_HD To bits_as(From from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
   memcpy(&to, &from, sizeof to);
   return to;
-}
-
-RF_HD double inverse_sqrt(double value) {
-  return 1 / std::sqrt(value);
-}
-
-RF_HD float inverse_sqrt(float value) {
-#ifdef __CUDA_ARCH__
-  return rsqrtf(value);
-#else
-  return 1 / std::sqrt(value);
-#endif
 }
 
 /// Adding this rounds a float below 2^22 to a whole number, which is then in the sum's low bits.

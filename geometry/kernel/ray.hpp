@@ -1,6 +1,6 @@
 #pragma once
 
-#include "geometry/kernel/vec.hpp"
+#include "geometry/kernel/portable.hpp"
 
 namespace rfsim {
 

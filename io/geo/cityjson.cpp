@@ -70,8 +70,8 @@ class CityJsonReader {
                        counts.empty() ? "nothing else" : listed(counts)));
     }
     if (!counts.empty())
-      city_.model.warnings.push_back(
-          where_.describe("only buildings and bridges are used; left out: " + listed(counts)));
+      city_.model.warnings.add("features_left_out", where_,
+                               "only buildings and bridges are used; left out: " + listed(counts));
     return std::move(city_);
   }
 
@@ -99,7 +99,11 @@ class CityJsonReader {
         ++left_out_[type];
       }
     }
-    for (const auto& family : families) add_family(family.second, objects);
+    for (const auto& family : families) {
+      const size_t first = city_.model.mesh.triangles.size();
+      add_family(family.second, objects);
+      city_.model.mesh.name_object(first, family.first);
+    }
   }
 
   static std::string eldest_of(std::string id, const CityJson& objects) {

@@ -153,12 +153,15 @@ class Extruder {
     const PrismParts parts{model.part_named(wall, "wall"),
                            model.part_named(material_of_tag(feature.tag({"roof:material", "roof_material"})), "roof"),
                            base > 0};
+    const size_t first = model.mesh.triangles.size();
     for (const Polygon& polygon : feature.polygons) {
       if (polygon.empty()) continue;
       const GroundRange ground = ground_under(polygon[0], true);
       const double top = std::max(ground.mean + height, ground.highest + std::min(height, 2.0));
       add_prism(model.mesh, polygon, base > 0 ? ground.mean + base : ground.lowest, top, parts, where_);
     }
+    const std::string name = feature.tag({"name", "id", "osm_id", "osm_way_id"});
+    model.mesh.name_object(first, name.empty() ? fmt::format("building {}", buildings_) : name);
   }
 
   void add_wood(const Feature& feature) {
@@ -186,16 +189,18 @@ class Extruder {
   void warn_of_guesses() {
     Warnings& warnings = result_.solid.warnings;
     if (from_levels_ + defaulted_ > 0) {
-      warnings.push_back(where_.describe(fmt::format(
-          "{} of {} buildings have no height, so it is guessed: {} from their levels at {:g} m each, and {} as "
-          "'default_height', {:g} m",
-          from_levels_ + defaulted_, buildings_, from_levels_, settings_.level_height_m, defaulted_,
-          settings_.default_height_m)));
+      warnings.add(
+          "heights_guessed", where_,
+          fmt::format(
+              "{} of {} buildings have no height, so it is guessed: {} from their levels at {:g} m each, and {} as "
+              "'default_height', {:g} m",
+              from_levels_ + defaulted_, buildings_, from_levels_, settings_.level_height_m, defaulted_,
+              settings_.default_height_m));
     }
     if (unusable_heights_.empty()) return;
-    warnings.push_back(where_.describe(
-        fmt::format("these heights are not lengths above 0 and up to {:g} m, and are not used: {}", kTallestBuildingM,
-                    listed({unusable_heights_.begin(), unusable_heights_.end()}, 5))));
+    warnings.add("heights_unusable", where_,
+                 fmt::format("these heights are not lengths above 0 and up to {:g} m, and are not used: {}",
+                             kTallestBuildingM, listed({unusable_heights_.begin(), unusable_heights_.end()}, 5)));
   }
 
   const ExtrusionSettings& settings_;
@@ -227,7 +232,7 @@ void warn_of_damage(const FeatureSet& set, size_t passed_over, const Location& w
   count(set.skipped, "broken polygons skipped");
   count(set.lost, "incomplete ways and relations of any kind skipped");
   count(passed_over, "features passed over that are not buildings above ground");
-  if (!counts.empty()) warnings.push_back(where.describe(listed(counts)));
+  if (!counts.empty()) warnings.add("features_left_out", where, listed(counts));
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "geometry/kernel/vec.hpp"
+#include "rfsim/kernel/vec.hpp"
 
 namespace rfsim {
 

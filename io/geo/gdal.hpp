@@ -6,10 +6,10 @@
 #include <filesystem>
 #include <functional>
 
-#include "base/error.hpp"
-#include "geometry/terrain.hpp"
 #include "io/geo/features.hpp"
-#include "sim/map_grid.hpp"
+#include "rfsim/error.hpp"
+#include "rfsim/geometry.hpp"
+#include "rfsim/scene.hpp"
 
 namespace rfsim {
 

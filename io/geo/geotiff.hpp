@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/geo/gdal.hpp"
-#include "sim/scene.hpp"
+#include "rfsim/scene.hpp"
 
 namespace rfsim {
 

@@ -4,8 +4,8 @@
 
 #include <cstring>
 
+#include "io/format/output_file.hpp"
 #include "io/geo/json.hpp"
-#include "io/output/output_file.hpp"
 #include "io/scene/source.hpp"
 
 namespace rfsim {

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "geometry/import/model.hpp"
-#include "sim/scene.hpp"
+#include "rfsim/scene.hpp"
 
 namespace rfsim {
 

@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/encoding.hpp"
-#include "base/error.hpp"
 #include "base/limits.hpp"
+#include "rfsim/error.hpp"
 
 namespace rfsim {
 

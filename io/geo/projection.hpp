@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sim/scene.hpp"
+#include "rfsim/scene.hpp"
 
 namespace rfsim {
 

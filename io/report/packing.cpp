@@ -5,8 +5,8 @@
 #include <limits>
 #include <utility>
 
-#include "io/output/compress.hpp"
-#include "io/output/output_file.hpp"
+#include "io/format/compress.hpp"
+#include "io/format/output_file.hpp"
 
 namespace rfsim {
 namespace {

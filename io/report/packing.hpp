@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/output/plan.hpp"
+#include "io/picture/plan.hpp"
 
 namespace rfsim {
 

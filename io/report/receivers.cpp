@@ -4,9 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "io/output/compress.hpp"
-#include "io/output/summary.hpp"
-#include "sim/path_results.hpp"
+#include "io/format/compress.hpp"
+#include "io/results/summary.hpp"
+#include "rfsim/paths.hpp"
 
 namespace rfsim {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/output/outcome.hpp"
 #include "io/report/packing.hpp"
+#include "rfsim/job.hpp"
 
 namespace rfsim {
 

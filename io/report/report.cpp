@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/files.hpp"
-#include "io/output/escape.hpp"
-#include "io/output/output_file.hpp"
+#include "io/format/escape.hpp"
+#include "io/format/output_file.hpp"
 #include "io/report/receivers.hpp"
 
 namespace rfsim {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "io/output/outcome.hpp"
-#include "io/output/summary.hpp"
 #include "io/report/packing.hpp"
+#include "io/results/summary.hpp"
+#include "rfsim/job.hpp"
 
 namespace rfsim {
 

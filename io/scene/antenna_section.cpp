@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "io/scene/landscape.hpp"
 #include "io/scene/pattern_file.hpp"
-#include "io/scene/site.hpp"
+#include "sim/scene/checks.hpp"
+#include "sim/scene/ranges.hpp"
 
 namespace rfsim {
 namespace {
-
-constexpr Range kTiltRange{Unit::degrees, -90, 90};
 
 // In the order of the enumerators.
 std::vector<std::string> pattern_names() {
@@ -27,40 +27,31 @@ void read_sector(const Node& node, Antenna& antenna) {
     if (antenna.pattern != Pattern::sector && node.has(key)) node.at(key).fail("only 'pattern: sector' takes this");
   }
   SectorShape& sector = antenna.sector;
-  node.read("gain", sector.gain_dbi, {Unit::dbi, -50, 80});
-  node.read("h_beamwidth", sector.h_beamwidth_deg, {Unit::degrees, 0.1, 360});
-  node.read("v_beamwidth", sector.v_beamwidth_deg, {Unit::degrees, 0.1, 180});
-  node.read("front_to_back", sector.front_to_back_db, {Unit::decibels, 0, 100});
-  node.read("electrical_tilt", sector.electrical_tilt_deg, kTiltRange);
+  node.read("gain", sector.gain_dbi, ranges::kAntennaGain);
+  node.read("h_beamwidth", sector.h_beamwidth_deg, ranges::kHorizontalBeamwidth);
+  node.read("v_beamwidth", sector.v_beamwidth_deg, ranges::kVerticalBeamwidth);
+  node.read("front_to_back", sector.front_to_back_db, ranges::kFrontToBack);
+  node.read("electrical_tilt", sector.electrical_tilt_deg, ranges::kTilt);
 }
 
 ArrayLayout read_array(const Node& node) {
   node.allow({"rows", "cols", "spacing"});
   ArrayLayout array;
-  node.read("rows", array.rows, 1, limits::kArrayElements);
-  node.read("cols", array.columns, 1, limits::kArrayElements);
-  node.read("spacing", array.spacing_wavelengths, {Unit::wavelengths, 0.001, 1000});
-  if (size_t{array.rows} * array.columns > limits::kArrayElements) {
-    node.fail(fmt::format("{} x {} elements are more than the limit of {}", array.rows, array.columns,
-                          limits::kArrayElements));
-  }
+  node.read("rows", array.rows, ranges::kArraySide);
+  node.read("cols", array.columns, ranges::kArraySide);
+  node.read("spacing", array.spacing_wavelengths, ranges::kArraySpacing);
+  if (const auto fault = array_fault(array)) node.fail(*fault);
   return array;
 }
 
 std::vector<std::complex<double>> read_weights(const Node& node, const ArrayLayout& array) {
-  constexpr Range kWeightRange{Unit::none, -1e30, 1e30};
   std::vector<std::complex<double>> weights;
   for (const Node& item : node.items()) {
-    const auto parts = item.is_list() ? item.numbers(2, kWeightRange) : std::vector{item.number(kWeightRange), 0.0};
+    const auto parts =
+        item.is_list() ? item.numbers(2, ranges::kWeight) : std::vector{item.number(ranges::kWeight), 0.0};
     weights.emplace_back(parts[0], parts[1]);
   }
-  if (weights.size() != size_t{array.rows} * array.columns) {
-    node.fail(fmt::format("the array has {} x {} elements, but there are {} weights; each is a number or [re, im]",
-                          array.rows, array.columns, weights.size()));
-  }
-  if (std::all_of(weights.begin(), weights.end(), [](auto weight) { return std::norm(weight) == 0; })) {
-    node.fail("they are all zero");
-  }
+  if (const auto fault = weights_fault(weights, array)) node.fail(*fault);
   return weights;
 }
 
@@ -98,9 +89,9 @@ Antenna AntennaReader::antenna_of(const Node& owner) {
   if (const Node* pattern = node.find("pattern")) read_pattern(*pattern, antenna);
   read_sector(node, antenna);
   node.read("polarization", antenna.polarization, polarization_names());
-  node.read("azimuth", antenna.azimuth_deg, kAngleRange);
-  node.read("downtilt", antenna.downtilt_deg, kTiltRange);
-  node.read("roll", antenna.roll_deg, kAngleRange);
+  node.read("azimuth", antenna.azimuth_deg, ranges::kAngle);
+  node.read("downtilt", antenna.downtilt_deg, ranges::kTilt);
+  node.read("roll", antenna.roll_deg, ranges::kAngle);
   if (const Node* array = node.find("array")) antenna.array = read_array(*array);
   if (const Node* weights = node.find("weights")) antenna.weights = read_weights(*weights, antenna.array);
   if (const Node* steering = node.find("steering")) {
@@ -108,8 +99,8 @@ Antenna AntennaReader::antenna_of(const Node& owner) {
     if (antenna.array.rows * antenna.array.columns == 1) steering->fail("only an array of several elements can steer");
     steering->allow({"azimuth", "downtilt"});
     Steering& beam = antenna.steering.emplace();
-    steering->read("azimuth", beam.azimuth_deg, kAngleRange);
-    steering->read("downtilt", beam.downtilt_deg, kTiltRange);
+    steering->read("azimuth", beam.azimuth_deg, ranges::kAngle);
+    steering->read("downtilt", beam.downtilt_deg, ranges::kTilt);
   }
   return antenna;
 }

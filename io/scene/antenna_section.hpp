@@ -3,7 +3,7 @@
 #include <map>
 
 #include "io/scene/yaml.hpp"
-#include "sim/antenna.hpp"
+#include "sim/physics/antenna.hpp"
 
 namespace rfsim {
 

@@ -8,13 +8,10 @@
 #include "base/text.hpp"
 #include "io/scene/antenna_section.hpp"
 #include "io/scene/positions_table.hpp"
+#include "sim/scene/ranges.hpp"
 
 namespace rfsim {
 namespace {
-
-constexpr Range kFrequencyRange{Unit::hertz, 1e6, 1e12};
-constexpr Range kBandwidthRange{Unit::hertz, 1e3, 1e11};
-constexpr Range kSpeedRange{Unit::metres_per_second, -1e5, 1e5};
 
 using DeviceVisitor = std::function<void(const Node&)>;
 
@@ -96,15 +93,15 @@ void for_each_table_device(const Node& section, std::vector<ColumnSpec> columns,
   columns.insert(columns.end(), antenna_specs.begin(), antenna_specs.end());
   const Table table = read_positions_table(section, std::move(columns));
   if (const auto unused = table.unused_headers(); !unused.empty()) {
-    warnings.push_back(section.at("file").where().describe(
-        fmt::format("these columns of {} are not used: {}; 'columns:' can say what they mean",
-                    in_quotes(section.at("file").file().filename().string()), listed(unused))));
+    warnings.add("columns_unused", section.at("file").where(),
+                 fmt::format("these columns of {} are not used: {}; 'columns:' can say what they mean",
+                             in_quotes(section.at("file").file().filename().string()), listed(unused)));
   }
   size_t rows_left = table.rows();
   table.for_each_row([&](Node& row) {
     if (--rows_left == 0 && row.has("name") && names_a_total(row.at("name").text())) {
-      warnings.push_back(
-          row.where().describe("the last row looks like a total, and is taken as a device like the others"));
+      warnings.add("row_like_total", row.where(),
+                   "the last row looks like a total, and is taken as a device like the others");
     }
     nest_device_row(row, section, antenna_specs);
     const Node own_antenna = row.has("antenna") ? row.at("antenna") : Node();
@@ -114,24 +111,25 @@ void for_each_table_device(const Node& section, std::vector<ColumnSpec> columns,
   });
 }
 
-void read_device(const Node& node, std::string default_name, Site& site, AntennaReader& antennas, Device& device) {
+void read_device(const Node& node, std::string default_name, Landscape& land, AntennaReader& antennas, Device& device) {
   device.name = std::move(default_name);
   node.read("name", device.name);
-  device.position = site.position(node.at("position"));
-  if (const Node* velocity = node.find("velocity")) device.velocity = read_vector(*velocity, kSpeedRange);
+  device.position = land.position(node.at("position"));
+  if (const Node* velocity = node.find("velocity")) device.velocity = read_vector(*velocity, ranges::kSpeed);
   device.antenna = antennas.antenna_of(node);
   device.where = node.where();
 }
 
-/// A message about the first name that two devices share, if any do.
+/// About the first name that two devices share, if any do.
 template <class Kind>
-std::optional<std::string> repeated_name(const std::vector<Kind>& devices, const char* kind) {
+std::optional<Warning> repeated_name(const std::vector<Kind>& devices, const char* kind) {
   std::unordered_map<std::string_view, int> lines;
   for (const Device& device : devices) {
     const auto [first, is_new] = lines.emplace(device.name, device.where.line);
     if (is_new) continue;
-    return device.where.describe(
-        fmt::format("two {} are named {}; the other is on line {}", kind, in_quotes(device.name), first->second));
+    return Warning{
+        "repeated_name", device.where,
+        fmt::format("two {} are named {}; the other is on line {}", kind, in_quotes(device.name), first->second)};
   }
   return std::nullopt;
 }
@@ -141,13 +139,13 @@ void check_receiver_count(double count, const Node& node) {
   node.fail(fmt::format("{:.0f} receivers are more than the limit of {}", count, limits::kReceivers));
 }
 
-std::vector<Vec3d> route_corners(const Node& route, Site& site) {
+std::vector<Vec3d> route_corners(const Node& route, Landscape& land) {
   const Node height = route.has("height") ? route.at("height") : Node::of(1.5);
   std::vector<Vec3d> corners;
   for (const Node& point : route.at("points").items()) {
     const bool in_plan = point.is_list() ? point.items().size() == 2 : !point.has("z") && !point.has("height");
-    Vec3d corner = in_plan ? site.place(point) : site.position(point);
-    if (in_plan) corner.z = site.ground_at(corner.x, corner.y) + height.number(kCoordinateRange);
+    Vec3d corner = in_plan ? land.place(point) : land.position(point);
+    if (in_plan) corner.z = land.ground_at(corner.x, corner.y) + height.number(ranges::kCoordinate);
     if (corners.empty() || corner != corners.back()) corners.push_back(corner);
   }
   if (corners.size() < 2) route.at("points").fail("a route needs two different points or more");
@@ -155,15 +153,15 @@ std::vector<Vec3d> route_corners(const Node& route, Site& site) {
 }
 
 /// Receivers at even steps along the line, from its start. On terrain they keep their height above it.
-void read_route(const Node& route, const Antenna& antenna, Site& site, Scene& scene) {
+void read_route(const Node& route, const Antenna& antenna, Landscape& land, Scene& scene) {
   route.allow({"points", "spacing", "height", "speed"});
-  const std::vector<Vec3d> corners = route_corners(route, site);
+  const std::vector<Vec3d> corners = route_corners(route, land);
   double spacing = 1, speed = 0, total = 0;
-  route.read("spacing", spacing, kExtentRange);
-  route.read("speed", speed, kSpeedRange);
+  route.read("spacing", spacing, ranges::kExtent);
+  route.read("speed", speed, ranges::kSpeed);
   for (size_t i = 1; i < corners.size(); ++i) total += length(corners[i] - corners[i - 1]);
   check_receiver_count(total / spacing, route);
-  const auto ground = [&](Vec3d point) { return site.ground_at(point.x, point.y); };
+  const auto ground = [&](Vec3d point) { return land.ground_at(point.x, point.y); };
   double start = 0;
   for (size_t i = 1; i < corners.size(); ++i) {
     const Vec3d from = corners[i - 1], leg = corners[i] - from;
@@ -179,16 +177,16 @@ void read_route(const Node& route, const Antenna& antenna, Site& site, Scene& sc
   }
 }
 
-RandomDrop read_random_drop(const Node& node, Site& site) {
+RandomDrop read_random_drop(const Node& node, Landscape& land) {
   node.allow({"count", "height", "seed", "radius", "center"});
   RandomDrop drop;
   drop.count = static_cast<uint32_t>(node.at("count").count(1, limits::kReceivers));
-  node.read("height", drop.height_m, kCoordinateRange);
+  node.read("height", drop.height_m, ranges::kCoordinate);
   node.read("seed", drop.seed, 0, UINT64_MAX);
-  node.read("radius", drop.radius_m, kExtentRange);
+  node.read("radius", drop.radius_m, ranges::kExtent);
   if (const Node* center = node.find("center")) {
     if (!drop.radius_m) center->fail("a centre needs a radius");
-    drop.center = site.place(*center);
+    drop.center = land.place(*center);
   }
   drop.where = node.where();
   return drop;
@@ -200,10 +198,10 @@ Node vector_node(Vec3d v) {
 
 }  // namespace
 
-void read_transmitters(const Node& root, Site& site, Scene& scene) {
+void read_transmitters(const Node& root, Landscape& land, Scene& scene) {
   Transmitter common;
-  root.read("frequency", common.frequency_hz, kFrequencyRange);
-  root.read("bandwidth", common.bandwidth_hz, kBandwidthRange);
+  root.read("frequency", common.frequency_hz, ranges::kFrequency);
+  root.read("bandwidth", common.bandwidth_hz, ranges::kBandwidth);
   AntennaReader antennas(scene.warnings);
   const DeviceVisitor add = [&](const Node& node) {
     node.allow({"name", "position", "power", "frequency", "bandwidth", "antenna", "velocity"});
@@ -211,13 +209,13 @@ void read_transmitters(const Node& root, Site& site, Scene& scene) {
     if (index == limits::kTransmitters)
       node.fail(fmt::format("there are more transmitters than the limit of {}", index));
     Transmitter& transmitter = scene.transmitters.emplace_back(common);
-    read_device(node, fmt::format("tx{}", index), site, antennas, transmitter);
+    read_device(node, fmt::format("tx{}", index), land, antennas, transmitter);
     if (!node.has("frequency") && !root.has("frequency")) {
       node.fail(in_quotes(transmitter.name) + " has no frequency; add 'frequency: 3.5 GHz' to it, or to the scene");
     }
-    node.read("frequency", transmitter.frequency_hz, kFrequencyRange);
-    node.read("bandwidth", transmitter.bandwidth_hz, kBandwidthRange);
-    node.read("power", transmitter.power_dbm, {Unit::dbm, -200, 150});
+    node.read("frequency", transmitter.frequency_hz, ranges::kFrequency);
+    node.read("bandwidth", transmitter.bandwidth_hz, ranges::kBandwidth);
+    node.read("power", transmitter.power_dbm, ranges::kPower);
   };
   const Node& section = root.at("transmitters");
   if (section.is_mapping() && !section.has("position")) {
@@ -229,31 +227,31 @@ void read_transmitters(const Node& root, Site& site, Scene& scene) {
     for (const Node& item : section.items()) add(item);
   }
   if (scene.transmitters.empty()) section.fail("the scene needs at least one");
-  if (const auto message = repeated_name(scene.transmitters, "transmitters")) throw InputError(*message);
+  if (const auto repeat = repeated_name(scene.transmitters, "transmitters")) throw InputError(repeat->text());
 }
 
-void read_receivers(const Node& section, Site& site, Scene& scene) {
+void read_receivers(const Node& section, Landscape& land, Scene& scene) {
   AntennaReader antennas(scene.warnings);
   const DeviceVisitor add = [&](const Node& node) {
     node.allow({"name", "position", "antenna", "velocity"});
     const std::string name = fmt::format("rx{}", scene.receivers.size());
-    read_device(node, name, site, antennas, scene.receivers.emplace_back());
+    read_device(node, name, land, antennas, scene.receivers.emplace_back());
   };
   if (!section.is_mapping() || section.has("position")) {
     for (const Node& item : section.items()) add(item);
   } else if (section.has("random")) {
     section.allow({"random", "antenna"});
-    scene.random_receivers = read_random_drop(section.at("random"), site);
+    scene.random_receivers = read_random_drop(section.at("random"), land);
     scene.random_receivers->antenna = antennas.antenna_of(section);
   } else if (section.has("route")) {
     section.allow({"route", "antenna"});
-    read_route(section.at("route"), antennas.antenna_of(section), site, scene);
+    read_route(section.at("route"), antennas.antenna_of(section), land, scene);
   } else {
     if (!section.has("file"))
       section.allow({"file", "route", "random", "columns", "defaults", "height", "antenna", "decimal"});
     for_each_table_device(section, {}, scene.warnings, add);
   }
-  if (const auto message = repeated_name(scene.receivers, "receivers")) scene.warnings.push_back(*message);
+  if (const auto repeat = repeated_name(scene.receivers, "receivers")) scene.warnings.add(*repeat);
 }
 
 void write_transmitters(const std::vector<Transmitter>& transmitters, Node& root) {

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "io/scene/site.hpp"
+#include "io/scene/landscape.hpp"
 
 namespace rfsim {
 
 /// Reads `transmitters:`, with the `frequency` and `bandwidth` beside it as defaults.
-void read_transmitters(const Node& root, Site& site, Scene& scene);
+void read_transmitters(const Node& root, Landscape& land, Scene& scene);
 
 /// Reads `receivers:` into the scene's receivers or its random drop.
-void read_receivers(const Node& section, Site& site, Scene& scene);
+void read_receivers(const Node& section, Landscape& land, Scene& scene);
 
 /// Sets `transmitters:`, and `frequency:` and `bandwidth:` where all transmitters have the same.
 void write_transmitters(const std::vector<Transmitter>& transmitters, Node& root);

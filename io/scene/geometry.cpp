@@ -78,11 +78,18 @@ bool says_the_same(const Node& a, const Node& b) {
   return true;
 }
 
+/// For the triangles of an item that have no name of their own.
+std::string name_of(const Node& item) {
+  if (item.has("file")) return item.at("file").file().stem().string();
+  if (item.has("box")) return "box";
+  return item.has("terrain") ? "terrain" : "ground";
+}
+
 class GeometryAssembler {
  public:
   explicit GeometryAssembler(SceneGeometry& result)
       : result_(result),
-        site_(result.site),
+        land_(result.land),
         items_(result.resolved.find("geometry")->children()),
         volumes_(result.resolved.find("vegetation")->children()) {}
 
@@ -124,35 +131,35 @@ class GeometryAssembler {
     for (const auto& extent : extents) add_bounds(geographic_, extent.second);
     const Box<double> all =
         geographic_.empty() && terrain_item_ != nullptr ? terrain_geographic_bounds(*terrain_item_) : geographic_;
-    site_.origin_is_free = files_.empty() && terrain_item_ == nullptr;
+    land_.origin_is_free = files_.empty() && terrain_item_ == nullptr;
     if (const Node* origin = result_.resolved.find("origin")) {
-      site_.origin = read_lat_lon(*origin);
+      land_.origin = read_lat_lon(*origin);
     }
     for (const Node& item : items_) {
-      if (item.has("file")) take_own_site(item, files_.at(&item)->own_site);
+      if (item.has("file")) take_own_land(item, files_.at(&item)->own_land);
     }
-    if (!site_.origin && !all.empty()) {
+    if (!land_.origin && !all.empty()) {
       const auto rounded = [](double degrees) { return std::round(degrees * 1e6) / 1e6; };
-      site_.origin = GeoOrigin{rounded(all.center().y), rounded(std::remainder(all.center().x, 360))};
+      land_.origin = GeoOrigin{rounded(all.center().y), rounded(std::remainder(all.center().x, 360))};
     }
-    if (site_.origin) result_.resolved.set("origin", origin_node(*site_.origin));
+    if (land_.origin) result_.resolved.set("origin", origin_node(*land_.origin));
     for (const auto& extent : extents) check_within_reach(*extent.first, extent.second);
   }
 
-  void take_own_site(const Node& item, const Site& own) {
-    if (own.origin && site_.origin && rough_distance_m(*own.origin, *site_.origin) > 0.01) {
+  void take_own_land(const Node& item, const Landscape& own) {
+    if (own.origin && land_.origin && rough_distance_m(*own.origin, *land_.origin) > 0.01) {
       item.at("file").fail(fmt::format("it was exported with the origin at lat {}, lon {}, and the scene has another",
                                        own.origin->latitude_deg, own.origin->longitude_deg));
     }
-    if (own.terrain && (site_.terrain || terrain_item_ != nullptr))
+    if (own.terrain && (land_.terrain || terrain_item_ != nullptr))
       item.at("file").fail("it holds a terrain, and the scene has another");
-    if (own.flat_ground_z) site_.flat_ground_z = own.flat_ground_z;
-    if (own.origin) site_.origin = own.origin;
-    if (own.terrain) site_.terrain = own.terrain;
+    if (own.flat_ground_z) land_.flat_ground_z = own.flat_ground_z;
+    if (own.origin) land_.origin = own.origin;
+    if (own.terrain) land_.terrain = own.terrain;
   }
 
   void check_within_reach(const Node& item, const Box<double>& extent) const {
-    const GeoOrigin origin = site_.origin.value_or(GeoOrigin{}), center{extent.center().y, extent.center().x};
+    const GeoOrigin origin = land_.origin.value_or(GeoOrigin{}), center{extent.center().y, extent.center().x};
     const double distance = std::max(rough_distance_m(origin, {extent.min.y, extent.min.x}),
                                      rough_distance_m(origin, {extent.max.y, extent.max.x}));
     if (distance <= kFarthestPlaceM) return;
@@ -173,31 +180,31 @@ class GeometryAssembler {
     for (const Node& item : items_) {
       if (!item.has("city") && !has_flat_ground(item)) continue;
       double z = 0;
-      if (item.has("ground")) item.at("ground").read("z", z, kCoordinateRange);
-      site_.flat_ground_z = std::min(z, site_.flat_ground_z.value_or(z));
+      if (item.has("ground")) item.at("ground").read("z", z, ranges::kCoordinate);
+      land_.flat_ground_z = std::min(z, land_.flat_ground_z.value_or(z));
     }
     if (terrain_item_ == nullptr) return;
     Box<double> wanted;
-    if (site_.origin && !geographic_.empty()) {
-      const LocalFrame frame(*site_.origin);
+    if (land_.origin && !geographic_.empty()) {
+      const LocalFrame frame(*land_.origin);
       for (const Vec3d corner : {geographic_.min, geographic_.max}) wanted.add(frame.to_local(corner.y, corner.x));
     }
-    site_.terrain = std::make_shared<Terrain>(read_terrain(*terrain_item_, wanted, site_, result_.warnings));
+    land_.terrain = std::make_shared<Terrain>(read_terrain(*terrain_item_, wanted, land_, result_.warnings));
   }
 
   [[nodiscard]] bool ground_is_stated() const {
     const auto is_ground = [](const Node& item) {
       return item.has("ground") || item.has("terrain") || item.has("city");
     };
-    return site_.terrain || site_.flat_ground_z || std::any_of(items_.begin(), items_.end(), is_ground);
+    return land_.terrain || land_.flat_ground_z || std::any_of(items_.begin(), items_.end(), is_ground);
   }
 
   void warn_without_ground() {
     const auto file = std::find_if(items_.begin(), items_.end(), [](const Node& item) { return item.has("file"); });
     if (file == items_.end() || ground_is_stated() || !lacks_ground(mesh_)) return;
-    result_.warnings.push_back(
-        file->where().describe("the geometry seems to have no ground; the item '- ground: true' adds one, and '- "
-                               "ground: false' says that none is meant"));
+    result_.warnings.add("no_ground", file->where(),
+                         "the geometry seems to have no ground; the item '- ground: true' adds one, and '- "
+                         "ground: false' says that none is meant");
   }
 
   static bool has_flat_ground(const Node& item) {
@@ -208,12 +215,13 @@ class GeometryAssembler {
   PlacedItem placed(Node& item) {
     if (item.has("box")) return {read_box(item.at("box"))};
     if (item.has("city")) return {read_city(*item.find("city"))};
-    return files_.at(&item)->place(site_);
+    return files_.at(&item)->place(land_);
   }
 
   void add_model(Model model, const Node& item) {
-    result_.warnings.insert(result_.warnings.end(), model.warnings.begin(), model.warnings.end());
+    result_.warnings.append(model.warnings);
     check_triangle_count(mesh_.triangles.size() + model.mesh.triangles.size(), item.where());
+    model.name_objects(name_of(item));
     result_.palette.paint(model, item, result_.warnings);
     if (mesh_.triangles.empty()) {
       mesh_ = std::move(model.mesh);
@@ -240,9 +248,9 @@ class GeometryAssembler {
 
   void add_volume(Node& item) {
     std::optional<double> loss;
-    item.read("loss", loss, {Unit::db_per_metre, 0, 100});
+    item.read("loss", loss, ranges::kVegetationLoss);
     PlacedItem content = placed(item);
-    result_.warnings.insert(result_.warnings.end(), content.model.warnings.begin(), content.model.warnings.end());
+    result_.warnings.append(content.model.warnings);
     Mesh& volume = content.model.mesh;
     if (!orient_outwards(volume)) item.fail("this must be a closed volume, but its surface is open");
     if (content.vegetation.mesh) volume.append(*content.vegetation.mesh);
@@ -255,19 +263,19 @@ class GeometryAssembler {
     if (!item.has("material")) item.set("material", "medium_dry_ground");
     Model model;
     if (item.has("terrain")) {
-      model.mesh = site_.terrain->to_mesh(model.part_named(""));
+      model.mesh = land_.terrain->to_mesh(model.part_named(""));
       if (geographic_.empty()) add_bounds(result_.subject, model.mesh.bounds());
     } else {
       if (item.at("ground").is_scalar()) item.set("ground", Node::mapping());
       const bool sized_by_user = item.at("ground").has("size");
-      model = read_ground(*item.find("ground"), standing, site_);
+      model = read_ground(*item.find("ground"), standing, land_);
       if (sized_by_user && geographic_.empty()) add_bounds(result_.subject, model.mesh.bounds());
     }
     add_model(std::move(model), item);
   }
 
   SceneGeometry& result_;
-  Site& site_;
+  Landscape& land_;
   std::vector<Node>&items_, &volumes_;
   std::map<const Node*, std::unique_ptr<GeometryFile>> files_;
   Node* terrain_item_ = nullptr;

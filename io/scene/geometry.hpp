@@ -1,7 +1,7 @@
 #pragma once
 
+#include "io/scene/landscape.hpp"
 #include "io/scene/materials.hpp"
-#include "io/scene/site.hpp"
 
 namespace rfsim {
 
@@ -14,7 +14,7 @@ struct SceneGeometry {
   std::shared_ptr<const Mesh> mesh;
   MaterialPalette palette;
   Vegetation vegetation;
-  Site site;
+  Landscape land;
   /// What a map should cover: everything but a ground or terrain that only lies under the rest.
   Box<double> subject;
   Box<double> bounds;

@@ -35,17 +35,17 @@ void refuse_keys(const Node& item, const std::vector<std::string>& keys, const c
 Transform read_placement(Node& item, double scale = 1) {
   double rotation_deg = 0;
   item.read("scale", scale, {Unit::metres, 1e-9, 1e9});
-  item.read("rotation", rotation_deg, kAngleRange);
-  const Vec3d offset = item.has("offset") ? read_vector(item.at("offset"), kCoordinateRange) : Vec3d{};
+  item.read("rotation", rotation_deg, ranges::kAngle);
+  const Vec3d offset = item.has("offset") ? read_vector(item.at("offset"), ranges::kCoordinate) : Vec3d{};
   item.set("scale", scale).set("rotation", rotation_deg).set("offset", std::vector{offset.x, offset.y, offset.z});
   return Transform::scaling({scale, scale, scale})
       .then(Transform::rotation({0, 0, 1}, -rotation_deg))
       .then(Transform::translation(offset));
 }
 
-GroundHeight ground_of(const Site& site, double lift_m) {
-  return {[&site, lift_m](double x, double y) { return site.ground_at(x, y) + lift_m; },
-          site.terrain ? std::min(site.terrain->dx, site.terrain->dy) : 0};
+GroundHeight ground_of(const Landscape& land, double lift_m) {
+  return {[&land, lift_m](double x, double y) { return land.ground_at(x, y) + lift_m; },
+          land.terrain ? std::min(land.terrain->dx, land.terrain->dy) : 0};
 }
 
 /// Adds points that are longitudes and latitudes to a box, which stays in one piece across the date line.
@@ -55,8 +55,8 @@ void add_places(Box<double>& box, const std::vector<Vec3d>& places) {
   }
 }
 
-void project(std::vector<Vec3d>& places, const Site& site) {
-  const LocalFrame frame(site.origin.value_or(GeoOrigin{}));
+void project(std::vector<Vec3d>& places, const Landscape& land) {
+  const LocalFrame frame(land.origin.value_or(GeoOrigin{}));
   for (Vec3d& place : places) place = frame.to_local(place.y, place.x) + Vec3d{0, 0, place.z};
 }
 
@@ -68,9 +68,11 @@ class MeshSource final : public GeometryFile {
     Model& model = content_.model = read_mesh_file(file);
     const std::vector<std::string> axes{"x", "y", "z"};
     if (!model.up && !item.has("up") && looks_y_up(model.mesh)) {
-      model.warnings.push_back(item.where().describe(fmt::format(
-          "the ground of {} looks vertical; if the file has Y up, add 'up: y' (or 'up: z' if it is right as it is)",
-          in_quotes(file.filename().string()))));
+      model.warnings.add(
+          "up_axis_suspect", item.where(),
+          fmt::format(
+              "the ground of {} looks vertical; if the file has Y up, add 'up: y' (or 'up: z' if it is right as it is)",
+              in_quotes(file.filename().string())));
     }
     UpAxis up = model.up.value_or(UpAxis::z);
     item.read("up", up, axes);
@@ -83,11 +85,11 @@ class MeshSource final : public GeometryFile {
     }
     if (extension_of(file) == ".glb")
       read_extras(item, file, up == UpAxis::y && placement.x == Transform{}.x && placement.origin == Vec3d{});
-    if (!own_site.terrain) find_ground(item);
+    if (!own_land.terrain) find_ground(item);
   }
 
-  PlacedItem place(const Site& site) override {
-    if (!geographic_bounds.empty()) project(content_.model.mesh.vertices, site);
+  PlacedItem place(const Landscape& land) override {
+    if (!geographic_bounds.empty()) project(content_.model.mesh.vertices, land);
     return std::move(content_);
   }
 
@@ -99,11 +101,11 @@ class MeshSource final : public GeometryFile {
       item.fail("this file has its own origin, terrain or vegetation, and cannot be moved, turned or scaled");
     }
     if (in_place && geographic_bounds.empty()) {
-      own_site.flat_ground_z = extras->flat_ground_z;
+      own_land.flat_ground_z = extras->flat_ground_z;
       content_.subject = extras->subject;
     }
-    own_site.origin = extras->origin;
-    own_site.terrain = extras->terrain;
+    own_land.origin = extras->origin;
+    own_land.terrain = extras->terrain;
     content_.vegetation = extras->vegetation;
     for (Part& part : content_.model.parts) {
       for (const Part& stored : extras->materials) {
@@ -119,9 +121,11 @@ class MeshSource final : public GeometryFile {
       const auto part = geographic_bounds.empty() ? uneven_ground_part(model) : std::nullopt;
       if (!part) return;
       const std::string name = in_quotes(part->material.empty() ? part->object : part->material);
-      model.warnings.push_back(item.where().describe(fmt::format(
-          "the ground seems to be uneven, and maps are level; with \"ground_parts: {}\" maps and heights follow it",
-          name)));
+      model.warnings.add(
+          "uneven_ground", item.where(),
+          fmt::format(
+              "the ground seems to be uneven, and maps are level; with \"ground_parts: {}\" maps and heights follow it",
+              name));
       return;
     }
     std::vector<bool> is_ground(model.parts.size());
@@ -134,7 +138,7 @@ class MeshSource final : public GeometryFile {
     const auto terrain = terrain_of_parts(model, is_ground);
     if (!terrain)
       given->fail("this fits no part with an area in plan; the names are " + listed(names_of_parts(model), 12));
-    own_site.terrain = std::make_shared<Terrain>(*terrain);
+    own_land.terrain = std::make_shared<Terrain>(*terrain);
   }
 
   PlacedItem content_;
@@ -158,10 +162,10 @@ class CityJsonSource final : public GeometryFile {
     add_places(geographic_bounds, city_.model.mesh.vertices);
   }
 
-  PlacedItem place(const Site& site) override {
-    if (!geographic_bounds.empty()) project(city_.model.mesh.vertices, site);
+  PlacedItem place(const Landscape& land) override {
+    if (!geographic_bounds.empty()) project(city_.model.mesh.vertices, land);
     transform_mesh(city_.model.mesh, placement_, where_);
-    stand_on_ground(city_, ground_of(site, placement_.origin.z));
+    stand_on_ground(city_, ground_of(land, placement_.origin.z));
     return {std::move(city_.model)};
   }
 
@@ -198,8 +202,8 @@ class FootprintSource final : public GeometryFile {
     keep_buildable(set_, settings_, where_, warnings_);
     const auto unit_m = is_drawing && !set_.geographic ? drawing_unit_m(file) : 1;
     if (!unit_m && !item.has("scale"))
-      warnings_.push_back(
-          where_.describe("the drawing states no unit, and is taken as metres; 'scale: 1 mm' says otherwise"));
+      warnings_.add("unit_assumed", where_,
+                    "the drawing states no unit, and is taken as metres; 'scale: 1 mm' says otherwise");
     placement_ = read_placement(item, unit_m.value_or(1));
     needs_ground = !is_vegetation;
     if (!set_.geographic) return;
@@ -213,11 +217,12 @@ class FootprintSource final : public GeometryFile {
     }
   }
 
-  PlacedItem place(const Site& site) override {
-    for (Feature& feature : set_.features) for_each_line(feature, [&](Polyline& line) { to_scene(line, site); });
-    Extrusion built = extrude(set_, settings_, ground_of(site, placement_.origin.z), where_);
+  PlacedItem place(const Landscape& land) override {
+    for (Feature& feature : set_.features) for_each_line(feature, [&](Polyline& line) { to_scene(line, land); });
+    Extrusion built = extrude(set_, settings_, ground_of(land, placement_.origin.z), where_);
     set_ = {};
-    built.solid.warnings.insert(built.solid.warnings.begin(), warnings_.begin(), warnings_.end());
+    warnings_.append(built.solid.warnings);
+    built.solid.warnings = warnings_;
     return {std::move(built.solid), {std::make_shared<Mesh>(std::move(built.woods)), {std::nullopt}}};
   }
 
@@ -227,8 +232,8 @@ class FootprintSource final : public GeometryFile {
     for (Polygon& polygon : feature.polygons) std::for_each(polygon.begin(), polygon.end(), visit);
   }
 
-  void to_scene(Polyline& line, const Site& site) const {
-    if (set_.geographic) project(line, site);
+  void to_scene(Polyline& line, const Landscape& land) const {
+    if (set_.geographic) project(line, land);
     for (Vec3d& corner : line) {
       corner = placement_.point(corner);
       if (!is_usable_point(corner))

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "geometry/import/model.hpp"
-#include "io/scene/site.hpp"
+#include "io/scene/landscape.hpp"
 
 namespace rfsim {
 
@@ -18,14 +18,14 @@ class GeometryFile {
   virtual ~GeometryFile() = default;
 
   /// Call it once.
-  virtual PlacedItem place(const Site& site) = 0;
+  virtual PlacedItem place(const Landscape& land) = 0;
 
   /// Longitude as x and latitude as y; empty for a file that is in the scene's own coordinates.
   Box<double> geographic_bounds;
   /// It is a map of buildings, and brings no ground of its own.
   bool needs_ground = false;
   /// The origin and the terrain that come with the file, if any do.
-  Site own_site;
+  Landscape own_land;
 };
 
 /// Reads the file, and fills in the item's defaults. In a file of vegetation, every area is a wood.

@@ -7,6 +7,7 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "sim/scene/ranges.hpp"
 
 namespace rfsim {
 namespace {
@@ -68,13 +69,13 @@ void apply_definition(const Node& node, Material& material) {
               "lobe_exponent"});
   if (const Node* base = node.find("base"))
     material.itu_name = itu_material_names()[base->choice(itu_material_names())];
-  node.read("permittivity", material.permittivity, {Unit::none, 1, 1e6});
-  node.read("conductivity", material.conductivity, {Unit::siemens_per_metre, 0, 1e9});
-  node.read("thickness", material.thickness_m, {Unit::metres, 1e-9, INFINITY});
-  node.read("scattering", material.scattering, {Unit::none, 0, 1});
-  node.read("cross_polarization", material.cross_polarization, {Unit::none, 0, 1});
+  node.read("permittivity", material.permittivity, ranges::kPermittivity);
+  node.read("conductivity", material.conductivity, ranges::kConductivity);
+  node.read("thickness", material.thickness_m, ranges::kThickness);
+  node.read("scattering", material.scattering, ranges::kScattering);
+  node.read("cross_polarization", material.cross_polarization, ranges::kCrossPolarization);
   node.read("lobe", material.lobe, lobe_names());
-  node.read("lobe_exponent", material.lobe_exponent, 1, 100);
+  node.read("lobe_exponent", material.lobe_exponent, ranges::kLobeExponent);
   if (material.itu_name.empty() && !(material.permittivity && material.conductivity)) {
     node.fail("this is not a built-in material, so it needs a permittivity and a conductivity, or a base" +
               suggestion(node.key(), itu_material_names()));
@@ -203,15 +204,19 @@ void MaterialPalette::paint(Model& model, const Node& item, Warnings& warnings) 
     meaningless.erase(in_quotes(""));
     const std::string names =
         meaningless.empty() ? "" : " (" + listed({meaningless.begin(), meaningless.end()}, 6) + ")";
-    warnings.push_back(item.where().describe(fmt::format(
-        "parts with no known material{} are taken as concrete; 'material:' or 'materials:' can say otherwise", names)));
+    warnings.add(
+        "material_assumed", item.where(),
+        fmt::format(
+            "parts with no known material{} are taken as concrete; 'material:' or 'materials:' can say otherwise",
+            names));
   }
   if (!item.has("materials")) return;
   for (const Node& entry : item.at("materials").entries()) {
     named_by(entry);
     if (fitted.contains(entry.key())) continue;
-    warnings.push_back(entry.where().describe(fmt::format("materials: {} is used for no part; the names are {}",
-                                                          in_quotes(entry.key()), listed(names_of_parts(model), 12))));
+    warnings.add("material_unused", entry.where(),
+                 fmt::format("materials: {} is used for no part; the names are {}", in_quotes(entry.key()),
+                             listed(names_of_parts(model), 12)));
   }
 }
 

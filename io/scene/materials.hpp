@@ -5,7 +5,7 @@
 
 #include "geometry/import/model.hpp"
 #include "io/scene/yaml.hpp"
-#include "sim/material.hpp"
+#include "sim/physics/material.hpp"
 
 namespace rfsim {
 

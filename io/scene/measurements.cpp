@@ -11,8 +11,6 @@
 namespace rfsim {
 namespace {
 
-constexpr Range kReceivedRange{Unit::dbm, -250, 60};
-
 uint32_t transmitter_named(const Node& cell, const std::vector<std::string>& names) {
   auto found = std::find(names.begin(), names.end(), cell.text());
   const auto alike = [&](const std::string& name) { return lower_case(name) == lower_case(cell.text()); };
@@ -48,7 +46,7 @@ std::string group_name(const Node& row, const std::vector<ColumnSpec>& columns) 
 
 }  // namespace
 
-void read_measurements(const Node& section, Site& site, Scene& scene) {
+void read_measurements(const Node& section, Landscape& land, Scene& scene) {
   section.allow({"file", "columns", "height", "offset_by", "floor", "decimal"});
   const std::vector<ColumnSpec> groups = group_columns(section);
   std::vector<ColumnSpec> columns = groups;
@@ -63,14 +61,14 @@ void read_measurements(const Node& section, Site& site, Scene& scene) {
   for (const Transmitter& transmitter : scene.transmitters) names.push_back(transmitter.name);
   Measurements& measurements = scene.measurements.emplace();
   measurements.where = section.where();
-  section.read("floor", measurements.floor_dbm, kReceivedRange);
+  section.read("floor", measurements.floor_dbm, ranges::kReceived);
   std::map<std::string, uint32_t> group_by_name;
   std::vector<std::string> blank_lines;
   table.for_each_row([&](Node& row) {
     Measurement point;
-    point.position = site.position(take_position(row, section));
+    point.position = land.position(take_position(row, section));
     if (!row.has("value")) return blank_lines.push_back(std::to_string(row.where().line));
-    point.power_dbm = row.at("value").number(kReceivedRange);
+    point.power_dbm = row.at("value").number(ranges::kReceived);
     if (table.has("tx")) point.transmitter = transmitter_named(row.at("tx"), names);
     const auto [group, is_new] =
         group_by_name.emplace(group_name(row, groups), static_cast<uint32_t>(group_by_name.size()));
@@ -80,8 +78,9 @@ void read_measurements(const Node& section, Site& site, Scene& scene) {
   });
   if (measurements.points.empty()) section.at("file").fail("no row has a measured value");
   if (!blank_lines.empty()) {
-    scene.warnings.push_back(Location{section.at("file").file().string()}.describe(fmt::format(
-        "{} rows have no measured value and are left out (line {})", blank_lines.size(), listed(blank_lines, 5))));
+    scene.warnings.add("rows_left_out", Location{section.at("file").file().string()},
+                       fmt::format("{} rows have no measured value and are left out (line {})", blank_lines.size(),
+                                   listed(blank_lines, 5)));
   }
 }
 

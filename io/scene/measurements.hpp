@@ -1,10 +1,10 @@
 #pragma once
 
-#include "io/scene/site.hpp"
+#include "io/scene/landscape.hpp"
 
 namespace rfsim {
 
 /// Reads `measurements:` and its table. The scene's transmitters must have been read.
-void read_measurements(const Node& section, Site& site, Scene& scene);
+void read_measurements(const Node& section, Landscape& land, Scene& scene);
 
 }  // namespace rfsim

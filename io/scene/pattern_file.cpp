@@ -95,7 +95,7 @@ double read_msi_gain(const std::string& keyword, std::string_view rest, const Lo
   }
   if (line.find("dbi") != std::string::npos) return *value;
   if (line.find("dbd") == std::string::npos) {
-    warnings.push_back(where.describe("GAIN has no unit, and is taken as dBd, as the format has it"));
+    warnings.add("unit_assumed", where, "GAIN has no unit, and is taken as dBd, as the format has it");
   }
   return convert(*value, "dBd", Unit::dbi).value_or(*value);
 }
@@ -222,8 +222,8 @@ GainGrid parse_csv_pattern(const std::string& text, const std::string& name, War
     partial = partial || (std::abs(elevation) < 90 && cut.widest_gap_deg() > 120);
   }
   if (partial) {
-    warnings.push_back(
-        Location{name}.describe("the pattern leaves out part of the sphere, which is filled in from its borders"));
+    warnings.add("pattern_incomplete", Location{name},
+                 "the pattern leaves out part of the sphere, which is filled in from its borders");
   }
   return sampled_grid(rows.size() > 181 || most_azimuths > 360 ? 4 : 1, [&](double azimuth, double elevation) {
     const auto above = rows.upper_bound(elevation);

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <string>
 
-#include "base/error.hpp"
-#include "sim/antenna.hpp"
+#include "rfsim/error.hpp"
+#include "sim/physics/antenna.hpp"
 
 namespace rfsim {
 

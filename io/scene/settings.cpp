@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "sim/scene/checks.hpp"
+#include "sim/scene/ranges.hpp"
+
 namespace rfsim {
 namespace {
 
@@ -24,18 +27,18 @@ Node solver_node(const SolverSettings& solver) {
 
 void read_launch(const Node& node, LaunchOverrides& launch) {
   node.allow({"block", "grid", "batch"});
-  node.read("block", launch.block, 0, 1024);
-  node.read("grid", launch.grid, 0, INT32_MAX);
-  node.read("batch", launch.batch, 0, kMaxRays);
-  if (launch.block % 32 != 0) node.at("block").fail("it must be a multiple of 32, the threads of a warp");
+  node.read("block", launch.block, ranges::kBlock);
+  node.read("grid", launch.grid, ranges::kGrid);
+  node.read("batch", launch.batch, ranges::kBatch);
+  if (const auto fault = block_fault(launch.block)) node.at("block").fail(*fault);
 }
 
 void read_channel(const Node& node, ChannelSettings& channel) {
   node.allow({"subcarriers", "spacing", "max_paths", "normalize_delays"});
   node.read("normalize_delays", channel.normalize_delays);
-  node.read("subcarriers", channel.subcarriers, 1, 1 << 20);
-  node.read("spacing", channel.spacing_hz, {Unit::hertz, 100, 1e10});
-  node.read("max_paths", channel.max_paths, 1, 1 << 20);
+  node.read("subcarriers", channel.subcarriers, ranges::kSubcarriers);
+  node.read("spacing", channel.spacing_hz, ranges::kChannelSpacing);
+  node.read("max_paths", channel.max_paths, ranges::kChannelPaths);
 }
 
 void read_atmosphere(const Node& node, Atmosphere& air) {
@@ -43,18 +46,18 @@ void read_atmosphere(const Node& node, Atmosphere& air) {
   // Whoever describes the air wants it to absorb.
   air.gas = node.has("temperature") || node.has("pressure") || node.has("water_vapour");
   node.read("gas", air.gas);
-  node.read("temperature", air.temperature_c, {Unit::celsius, -100, 100});
-  node.read("pressure", air.pressure_hpa, {Unit::hectopascals, 10, 2000});
-  node.read("water_vapour", air.water_vapour_g_m3, {Unit::grams_per_cubic_metre, 0, 100});
-  node.read("rain", air.rain_mm_h, {Unit::mm_per_hour, 0, 500});
-  node.read("clutter_loss", air.clutter_db_per_m, {Unit::db_per_metre, 0, 1});
+  node.read("temperature", air.temperature_c, ranges::kTemperature);
+  node.read("pressure", air.pressure_hpa, ranges::kPressure);
+  node.read("water_vapour", air.water_vapour_g_m3, ranges::kWaterVapour);
+  node.read("rain", air.rain_mm_h, ranges::kRain);
+  node.read("clutter_loss", air.clutter_db_per_m, ranges::kClutterLoss);
 }
 
 void read_network(const Node& node, NetworkSettings& network) {
   node.allow({"noise_figure", "load", "subcarrier_spacing"});
-  node.read("noise_figure", network.noise_figure_db, {Unit::decibels, 0, 100});
-  node.read("load", network.load, {Unit::none, 0, 1});
-  node.read("subcarrier_spacing", network.subcarrier_spacing_hz, {Unit::hertz, 1e3, 1e8});
+  node.read("noise_figure", network.noise_figure_db, ranges::kNoiseFigure);
+  node.read("load", network.load, ranges::kLoad);
+  node.read("subcarrier_spacing", network.subcarrier_spacing_hz, ranges::kSubcarrierSpacing);
 }
 
 /// One metre, or the next of 2, 5, 10, ... that keeps the map to a size for viewing.
@@ -64,17 +67,6 @@ double default_cell_m(Vec3d size) {
     for (const double step : {1, 2, 5}) {
       if (std::max(size.x, size.y) <= step * decade * kMostCellsAcross) return step * decade;
     }
-  }
-}
-
-void check_map_size(const Node& section, double columns, double rows, size_t transmitters) {
-  if (columns * rows > limits::kMapCells) {
-    section.fail(fmt::format("{:.0f} x {:.0f} cells are more than the limit of {}; use a larger cell or a smaller size",
-                             columns, rows, limits::kMapCells));
-  }
-  if (columns * rows * static_cast<double>(transmitters) > limits::kMapValues) {
-    section.fail(fmt::format("{:.0f} x {:.0f} cells for each of {} transmitters are more than the limit of {} in all",
-                             columns, rows, transmitters, limits::kMapValues));
   }
 }
 
@@ -90,8 +82,8 @@ Node map_node(const MapGrid& map, bool delay_spread) {
 void read_solver(const Node& node, SolverSettings& solver) {
   node.allow({"rays", "max_depth", "seed", "reflection", "transmission", "scattering", "diffraction", "over_roof",
               "sampling", "smoothing", "target_error", "target_floor", "paths_per_link", "receiver_rays"});
-  node.read("rays", solver.rays, 1, kMaxRays);
-  node.read("max_depth", solver.max_depth, 0, kMaxDepth);
+  node.read("rays", solver.rays, ranges::kRays);
+  node.read("max_depth", solver.max_depth, ranges::kDepth);
   node.read("seed", solver.seed, 0, UINT64_MAX);
   node.read("reflection", solver.reflection);
   node.read("transmission", solver.transmission);
@@ -99,12 +91,12 @@ void read_solver(const Node& node, SolverSettings& solver) {
   node.read("diffraction", solver.diffraction);
   node.read("over_roof", solver.over_roof);
   node.read("sampling", solver.sampling, sampling_names());
-  node.read("smoothing", solver.smoothing_m, {Unit::metres, 0, 100});
-  node.read("target_error", solver.target_error_db, {Unit::decibels, 0.001, 20});
-  node.read("target_floor", solver.target_floor_db, {Unit::decibels, -400, 0});
-  node.read("paths_per_link", solver.paths_per_link, 1, 1'000'000);
+  node.read("smoothing", solver.smoothing_m, ranges::kSmoothing);
+  node.read("target_error", solver.target_error_db, ranges::kTargetError);
+  node.read("target_floor", solver.target_floor_db, ranges::kTargetFloor);
+  node.read("paths_per_link", solver.paths_per_link, ranges::kPathsPerLink);
   if (const Node* rays = node.find("receiver_rays"))
-    solver.receiver_rays = static_cast<uint32_t>(rays->count(1, 1'000'000));
+    solver.receiver_rays = static_cast<uint32_t>(rays->count(ranges::kReceiverRays));
 }
 
 void read_settings(const Node& root, Scene& scene) {
@@ -115,7 +107,7 @@ void read_settings(const Node& root, Scene& scene) {
   if (const Node* node = root.find("network")) read_network(*node, scene.network);
 }
 
-void read_map(const Node& section, const Box<double>& bounds, Site& site, Scene& scene) {
+void read_map(const Node& section, const Box<double>& bounds, Landscape& land, Scene& scene) {
   section.allow({"center", "corner", "size", "cell", "height", "delay_spread"});
   if (section.has("center") && section.has("corner")) section.fail("give either a center or a corner, not both");
   if (!section.has("size") && !(bounds.size().x > 0 && bounds.size().y > 0)) {
@@ -123,20 +115,20 @@ void read_map(const Node& section, const Box<double>& bounds, Site& site, Scene&
   }
   const Vec3d size = section.has("size") ? read_size(section.at("size")) : bounds.size();
   Vec3d corner = (bounds.empty() ? Vec3d{} : bounds.center()) - size / 2.0;
-  if (const Node* center = section.find("center")) corner = site.place(*center) - size / 2.0;
-  if (const Node* given = section.find("corner")) corner = site.place(*given);
+  if (const Node* center = section.find("center")) corner = land.place(*center) - size / 2.0;
+  if (const Node* given = section.find("corner")) corner = land.place(*given);
 
   MapGrid& map = scene.map.emplace();
   map.corner_x = corner.x;
   map.corner_y = corner.y;
   map.cell_m = default_cell_m(size);
-  if (!site.terrain) map.height_m += site.flat_ground_z.value_or(0);
-  section.read("cell", map.cell_m, kExtentRange);
-  section.read("height", map.height_m, kCoordinateRange);
+  if (!land.terrain) map.height_m += land.flat_ground_z.value_or(0);
+  section.read("cell", map.cell_m, ranges::kExtent);
+  section.read("height", map.height_m, ranges::kCoordinate);
   section.read("delay_spread", scene.map_delay_spread);
   // 2.1 / 0.3 is a little over 7 in binary, and must not become 8.
   const auto cells = [&](double length) { return std::ceil(length / map.cell_m * (1 - 1e-12)); };
-  check_map_size(section, cells(size.x), cells(size.y), scene.transmitters.size());
+  if (const auto fault = map_size_fault(cells(size.x), cells(size.y), scene.transmitters.size())) section.fail(*fault);
   map.columns = static_cast<uint32_t>(cells(size.x));
   map.rows = static_cast<uint32_t>(cells(size.y));
 }

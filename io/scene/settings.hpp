@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/scene/site.hpp"
+#include "io/scene/landscape.hpp"
 
 namespace rfsim {
 
@@ -10,7 +10,7 @@ void read_solver(const Node& node, SolverSettings& solver);
 void read_settings(const Node& root, Scene& scene);
 
 /// Reads `map:`, whose centre and size default to those of `bounds`. The transmitters must have been read.
-void read_map(const Node& section, const Box<double>& bounds, Site& site, Scene& scene);
+void read_map(const Node& section, const Box<double>& bounds, Landscape& land, Scene& scene);
 
 /// Sets all of those sections.
 void write_settings(const Scene& scene, Node& root);

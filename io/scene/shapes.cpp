@@ -9,7 +9,8 @@ namespace rfsim {
 
 Model read_box(const Node& box) {
   box.allow({"min", "max"});
-  const Vec3d min = read_vector(box.at("min"), kCoordinateRange), max = read_vector(box.at("max"), kCoordinateRange);
+  const Vec3d min = read_vector(box.at("min"), ranges::kCoordinate),
+              max = read_vector(box.at("max"), ranges::kCoordinate);
   const Vec3d size = max - min;
   if (size.x < 0 || size.y < 0 || size.z < 0) box.fail("min must not exceed max in x, y or z");
   Model model;
@@ -49,7 +50,7 @@ Model read_city(Node& city) {
   return generate_city(settings);
 }
 
-Model read_ground(Node& ground, const Box<double>& covered, Site& site) {
+Model read_ground(Node& ground, const Box<double>& covered, Landscape& land) {
   constexpr double kMarginM = 500;
   ground.allow({"size", "center", "z"});
   Vec3d center{}, size{4 * kMarginM, 4 * kMarginM, 0};
@@ -59,8 +60,8 @@ Model read_ground(Node& ground, const Box<double>& covered, Site& site) {
     center = {std::round(covered.center().x), std::round(covered.center().y), 0};
     size = {std::ceil(covered.size().x) + 2 * kMarginM, std::ceil(covered.size().y) + 2 * kMarginM, 0};
   }
-  if (const Node* given = ground.find("center")) center = site.place(*given);
-  ground.read("z", center.z, kCoordinateRange);
+  if (const Node* given = ground.find("center")) center = land.place(*given);
+  ground.read("z", center.z, ranges::kCoordinate);
   ground.set("size", std::vector{size.x, size.y}).set("center", std::vector{center.x, center.y}).set("z", center.z);
   const Vec3d low = center - size / 2.0, high = center + size / 2.0;
   Model model;

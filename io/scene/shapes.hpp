@@ -2,7 +2,7 @@
 // The items of `geometry:` that need no file.
 
 #include "geometry/import/model.hpp"
-#include "io/scene/site.hpp"
+#include "io/scene/landscape.hpp"
 
 namespace rfsim {
 
@@ -13,6 +13,6 @@ Model read_box(const Node& box);
 Model read_city(Node& city);
 
 /// `ground: {size, center, z}`, which by default lies under `covered` with a margin. Fills in its defaults.
-Model read_ground(Node& ground, const Box<double>& covered, Site& site);
+Model read_ground(Node& ground, const Box<double>& covered, Landscape& land);
 
 }  // namespace rfsim

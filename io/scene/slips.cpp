@@ -26,14 +26,14 @@ bool is_town_sized(const Box<double>& box) {
 
 class SlipFinder {
  public:
-  SlipFinder(const Site& site, const Box<double>& bounds, Warnings& warnings)
-      : site_(site), bounds_(bounds), warnings_(warnings) {}
+  SlipFinder(const Landscape& land, const Box<double>& bounds, Warnings& warnings)
+      : land_(land), bounds_(bounds), warnings_(warnings) {}
 
   template <class Kind>
   void check_devices(const std::vector<Kind>& devices, const char* kind) {
     // The simulator names a transmitter that lies under all the geometry.
     const auto left_to_simulator = [&](Vec3d p) {
-      return std::is_same_v<Kind, Transmitter> && !site_.terrain && under_everything(p);
+      return std::is_same_v<Kind, Transmitter> && !land_.terrain && under_everything(p);
     };
     warn_of_first(devices, kind, [&](Vec3d p) { return left_to_simulator(p) ? "" : underground(p); });
     warn_of_first(devices, kind, [&](Vec3d p) { return far_away(p); });
@@ -44,13 +44,13 @@ class SlipFinder {
     const Box<double> area{{map.corner_x, map.corner_y, 0},
                            {map.corner_x + map.columns * map.cell_m, map.corner_y + map.rows * map.cell_m, 0}};
     if (!wanted.empty() && plan_gap_m(area, wanted) > 0) {
-      warnings_.push_back(
-          where.describe(fmt::format("the map ({}) misses the geometry ({})", plan_extent(area), plan_extent(wanted))));
+      warnings_.add("map_misplaced", where,
+                    fmt::format("the map ({}) misses the geometry ({})", plan_extent(area), plan_extent(wanted)));
     }
     Vec3d middle = area.center();
-    middle.z = map.height_m + (site_.terrain ? site_.ground_at(middle.x, middle.y) : 0);
+    middle.z = map.height_m + (land_.terrain ? land_.ground_at(middle.x, middle.y) : 0);
     if (const std::string cause = underground(middle); !cause.empty())
-      warnings_.push_back(where.describe("the map " + cause));
+      warnings_.add("map_misplaced", where, "the map " + cause);
   }
 
  private:
@@ -61,9 +61,9 @@ class SlipFinder {
     const auto first = std::find_if(devices.begin(), devices.end(), has_slip);
     if (first == devices.end()) return;
     const auto others = std::count_if(first + 1, devices.end(), has_slip);
-    warnings_.push_back(first->where.describe(fmt::format("{} {}{} {}", kind, in_quotes(first->name),
-                                                          others > 0 ? fmt::format(" (like {} more)", others) : "",
-                                                          slip(first->position))));
+    warnings_.add("device_misplaced", first->where,
+                  fmt::format("{} {}{} {}", kind, in_quotes(first->name),
+                              others > 0 ? fmt::format(" (like {} more)", others) : "", slip(first->position)));
   }
 
   [[nodiscard]] bool under_everything(Vec3d p) const {
@@ -71,11 +71,11 @@ class SlipFinder {
   }
 
   [[nodiscard]] std::string underground(Vec3d p) const {
-    if (site_.terrain || site_.flat_ground_z) {
-      const double ground = site_.ground_at(p.x, p.y);
+    if (land_.terrain || land_.flat_ground_z) {
+      const double ground = land_.ground_at(p.x, p.y);
       if (p.z >= ground) return "";
       return fmt::format("is underground: it is at z = {:g}, and the ground at {:g}{}", p.z, ground,
-                         site_.terrain ? "; {x: , y: , height: } is measured from the ground" : "");
+                         land_.terrain ? "; {x: , y: , height: } is measured from the ground" : "");
     }
     if (!under_everything(p)) return "";
     return fmt::format("may be underground: it is at z = {:g}, and all geometry is above {:g}", p.z, bounds_.min.z);
@@ -87,32 +87,32 @@ class SlipFinder {
   }
 
   [[nodiscard]] std::string in_degrees(Vec3d p) const {
-    if (!site_.origin || std::hypot(p.x, p.y) < 1) return "";
-    const double latitude = site_.origin->latitude_deg, longitude = site_.origin->longitude_deg;
+    if (!land_.origin || std::hypot(p.x, p.y) < 1) return "";
+    const double latitude = land_.origin->latitude_deg, longitude = land_.origin->longitude_deg;
     if (std::min(std::hypot(p.x - latitude, p.y - longitude), std::hypot(p.x - longitude, p.y - latitude)) > 0.1)
       return "";
     return "has an x and y that look like degrees, but are metres; write {lat: , lon: , height: }";
   }
 
-  const Site& site_;
+  const Landscape& land_;
   const Box<double>& bounds_;
   Warnings& warnings_;
 };
 
 }  // namespace
 
-void warn_of_slips(const Node& root, const Site& site, const Box<double>& bounds, const Box<double>& subject,
+void warn_of_slips(const Node& root, const Landscape& land, const Box<double>& bounds, const Box<double>& subject,
                    Scene& scene) {
-  SlipFinder finder(site, bounds, scene.warnings);
+  SlipFinder finder(land, bounds, scene.warnings);
   finder.check_devices(scene.transmitters, "transmitter");
   finder.check_devices(scene.receivers, "receiver");
   if (scene.map) finder.check_map(*scene.map, is_town_sized(subject) ? subject : bounds, root.at("map").where());
   constexpr double kThickestWallM = 5;
   for (const Material& material : scene.materials) {
     if (material.thickness_m <= kThickestWallM || std::isinf(material.thickness_m)) continue;
-    scene.warnings.push_back(
-        fmt::format("material {0} is {1:g} m thick; a bare thickness is in metres: was {1:g} cm meant?",
-                    in_quotes(material.name), material.thickness_m));
+    scene.warnings.add("thickness_suspect", {},
+                       fmt::format("material {0} is {1:g} m thick; a bare thickness is in metres: was {1:g} cm meant?",
+                                   in_quotes(material.name), material.thickness_m));
   }
 }
 

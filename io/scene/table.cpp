@@ -92,7 +92,7 @@ Table::Table(std::string text, const std::filesystem::path& file, std::vector<Co
   for (ColumnSpec& spec : columns) bind(std::move(spec));
   require(!columns_.empty(), "a header row that names the columns");
   take_units_row();
-  survey_rows();
+  inspect_rows();
 }
 
 Table Table::named_by(const Node& section, std::vector<ColumnSpec> columns) {
@@ -202,7 +202,7 @@ void Table::take_units_row() {
   units_line_ = reader.where().line;
 }
 
-void Table::survey_rows() {
+void Table::inspect_rows() {
   bool point = false, comma = false;
   for_each_record([&](const std::vector<std::string>& cells, const Location& where) {
     if (++rows_ > limits::kReceivers) {

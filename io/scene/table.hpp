@@ -47,7 +47,7 @@ class Table {
   void find_header(const std::vector<ColumnSpec>& specs);
   void bind(ColumnSpec spec);
   void take_units_row();
-  void survey_rows();
+  void inspect_rows();
   void for_each_record(const std::function<void(const std::vector<std::string>&, const Location&)>& visit) const;
   [[nodiscard]] std::string number_text(const Column& column, const std::string& cell, const Location& where) const;
 

@@ -52,13 +52,14 @@ void check_covers(const Node& item, const Box<double>& raster, const Box<double>
                                         length(raster.center() - wanted.center()) / 1000));
   }
   if (shared.x < wanted.size().x - 1 || shared.y < wanted.size().y - 1) {
-    warnings.push_back(item.where().describe(
-        "the terrain does not cover all buildings; those beyond it stand at the height of its border"));
+    warnings.add("terrain_too_small", item.where(),
+                 "the terrain does not cover all buildings; those beyond it stand at the height of its border");
   }
 }
 
 /// The grid's extent and spacing, from the item or by default, which is then filled in.
-Terrain plan_grid(Node& item, const RasterOutline& outline, const Box<double>& wanted, Site& site, Warnings& warnings) {
+Terrain plan_grid(Node& item, const RasterOutline& outline, const Box<double>& wanted, Landscape& land,
+                  Warnings& warnings) {
   Box<double> area = box_within(outline.corners);
   Vec3d cell{length(outline.corners[1] - outline.corners[0]) / (outline.columns - 1),
              length(outline.corners[2] - outline.corners[0]) / (outline.rows - 1), 0};
@@ -71,14 +72,16 @@ Terrain plan_grid(Node& item, const RasterOutline& outline, const Box<double>& w
     area = overlap_of(area, {wanted.min - margin, wanted.max + margin});
   }
   const Vec3d size = item.has("size") ? read_size(item.at("size")) : area.size();
-  const Vec3d center = item.has("center") ? site.place(item.at("center"))
+  const Vec3d center = item.has("center") ? land.place(item.at("center"))
                                           : (item.has("size") && outline.geographic ? Vec3d{} : area.center());
   if (item.has("cell")) {
     cell = read_size(item.at("cell"));
   } else if (posts_in(size, cell) > kDefaultMostPosts) {
     cell = cell * std::sqrt(posts_in(size, cell) / kDefaultMostPosts);
-    warnings.push_back(item.where().describe(fmt::format(
-        "the terrain is large, and is read at {:.3g} m; 'cell:' sets that, and 'size:' takes a part of it", cell.x)));
+    warnings.add(
+        "terrain_coarsened", item.where(),
+        fmt::format("the terrain is large, and is read at {:.3g} m; 'cell:' sets that, and 'size:' takes a part of it",
+                    cell.x));
   }
   const double columns = std::max(2.0, std::round(size.x / cell.x) + 1),
                rows = std::max(2.0, std::round(size.y / cell.y) + 1);
@@ -113,13 +116,13 @@ Box<double> terrain_geographic_bounds(const Node& item) {
   return bounds;
 }
 
-Terrain read_terrain(Node& item, const Box<double>& wanted, Site& site, Warnings& warnings) {
+Terrain read_terrain(Node& item, const Box<double>& wanted, Landscape& land, Warnings& warnings) {
   RasterOutline outline = outline_of(item);
-  const LocalFrame frame(site.origin.value_or(GeoOrigin{}));
+  const LocalFrame frame(land.origin.value_or(GeoOrigin{}));
   for (Vec3d& corner : outline.corners) {
     if (outline.geographic) corner = frame.to_local(corner.y, corner.x);
   }
-  Terrain grid = plan_grid(item, outline, wanted, site, warnings);
+  Terrain grid = plan_grid(item, outline, wanted, land, warnings);
   const std::string unit = lower_case(gdal(item.where())
                                           .sample_raster(item.at("terrain").file(), read_crs(item),
                                                          outline.geographic ? frame.proj_string() : "", grid));
@@ -135,9 +138,9 @@ Terrain read_terrain(Node& item, const Box<double>& wanted, Site& site, Warnings
   if (gaps == grid.heights.size())
     item.at("terrain").fail("the raster has no heights between -500 and 9000 m in this area");
   if (gaps > 0) {
-    warnings.push_back(item.where().describe(
-        fmt::format("{} of the terrain's {} posts have no data, and are filled in from those around them", gaps,
-                    grid.heights.size())));
+    warnings.add("terrain_gaps", item.where(),
+                 fmt::format("{} of the terrain's {} posts have no data, and are filled in from those around them",
+                             gaps, grid.heights.size()));
     fill_gaps(grid);
   }
   return grid;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/scene/site.hpp"
+#include "io/scene/landscape.hpp"
 
 namespace rfsim {
 
@@ -12,6 +12,6 @@ Box<double> terrain_geographic_bounds(const Node& item);
 
 /// Reads the raster onto a grid in the scene's frame, and fills in the item's defaults. Of a large raster, only
 /// what lies round `wanted` is read, unless that is empty.
-Terrain read_terrain(Node& item, const Box<double>& wanted, Site& site, Warnings& warnings);
+Terrain read_terrain(Node& item, const Box<double>& wanted, Landscape& land, Warnings& warnings);
 
 }  // namespace rfsim

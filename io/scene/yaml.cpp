@@ -14,12 +14,6 @@
 namespace rfsim {
 namespace {
 
-std::string allowed_values(const Range& range) {
-  const std::string unit = range.unit == Unit::none ? "" : " " + unit_names(range.unit)[0];
-  if (range.max >= Range{}.max) return fmt::format("at least {:g}{}", range.min, unit);
-  return fmt::format("from {:g} to {:g}{}", range.min, range.max, unit);
-}
-
 /// For a bare frequency that would be in range with a larger unit.
 std::string missing_unit_hint(const TypedNumber& number, const Range& range) {
   if (range.unit != Unit::hertz || !number.unit.empty() || number.value >= range.min) return "";
@@ -145,8 +139,8 @@ double Node::number(const Range& range) const {
     fail(fmt::format("unknown unit {} in {}; the units here are {}", in_quotes(typed->unit), in_quotes(text_),
                      listed(unit_names(range.unit))));
   }
-  if (!(*value >= range.min && *value <= range.max)) {
-    fail(fmt::format("{} is out of range: it must be {}{}", in_quotes(text_), allowed_values(range),
+  if (!range.holds(*value)) {
+    fail(fmt::format("{} is out of range: it must be {}{}", in_quotes(text_), range.text(),
                      missing_unit_hint(*typed, range)));
   }
   return *value;
@@ -164,7 +158,7 @@ uint64_t Node::count(uint64_t min, uint64_t max) const {
     value = fits ? static_cast<uint64_t>(real) : 0;
   }
   if (!fits || value < min || value > max) {
-    fail(fmt::format("{} is out of range: it must be from {} to the limit of {}", in_quotes(text_), min, max));
+    fail(fmt::format("{} is out of range: it must be {}", in_quotes(text_), CountRange{min, max}.text()));
   }
   return value;
 }

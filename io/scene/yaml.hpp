@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,17 +10,10 @@
 #include <type_traits>
 #include <vector>
 
-#include "base/error.hpp"
-#include "base/units.hpp"
+#include "base/range.hpp"
+#include "rfsim/error.hpp"
 
 namespace rfsim {
-
-/// The unit and the allowed values of a number, ends included.
-struct Range {
-  Unit unit = Unit::none;
-  double min = std::numeric_limits<double>::lowest();
-  double max = std::numeric_limits<double>::max();
-};
 
 /// The file that nodes were read from.
 struct NodeFile {
@@ -77,6 +69,7 @@ class Node {
   [[nodiscard]] double number(const Range& range = {}) const;
   /// A whole number, which may be written as `1e8`.
   [[nodiscard]] uint64_t count(uint64_t min, uint64_t max) const;
+  [[nodiscard]] uint64_t count(CountRange range) const { return count(range.min, range.max); }
   [[nodiscard]] bool flag() const;
   /// The index of the value among `names`, in any letter case.
   [[nodiscard]] size_t choice(const std::vector<std::string>& names) const;
@@ -93,6 +86,10 @@ class Node {
   template <class Integer, class = std::enable_if_t<std::is_integral_v<Integer>>>
   void read(std::string_view key, Integer& value, uint64_t min, uint64_t max) const {
     if (const Node* node = find(key)) value = static_cast<Integer>(node->count(min, max));
+  }
+  template <class Integer, class = std::enable_if_t<std::is_integral_v<Integer>>>
+  void read(std::string_view key, Integer& value, CountRange range) const {
+    read(key, value, range.min, range.max);
   }
   /// `names` are in the order of the enumerators.
   template <class Enum, class = std::enable_if_t<std::is_enum_v<Enum>>>

@@ -13,6 +13,7 @@
 #include "base/stopwatch.hpp"
 #include "geometry/large_array.hpp"
 #include "geometry/parallel.hpp"
+#include "sim/kernel/limits.hpp"
 
 namespace rfsim {
 namespace {

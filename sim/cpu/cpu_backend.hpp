@@ -2,12 +2,12 @@
 
 #include <memory>
 
-#include "sim/backend.hpp"
+#include "sim/backend/processor.hpp"
 #include "sim/cpu/spare_blocks.hpp"
 
 namespace rfsim {
 
-class CpuBackend : public Backend {
+class CpuBackend : public Processor {
  public:
   /// 0 threads means all cores. `notes` end up among the warnings of every result.
   explicit CpuBackend(unsigned threads = 0, Warnings notes = {});

@@ -1,6 +1,6 @@
 #include "sim/cpu/run_pass.hpp"
 #include "sim/cpu/wave/wave.hpp"
-#include "sim/map/passes.hpp"
+#include "sim/map/kernel/passes.hpp"
 
 namespace rfsim {
 

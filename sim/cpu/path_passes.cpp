@@ -1,5 +1,5 @@
 #include "sim/cpu/run_pass.hpp"
-#include "sim/paths/passes.hpp"
+#include "sim/paths/kernel/passes.hpp"
 
 namespace rfsim {
 

@@ -1,7 +1,7 @@
 #pragma once
 // Complex numbers for host and device. Time dependence is exp(+j omega t) throughout rfsim.
 
-#include "geometry/kernel/vec.hpp"
+#include "geometry/kernel/portable.hpp"
 
 namespace rfsim {
 

@@ -6,8 +6,8 @@
 // bridge t(x), of a product with one factor for each edge:
 //   an edge that bends the string by theta:   [t > 0] exp(-2 sin(theta / 2) sqrt(j k) t)
 //   an edge a clearance c under the string:   [t > -c sqrt(j k)]
-// Expectation propagation (Minka, 2001) evaluates it: the waves that reach each edge from either side are Gaussian
-// beams, matched in value, mean and variance. Edges under the string take |sqrt(j k)|, which drops their ripple.
+// Expectation propagation (Minka, 2001) evaluates it: the waves that reach each edge from either side are
+// Gaussians, matched in value, mean and variance. Edges under the string take |sqrt(j k)|, which drops their ripple.
 
 #include "sim/kernel/fresnel_integral.hpp"
 
@@ -26,7 +26,7 @@ struct KnifeEdge {
 namespace knife_detail {
 
 template <class Real>
-struct Beam {
+struct Gaussian {
   Complex<Real> mean, variance;
 };
 
@@ -41,12 +41,13 @@ RF_HD Complex<Real> complex_exp(Complex<Real> z) {
   return phasor(z.im) * std::exp(z.re);
 }
 
-/// Multiplies a normalised beam by an edge's factor; returns the product's integral and leaves its moments in `beam`.
+/// Multiplies a normalised Gaussian by an edge's factor; returns the product's integral and leaves its moments in
+/// `gaussian`.
 template <class Real>
-RF_HD Scaled<Real> cut_beam(const KnifeEdge<Real>& edge, Beam<Real>& beam) {
+RF_HD Scaled<Real> cut_gaussian(const KnifeEdge<Real>& edge, Gaussian<Real>& gaussian) {
   constexpr Real kInverseRootTwoPi = Real(0.3989422804014327);
-  const Complex<Real> width = principal_sqrt(beam.variance);
-  const Complex<Real> headroom = (edge.clearance + beam.mean) / width;
+  const Complex<Real> width = principal_sqrt(gaussian.variance);
+  const Complex<Real> headroom = (edge.clearance + gaussian.mean) / width;
   const Real bend = edge.bend * Real(0.7071067811865476);
   const Complex<Real> a = Complex<Real>{bend, bend} * width - headroom;
   Scaled<Real> integral{{}, headroom * headroom * Real(-0.5)};
@@ -65,22 +66,24 @@ RF_HD Scaled<Real> cut_beam(const KnifeEdge<Real>& edge, Beam<Real>& beam) {
     mean = shift - a;
     variance = Real(1) - shift * mean;
   }
-  beam = {-edge.clearance + mean * width, variance * beam.variance};
+  gaussian = {-edge.clearance + mean * width, variance * gaussian.variance};
   return integral;
 }
 
-/// Carries a beam past an edge, given the one that meets it from the other side. Returns the change of its amplitude.
+/// Carries a Gaussian past an edge, given the one that meets it from the other side. Returns the change of its
+/// amplitude.
 template <class Real>
-RF_HD Scaled<Real> pass_edge(const KnifeEdge<Real>& edge, const Beam<Real>& opposite, Beam<Real>& beam) {
-  const Complex<Real> before = reciprocal(beam.variance + opposite.variance);
-  const Complex<Real> gap_before = beam.mean - opposite.mean;
-  Beam<Real> both{opposite.mean + gap_before * opposite.variance * before, beam.variance * opposite.variance * before};
-  const Scaled<Real> cut = cut_beam(edge, both);
+RF_HD Scaled<Real> pass_edge(const KnifeEdge<Real>& edge, const Gaussian<Real>& opposite, Gaussian<Real>& gaussian) {
+  const Complex<Real> before = reciprocal(gaussian.variance + opposite.variance);
+  const Complex<Real> gap_before = gaussian.mean - opposite.mean;
+  Gaussian<Real> both{opposite.mean + gap_before * opposite.variance * before,
+                      gaussian.variance * opposite.variance * before};
+  const Scaled<Real> cut = cut_gaussian(edge, both);
 
   const Complex<Real> widening = opposite.variance / (opposite.variance - both.variance);
   const Complex<Real> gap_after = (both.mean - opposite.mean) * widening;
-  beam = {opposite.mean + gap_after, both.variance * widening};
-  const Complex<Real> spread_after = beam.variance + opposite.variance;
+  gaussian = {opposite.mean + gap_after, both.variance * widening};
+  const Complex<Real> spread_after = gaussian.variance + opposite.variance;
   return {cut.scale * principal_sqrt(spread_after * before),
           cut.exponent + (gap_after * gap_after / spread_after - gap_before * gap_before * before) * Real(0.5)};
 }
@@ -90,32 +93,32 @@ RF_HD Scaled<Real> pass_edge(const KnifeEdge<Real>& edge, const Beam<Real>& oppo
 /// The field behind 1 to kMaxKnifeEdges edges, over that of free space along the string.
 template <class Real>
 RF_HD Complex<Real> knife_edge_field(const KnifeEdge<Real>* edges, uint32_t count, Real length_m) {
-  using Beam = knife_detail::Beam<Real>;
+  using Gaussian = knife_detail::Gaussian<Real>;
   // What reaches each edge from the end that the next sweep runs towards.
-  Beam opposite[kMaxKnifeEdges];
+  Gaussian opposite[kMaxKnifeEdges];
   for (uint32_t i = 0; i < count; ++i) opposite[i] = {{0, 0}, {length_m - edges[i].distance, 0}};
 
   const uint32_t sweeps = count == 1 ? 1 : 3;
-  Beam beam{};
+  Gaussian gaussian{};
   knife_detail::Scaled<Real> field{};
   for (uint32_t sweep = 0; sweep < sweeps; ++sweep) {
     const bool forward = sweep % 2 == 0;
     Real position = forward ? Real(0) : length_m;
-    beam = {};
+    gaussian = {};
     field = {{1, 0}, {0, 0}};
     for (uint32_t step = 0; step < count; ++step) {
       const uint32_t i = forward ? step : count - 1 - step;
-      beam.variance.re += std::abs(edges[i].distance - position);
+      gaussian.variance.re += std::abs(edges[i].distance - position);
       position = edges[i].distance;
-      const Beam arriving = beam;
-      const auto change = knife_detail::pass_edge(edges[i], opposite[i], beam);
+      const Gaussian arriving = gaussian;
+      const auto change = knife_detail::pass_edge(edges[i], opposite[i], gaussian);
       field = {field.scale * change.scale, field.exponent + change.exponent};
       opposite[i] = arriving;
     }
   }
-  const Complex<Real> precision = reciprocal(length_m - edges[count - 1].distance + beam.variance);
+  const Complex<Real> precision = reciprocal(length_m - edges[count - 1].distance + gaussian.variance);
   return field.scale * principal_sqrt(precision * length_m) *
-         knife_detail::complex_exp(field.exponent - beam.mean * beam.mean * precision * Real(0.5));
+         knife_detail::complex_exp(field.exponent - gaussian.mean * gaussian.mean * precision * Real(0.5));
 }
 
 /// An edge is left out once it clears the string by this many standard deviations of the bridge: 0.01 dB.

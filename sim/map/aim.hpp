@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "sim/map/source.hpp"
+#include "sim/map/kernel/source.hpp"
 
 namespace rfsim {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "sim/map/direct_pass.hpp"
-#include "sim/scene.hpp"
-#include "sim/world.hpp"
+#include "rfsim/scene.hpp"
+#include "sim/backend/world.hpp"
+#include "sim/map/kernel/direct_pass.hpp"
 
 namespace rfsim {
 

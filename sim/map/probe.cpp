@@ -1,6 +1,7 @@
 #include "sim/map/probe.hpp"
 
 #include "sim/cpu/cpu_backend.hpp"
+#include "sim/insides.hpp"
 #include "sim/map/round_tracer.hpp"
 #include "sim/map/solver.hpp"
 #include "sim/map/sources.hpp"
@@ -62,7 +63,7 @@ RayProbe::RayProbe(const Simulator& simulator) {
   // Vegetation has a tree of its own on the back end, which is not what is being watched.
   scene.vegetation = {};
   scene.map_delay_spread = false;
-  World& world = simulator.world();
+  World& world = SimulatorInsides::world(simulator);
   job_ = std::make_unique<Job>(scene, world);
   Job& job = *job_;
   job.bvh = world.host_bvh().view();

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "sim/simulator.hpp"
+#include "rfsim/simulator.hpp"
 
 namespace rfsim {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "sim/map/passes.hpp"
-#include "sim/scattering.hpp"
-#include "sim/team.hpp"
+#include "rfsim/simulator.hpp"
+#include "sim/map/kernel/passes.hpp"
+#include "sim/physics/scattering.hpp"
 
 namespace rfsim {
 namespace {
@@ -123,7 +123,7 @@ void RoundTracer::run_trial(RayKind kind, const Buffer<Round>& rounds) {
 }
 
 void RoundTracer::run_interruptibly(const MapPass& pass, uint64_t items) {
-  const Backend& backend = world_.backend();
+  const Processor& backend = world_.backend();
   if (!backend.is_host() || !control_.progress) return world_.run(pass, {items});
   // A cell's path over the roofs costs as much as some tens of rays.
   const uint64_t step = std::max<uint64_t>(backend.rays_per_launch() / 32 / kRayGranule, 1) * kRayGranule;
@@ -135,31 +135,33 @@ void RoundTracer::run_interruptibly(const MapPass& pass, uint64_t items) {
 
 void RoundTracer::learn_guides(SourceGroup& group, const Buffer<DirectGain>& direct) {
   if (!plan_.of[group.kinds().back()].guided) return;
-  Backend& backend = world_.backend();
+  Processor& backend = world_.backend();
   const Phase phase(backend, "trial rays");
-  const Buffer<SurveyCell> survey(backend, direct.size());
-  world_.run(MapPass{SurveyStartPass{group.on_device.data(), batch_.surface, direct.data(), indoor_, survey.data()}},
-             {survey.size()});
+  const Buffer<TrialCell> trial_cells(backend, direct.size());
+  world_.run(
+      MapPass{TrialStartPass{group.on_device.data(), batch_.surface, direct.data(), indoor_, trial_cells.data()}},
+      {trial_cells.size()});
   for (const RayKind kind : group.kinds()) {
     const Buffer<Round> rounds(backend, trial_rounds(group, kind, 0));
     run_trial(kind, rounds);
-    world_.run(MapPass{SurveyPass{rounds.data(), plan_.bundle(), batch_.surface.cells(), survey.data()}},
-               {survey.size()});
+    world_.run(MapPass{TrialSumPass{rounds.data(), plan_.bundle(), batch_.surface.cells(), trial_cells.data()}},
+               {trial_cells.size()});
   }
   for (const RayKind kind : group.kinds()) {
-    if (plan_.of[kind].guided) group.knots[kind] = learn_guide(group, kind, survey);
+    if (plan_.of[kind].guided) group.knots[kind] = learn_guide(group, kind, trial_cells);
   }
 }
 
-Buffer<uint32_t> RoundTracer::learn_guide(const SourceGroup& group, RayKind kind, const Buffer<SurveyCell>& survey) {
-  Backend& backend = world_.backend();
+Buffer<uint32_t> RoundTracer::learn_guide(const SourceGroup& group, RayKind kind,
+                                          const Buffer<TrialCell>& trial_cells) {
+  Processor& backend = world_.backend();
   const LatticePlan& plan = plan_.of[kind];
   Buffer<uint64_t> worth(backend, group.sources.size() * plan.tiles());
   worth.fill_bytes(0);
   std::vector<Round> rounds = trial_rounds(group, kind, 1);
   for (size_t i = 0; i < rounds.size(); ++i) {
     const size_t source = i / plan_.bundle();
-    rounds[i].tally = {survey.data() + source * batch_.surface.cells(), worth.data() + source * plan.tiles(),
+    rounds[i].tally = {trial_cells.data() + source * batch_.surface.cells(), worth.data() + source * plan.tiles(),
                        plan.tiles(), static_cast<float>(plan.trial_rays * plan_.bundle())};
   }
   run_trial(kind, {backend, rounds});
@@ -205,7 +207,7 @@ void RoundTracer::trace_batch(SourceGroup& group, RayKind kind, uint32_t count) 
 }
 
 void RoundTracer::launch_rays(const SourceGroup& group, RayKind kind, const RoundBatch& batch, uint32_t count) {
-  Backend& backend = world_.backend();
+  Processor& backend = world_.backend();
   const bool from_edges = kind == kEdgeRays;
   const Phase phase(backend, from_edges ? "rays from edges" : "rays from transmitters");
   const MapPass pass = ray_pass(kind, batch);
@@ -232,7 +234,7 @@ void RoundTracer::launch_rays(const SourceGroup& group, RayKind kind, const Roun
 }
 
 void RoundTracer::sum_over_team(size_t numbers) {
-  Backend& backend = world_.backend();
+  Processor& backend = world_.backend();
   Work shared = backend.take_work();
   control_.team->sum(&shared.segments, 1);
   shared.ray_segments = shared.segments;

@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "sim/map/fold_pass.hpp"
+#include "rfsim/simulator.hpp"
+#include "sim/map/kernel/fold_pass.hpp"
 #include "sim/map/layout.hpp"
-#include "sim/simulator.hpp"
 
 namespace rfsim {
 
@@ -59,7 +59,7 @@ class RoundTracer {
                                  const std::function<Lattice(size_t, uint32_t)>& lattice_of);
   std::vector<Round> trial_rounds(const SourceGroup& group, RayKind kind, uint32_t trial);
   void run_trial(RayKind kind, const Buffer<Round>& rounds);
-  Buffer<uint32_t> learn_guide(const SourceGroup& group, RayKind kind, const Buffer<SurveyCell>& survey);
+  Buffer<uint32_t> learn_guide(const SourceGroup& group, RayKind kind, const Buffer<TrialCell>& trial_cells);
   void trace_batch(SourceGroup& group, RayKind kind, uint32_t count);
   void launch_rays(const SourceGroup& group, RayKind kind, const RoundBatch& batch, uint32_t count);
   [[nodiscard]] MapPass ray_pass(RayKind kind, const RoundBatch& batch) const;

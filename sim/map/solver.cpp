@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/stopwatch.hpp"
-#include "sim/map/passes.hpp"
+#include "sim/map/kernel/passes.hpp"
 #include "sim/map/round_tracer.hpp"
 #include "sim/map/sources.hpp"
 
@@ -163,10 +163,12 @@ class MapSolver {
       share = cells[0] == 0 ? 1 : static_cast<double>(cells[1]) / static_cast<double>(cells[0]);
     }
     if (share >= kRequiredShare) return;
-    results_.warnings.push_back(fmt::format(
-        "transmitter '{}': after all {} rays, {:.1f}% of the cells above {:g} dB are within the target error of {:g} "
-        "dB, not 95%; allow more rays",
-        transmitter.name, plan_.rays, 100 * share, scene_.solver.target_floor_db, target_db));
+    results_.warnings.add(
+        "target_error_missed", {},
+        fmt::format("transmitter '{}': after all {} rays, {:.1f}% of the cells above {:g} dB are within the target "
+                    "error of {:g} "
+                    "dB, not 95%; allow more rays",
+                    transmitter.name, plan_.rays, 100 * share, scene_.solver.target_floor_db, target_db));
   }
 
   void finish(const SourceGroup& group, const GroupLayers& layers) {
@@ -191,14 +193,14 @@ class MapSolver {
     const auto steps = static_cast<int>(std::min(cells_squared / SmoothPass::kSpreadPerStep, kMostSteps));
     if (steps == 0 || items == 0) return {};
     const Phase phase(backend_, "smooth diffracted power");
-    if (links_.size() == 0) {
-      links_ = {backend_, cells_};
-      world_.run(MapPass{LinkPass{surface_.view(), indoor_.data(), links_.data()}}, {cells_});
+    if (joins_.size() == 0) {
+      joins_ = {backend_, cells_};
+      world_.run(MapPass{JoinCellsPass{surface_.view(), indoor_.data(), joins_.data()}}, {cells_});
     }
     Buffer<DiffractedCell> current(backend_, items), next(backend_, items);
     world_.run(MapPass{DiffractedPass{tallies, current.data()}}, {items});
     for (int step = 0; step < steps; ++step) {
-      world_.run(MapPass{SmoothPass{scene_.map->columns, cells_, links_.data(), current.data(), next.data()}}, {items});
+      world_.run(MapPass{SmoothPass{scene_.map->columns, cells_, joins_.data(), current.data(), next.data()}}, {items});
       std::swap(current, next);
     }
     return current;
@@ -219,13 +221,13 @@ class MapSolver {
 
   const Scene& scene_;
   World& world_;
-  Backend& backend_;
+  Processor& backend_;
   Results& results_;
   SamplingPlan plan_;
   Uploads uploads_;
   PlacedSurface surface_;
   uint32_t cells_;
-  Buffer<uint8_t> indoor_, links_;
+  Buffer<uint8_t> indoor_, joins_;
   SourceMaker sources_;
   RoundTracer tracer_;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/backend.hpp"
-#include "sim/simulator.hpp"
+#include "rfsim/simulator.hpp"
+#include "sim/backend/processor.hpp"
 
 namespace rfsim {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "sim/map/aim.hpp"
-#include "sim/map/passes.hpp"
+#include "sim/map/kernel/passes.hpp"
 
 namespace rfsim {
 
@@ -48,7 +48,7 @@ Source SourceMaker::make(size_t transmitter) {
 LitEdges find_lit_edges(World& world, const Walls& walls, const MapSurface& surface, uint64_t rays, Source& source) {
   const EdgeScene scene{world.edges(), world.exact().surface_of};
   if (scene.edges.count == 0) return {};
-  Backend& backend = world.backend();
+  Processor& backend = world.backend();
   const Phase phase(backend, "find lit edges");
   const Buffer<Source> on_device(backend, &source, 1);
 

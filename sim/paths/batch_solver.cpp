@@ -9,13 +9,13 @@
 
 namespace rfsim {
 
-BatchSolver::BatchSolver(const Stage& stage, const Survey& transmitter)
-    : stage_(stage),
-      backend_(stage.world().backend()),
+BatchSolver::BatchSolver(const PathSetup& setup, const Explorer& transmitter)
+    : setup_(setup),
+      backend_(setup.world().backend()),
       transmitter_(transmitter),
-      receivers_(stage, &transmitter),
-      receiver_rays_(stage.scene().solver.receiver_rays.value_or(
-          std::clamp<uint64_t>(stage.scene().solver.rays / 1000, 4096, 65536))),
+      receivers_(setup, &transmitter),
+      receiver_rays_(setup.scene().solver.receiver_rays.value_or(
+          std::clamp<uint64_t>(setup.scene().solver.rays / 1000, 4096, 65536))),
       candidates_(backend_),
       paths_(backend_),
       interactions_(backend_) {}
@@ -27,11 +27,11 @@ void BatchSolver::solve(std::vector<Target> targets, std::vector<LinkBuilder>& b
   bytes_ = 0;
   upload_targets();
   find_specular();
-  if (stage_.passes_over_roofs()) run_and_collect<SolveOverRoofPass>(targets_.size(), 0, kMaxKnifeEdges);
-  if (stage_.diffracts()) find_direct_edges();
-  const bool joins_edges = stage_.diffracts() && stage_.scene().solver.reflection && stage_.view().max_depth > 1;
-  if (joins_edges || stage_.scatters()) survey_receivers();
-  if (stage_.scatters()) find_scattered();
+  if (setup_.passes_over_roofs()) run_and_collect<SolveOverRoofPass>(targets_.size(), 0, kMaxKnifeEdges);
+  if (setup_.diffracts()) find_direct_edges();
+  const bool joins_edges = setup_.diffracts() && setup_.scene().solver.reflection && setup_.view().max_depth > 1;
+  if (joins_edges || setup_.scatters()) explore_from_receivers();
+  if (setup_.scatters()) find_scattered();
   if (joins_edges) {
     find_mirrored_edges();
     find_joined_edges();
@@ -50,14 +50,14 @@ void BatchSolver::upload_targets() {
 
 template <class Pass>
 void BatchSolver::run_and_collect(size_t count, size_t first, size_t points_each) {
-  const SolveContext context{stage_.view(),
+  const SolveContext context{setup_.view(),
                              candidates_.data(),
                              device_targets_.data(),
                              transmitter_.chains(),
                              receivers_.chains(),
                              paths_.start(count),
                              interactions_.start(count * points_each)};
-  stage_.run(Pass{context}, count, first);
+  setup_.run(Pass{context}, count, first);
   backend_.wait();
   const Stopwatch clock;
   const std::vector<FoundPath> paths = paths_.to_vector();
@@ -81,7 +81,7 @@ void BatchSolver::solve_candidates(const Append& append) {
   const size_t count = candidates_.refill(targets_.size() * candidates_each_, append);
   candidates_each_ = std::max(candidates_each_, count / targets_.size());
   bytes_ += count * sizeof(Candidate);
-  const uint32_t depth = stage_.view().max_depth;
+  const uint32_t depth = setup_.view().max_depth;
   const size_t step =
       std::clamp<size_t>(backend_.batch_memory() / 4 / (sizeof(FoundPath) + depth * sizeof(Interaction)), 1, 1 << 20);
   for (size_t first = 0; first < count; first += step)
@@ -92,11 +92,11 @@ void BatchSolver::find_specular() {
   std::vector<Box<double>> boxes(targets_.size());
   for (size_t i = 0; i < boxes.size(); ++i) boxes[i].add(targets_[i].position);
   Uploads uploads(backend_);
-  BeamCandidatesPass pass{
+  FrustumCandidatesPass pass{
       transmitter_.chains(), upload_box_runs(boxes, uploads), static_cast<uint32_t>(boxes.size()), {}};
   solve_candidates<SolveSpecularPass>([&](AppendList<Candidate> list) {
     pass.candidates = list;
-    stage_.run(pass, transmitter_.chain_count());
+    setup_.run(pass, transmitter_.chain_count());
   });
 }
 
@@ -104,11 +104,11 @@ void BatchSolver::find_direct_edges() {
   upload_targets();
   const DirectPairs pairs = transmitter_.direct_pairs(device_targets_.data(), targets_.size());
   solve_candidates<SolveDiffractedPass>([&](AppendList<Candidate> list) {
-    stage_.run(DirectEdgeCandidatesPass{stage_.view(), pairs, list}, pairs.count());
+    setup_.run(DirectEdgeCandidatesPass{setup_.view(), pairs, list}, pairs.count());
   });
 }
 
-void BatchSolver::survey_receivers() {
+void BatchSolver::explore_from_receivers() {
   std::vector<Vec3d> positions;
   positions.reserve(targets_.size());
   for (const Target& target : targets_) positions.push_back(target.position);
@@ -121,7 +121,7 @@ void BatchSolver::find_mirrored_edges() {
   if (lit.sightings == nullptr) return;
   upload_targets();
   solve_candidates<SolveDiffractedPass>([&](AppendList<Candidate> list) {
-    stage_.run(MirroredEdgeCandidatesPass{stage_.view(), lit, receivers_.chains(), device_targets_.data(), list},
+    setup_.run(MirroredEdgeCandidatesPass{setup_.view(), lit, receivers_.chains(), device_targets_.data(), list},
                receivers_.chain_count());
   });
 }
@@ -130,7 +130,7 @@ void BatchSolver::find_joined_edges() {
   upload_targets();
   const SightingIndex seen = receivers_.sightings();
   solve_candidates<SolveDiffractedPass>([&](AppendList<Candidate> list) {
-    stage_.run(JoinEdgesPass{stage_.view(), transmitter_.sightings(), seen.sightings, device_targets_.data(), list},
+    setup_.run(JoinEdgesPass{setup_.view(), transmitter_.sightings(), seen.sightings, device_targets_.data(), list},
                seen.count);
   });
 }
@@ -140,11 +140,11 @@ void BatchSolver::find_scattered() {
   guesses.fill_bytes(0);
   const SightingIndex seen = receivers_.sightings();
   const DirectPairs pairs = transmitter_.direct_pairs(device_targets_.data(), targets_.size());
-  const auto key = static_cast<uint32_t>(scramble64(stage_.scene().solver.seed));
+  const auto key = static_cast<uint32_t>(scramble64(setup_.scene().solver.seed));
   const auto rays = static_cast<float>(receiver_rays_);
   const auto sample = [&](const PatchSampler& sampler) {
-    stage_.run(JoinPatchesPass{sampler, transmitter_.sightings(), seen.sightings, stage_.view().max_depth}, seen.count);
-    stage_.run(MissedPatchesPass{sampler, stage_.view(), pairs, receivers_.discoveries(), 4 * kPi<float> / rays},
+    setup_.run(JoinPatchesPass{sampler, transmitter_.sightings(), seen.sightings, setup_.view().max_depth}, seen.count);
+    setup_.run(MissedPatchesPass{sampler, setup_.view(), pairs, receivers_.discoveries(), 4 * kPi<float> / rays},
                pairs.count());
   };
   sample({key, guesses.data(), 0, {}});

@@ -1,14 +1,14 @@
 #pragma once
 
+#include "sim/paths/explorer.hpp"
 #include "sim/paths/link_builder.hpp"
-#include "sim/paths/survey.hpp"
 
 namespace rfsim {
 
-/// Finds the paths from one surveyed transmitter to a batch of receivers at a time.
+/// Finds the paths from one transmitter that has explored to a batch of receivers at a time.
 class BatchSolver {
  public:
-  BatchSolver(const Stage& stage, const Survey& transmitter);
+  BatchSolver(const PathSetup& setup, const Explorer& transmitter);
 
   /// Adds the paths to each target to its builder.
   void solve(std::vector<Target> targets, std::vector<LinkBuilder>& builders);
@@ -22,7 +22,7 @@ class BatchSolver {
  private:
   void find_specular();
   void find_direct_edges();
-  void survey_receivers();
+  void explore_from_receivers();
   void find_mirrored_edges();
   void find_joined_edges();
   void find_scattered();
@@ -33,10 +33,10 @@ class BatchSolver {
   template <class Pass>
   void run_and_collect(size_t count, size_t first, size_t points_each);
 
-  const Stage& stage_;
-  Backend& backend_;
-  const Survey& transmitter_;
-  Survey receivers_;
+  const PathSetup& setup_;
+  Processor& backend_;
+  const Explorer& transmitter_;
+  Explorer receivers_;
   uint32_t receiver_rays_;
   std::vector<Target> targets_;
   std::vector<LinkBuilder>* builders_ = nullptr;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "sim/path_results.hpp"
+#include "rfsim/paths.hpp"
+#include "rfsim/scene.hpp"
 #include "sim/paths/kernel/records.hpp"
-#include "sim/scene.hpp"
 
 namespace rfsim {
 

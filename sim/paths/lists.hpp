@@ -1,13 +1,13 @@
 #pragma once
 
-#include "sim/backend.hpp"
+#include "sim/backend/processor.hpp"
 #include "sim/paths/kernel/records.hpp"
 
 namespace rfsim {
 
 /// Makes a buffer at least this long, without keeping its contents.
 template <class Item>
-void ensure_size(Backend& backend, Buffer<Item>& buffer, size_t size) {
+void ensure_size(Processor& backend, Buffer<Item>& buffer, size_t size) {
   if (buffer.size() >= size) return;
   buffer = {};
   buffer = Buffer<Item>(backend, size + size / 4);
@@ -17,7 +17,7 @@ void ensure_size(Backend& backend, Buffer<Item>& buffer, size_t size) {
 template <class Item>
 class ListBuffer {
  public:
-  explicit ListBuffer(Backend& backend) : backend_(backend), count_(backend, 1) {}
+  explicit ListBuffer(Processor& backend) : backend_(backend), count_(backend, 1) {}
 
   /// An empty list with room for at least `capacity` items.
   AppendList<Item> start(size_t capacity) {
@@ -39,7 +39,7 @@ class ListBuffer {
   [[nodiscard]] std::vector<Item> to_vector() const { return items_.to_vector(count_.at(0)); }
 
  private:
-  Backend& backend_;
+  Processor& backend_;
   Buffer<Item> items_;
   Buffer<uint64_t> count_;
 };

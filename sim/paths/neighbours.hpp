@@ -1,8 +1,8 @@
 #pragma once
-// Lists in which neighbours follow each other, so that a beam can pass over whole runs of them.
+// Lists in which neighbours follow each other, so that a frustum can pass over whole runs of them.
 
-#include "sim/backend.hpp"
-#include "sim/paths/kernel/beam.hpp"
+#include "sim/backend/processor.hpp"
+#include "sim/paths/kernel/frustum.hpp"
 
 namespace rfsim {
 

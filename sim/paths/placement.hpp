@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/scene.hpp"
-#include "sim/world.hpp"
+#include "rfsim/scene.hpp"
+#include "sim/backend/world.hpp"
 
 namespace rfsim {
 

@@ -29,10 +29,11 @@ class TerminalMaker {
 };
 
 /// Names the first of some receivers, and counts the others.
-std::string about_receivers(const Scene& scene, const std::vector<uint32_t>& indices, const std::string& problem) {
+Warning about_receivers(const char* kind, const Scene& scene, const std::vector<uint32_t>& indices,
+                        const std::string& problem) {
   const Receiver& first = scene.receivers[*std::min_element(indices.begin(), indices.end())];
   const std::string others = indices.size() > 1 ? fmt::format(" (and {} more)", indices.size() - 1) : "";
-  return first.where.describe(fmt::format("receiver '{}'{} {}", first.name, others, problem));
+  return {kind, first.where, fmt::format("receiver '{}'{} {}", first.name, others, problem)};
 }
 
 class PathSolver {
@@ -42,9 +43,9 @@ class PathSolver {
         world_(world),
         control_(control),
         results_(results),
-        stage_(scene, world),
-        survey_(stage_),
-        batches_(stage_, survey_),
+        setup_(scene, world),
+        explorer_(setup_),
+        batches_(setup_, explorer_),
         paths_(std::make_shared<PathResults>()) {}
 
   void solve() {
@@ -75,8 +76,9 @@ class PathSolver {
       if (placements_[i].on_surface) moved.push_back(i);
     }
     if (moved.empty()) return;
-    results_.warnings.push_back(about_receivers(
-        scene_, moved, "lies on a surface, and is taken to be 1 mm off it, on the side with open sky if there is one"));
+    results_.warnings.add(about_receivers(
+        "device_on_surface", scene_, moved,
+        "lies on a surface, and is taken to be 1 mm off it, on the side with open sky if there is one"));
   }
 
   /// Receivers in spatial order, but for those that are at the transmitter.
@@ -94,8 +96,8 @@ class PathSolver {
           .push_back(receiver);
     }
     if (!coincident.empty()) {
-      results_.warnings.push_back(about_receivers(
-          scene_, coincident,
+      results_.warnings.add(about_receivers(
+          "devices_coincide", scene_, coincident,
           fmt::format(
               "is at the same position as transmitter '{}', where path gain is undefined; that link has no paths",
               transmitter.name)));
@@ -107,31 +109,34 @@ class PathSolver {
     const Transmitter& transmitter = scene_.transmitters[index];
     const Placement source = place_device(transmitter, world_.geometry(), world_.host_bvh().view());
     const std::vector<uint32_t> receivers = start_links(index);
-    const bool surveys_receivers = stage_.diffracts() || stage_.scatters();
+    const bool explores_from_receivers = setup_.diffracts() || setup_.scatters();
     const auto rays = static_cast<double>(scene_.solver.rays);
-    const double survey_share = rays / (rays + (surveys_receivers ? 2e4 : 1e3) * static_cast<double>(receivers.size()));
+    const double exploring_share =
+        rays / (rays + (explores_from_receivers ? 2e4 : 1e3) * static_cast<double>(receivers.size()));
     const auto report = [&](double done) {
       if (control_.progress) control_.progress((index + done) / static_cast<double>(scene_.transmitters.size()));
     };
 
-    stage_.tune(transmitter.frequency_hz);
+    setup_.tune(transmitter.frequency_hz);
     const uint64_t launched =
-        survey_.run({source.position}, scene_.solver.rays, [&](double done) { report(done * survey_share); });
+        explorer_.run({source.position}, scene_.solver.rays, [&](double done) { report(done * exploring_share); });
     results_.rays += launched;
-    if (survey_.was_cut_short()) {
-      results_.warnings.push_back(
+    if (explorer_.was_cut_short()) {
+      results_.warnings.add(
+          "search_cut_short", {},
           fmt::format("transmitter '{}' reached the limit of {} candidate sequences after {} rays, and launched no "
                       "more for paths; lower solver.max_depth to search further",
-                      transmitter.name, Survey::kMostDiscoveries, launched));
+                      transmitter.name, Explorer::kMostDiscoveries, launched));
     }
 
-    size_t size = surveys_receivers ? 8 : (world_.backend().is_host() ? 256 : 1024);
+    size_t size = explores_from_receivers ? 8 : (world_.backend().is_host() ? 256 : 1024);
     for (size_t first = 0; first < receivers.size();) {
       size = std::min({size, receivers.size() - first, size_t{Discovery::kMaxSources}});
       if (scene_.launch.batch > 0) size = std::min<size_t>(size, scene_.launch.batch);
       solve_batch(index, source, &receivers[first], size);
       first += size;
-      report(survey_share + (1 - survey_share) * static_cast<double>(first) / static_cast<double>(receivers.size()));
+      report(exploring_share +
+             (1 - exploring_share) * static_cast<double>(first) / static_cast<double>(receivers.size()));
       // Half of the memory, since the next receivers may have more paths.
       constexpr size_t kMostBatchBytes = size_t{1} << 30;
       const size_t memory = std::min(world_.backend().batch_memory(), kMostBatchBytes) / 2;
@@ -147,7 +152,7 @@ class PathSolver {
     builders.reserve(count);
     for (size_t i = 0; i < count; ++i) {
       const Placement& place = placements_[receivers[i]];
-      targets.push_back({place.position, stage_.passes_over_roofs() && !source.covered && !place.covered, 0});
+      targets.push_back({place.position, setup_.passes_over_roofs() && !source.covered && !place.covered, 0});
       builders.emplace_back(sender, terminals_.make(scene_.receivers[receivers[i]]), transmitter.frequency_hz);
     }
     batches_.solve(std::move(targets), builders);
@@ -160,17 +165,21 @@ class PathSolver {
 
   void report_limits() {
     if (const auto capped = std::ranges::count_if(lost_, [](double share) { return share > 0; }); capped > 0) {
-      results_.warnings.push_back(fmt::format(
-          "{} link(s) had more than {} diffracted paths (solver.paths_per_link); leaving out the weakest "
-          "cost at most {:.3f} dB",
-          capped, scene_.solver.paths_per_link, std::ceil(-1e4 * std::log10(1 - std::ranges::max(lost_))) / 1e3));
+      const std::string wording = fmt::format(
+          "{{0}} link(s) had more than {} diffracted paths (solver.paths_per_link); leaving out the weakest cost at "
+          "most {{1:.3f}} dB",
+          scene_.solver.paths_per_link);
+      results_.warnings.add(Warning::counting(
+          "paths_over_limit",
+          {wording, static_cast<uint64_t>(capped), std::ceil(-1e4 * std::log10(1 - std::ranges::max(lost_))) / 1e3}));
     }
     if (!scene_.channel) return;
     const uint32_t most = scene_.channel->max_paths;
     if (const auto capped =
             std::ranges::count_if(paths_->links, [&](const Link& link) { return link.paths.size() > most; });
         capped > 0) {
-      results_.warnings.push_back(
+      results_.warnings.add(
+          "responses_over_limit", {},
           fmt::format("{} link(s) have more than {} paths (channel.max_paths); their impulse and frequency responses "
                       "hold the strongest",
                       capped, most));
@@ -181,8 +190,8 @@ class PathSolver {
   World& world_;
   const SolveControl& control_;
   Results& results_;
-  Stage stage_;
-  Survey survey_;
+  PathSetup setup_;
+  Explorer explorer_;
   BatchSolver batches_;
   TerminalMaker terminals_;
   std::vector<Placement> placements_;

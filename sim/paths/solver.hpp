@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/simulator.hpp"
+#include "rfsim/simulator.hpp"
 
 namespace rfsim {
 

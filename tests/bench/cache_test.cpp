@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <random>
 
-#include "bench/profile.hpp"
+#include "bench/measure/profile.hpp"
 
 namespace rfsim::bench {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "bench/child.hpp"
-#include "bench/compare.hpp"
-#include "bench/report.hpp"
-#include "bench/settings.hpp"
+#include "bench/measure/child.hpp"
+#include "bench/measure/settings.hpp"
+#include "bench/report/compare.hpp"
+#include "bench/report/report.hpp"
 #include "tests/bench/made_up_sweep.hpp"
 #include "tests/support/files.hpp"
 

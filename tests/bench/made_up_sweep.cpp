@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "bench/plan.hpp"
+#include "bench/measure/plan.hpp"
 
 namespace rfsim::bench {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/model.hpp"
+#include "bench/model/model.hpp"
 
 namespace rfsim::bench {
 

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "bench/findings.hpp"
-#include "bench/outlook.hpp"
-#include "bench/verdict.hpp"
+#include "bench/model/outlook.hpp"
+#include "bench/model/verdict.hpp"
+#include "bench/report/findings.hpp"
 #include "tests/bench/made_up_sweep.hpp"
 
 namespace rfsim::bench {

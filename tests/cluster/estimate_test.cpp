@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "io/scene_file.hpp"
+#include "rfsim/scene_file.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/scenes.hpp"
 

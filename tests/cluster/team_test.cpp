@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "app/job.hpp"
 #include "app/team_solve.hpp"
+#include "rfsim/job.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/scenes.hpp"
 

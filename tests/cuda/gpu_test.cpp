@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "sim/simulator.hpp"
+#include "rfsim/simulator.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace rfsim::test {

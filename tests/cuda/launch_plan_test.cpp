@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "bench/cards.hpp"
+#include "bench/record/cards.hpp"
 
 namespace rfsim::test {
 namespace {

@@ -11,7 +11,7 @@
 #include "io/geo/gltf.hpp"
 #include "io/scene/pattern_file.hpp"
 #include "io/scene/table.hpp"
-#include "io/scene_file.hpp"
+#include "rfsim/scene_file.hpp"
 
 namespace rfsim::test {
 namespace {

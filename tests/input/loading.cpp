@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "io/scene_file.hpp"
+#include "rfsim/scene_file.hpp"
 
 namespace rfsim::test {
 

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "sim/scene.hpp"
+#include "rfsim/scene.hpp"
 #include "tests/support/files.hpp"
 
 namespace rfsim::test {

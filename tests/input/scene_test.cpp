@@ -1,5 +1,5 @@
 #include "base/text.hpp"
-#include "io/scene_file.hpp"
+#include "rfsim/scene_file.hpp"
 #include "tests/input/loading.hpp"
 
 namespace rfsim::test {

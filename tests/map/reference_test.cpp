@@ -3,8 +3,8 @@
 #include <cstdio>
 #include <fstream>
 
-#include "io/output/npy.hpp"
-#include "io/scene_file.hpp"
+#include "io/format/npy.hpp"
+#include "rfsim/scene_file.hpp"
 #include "tests/map/expectations.hpp"
 #include "tests/support/files.hpp"
 

@@ -1,6 +1,7 @@
 // What must not change a map, and whether its stated errors are true.
 
 #include "sim/cpu/cpu_backend.hpp"
+#include "sim/insides.hpp"
 #include "tests/map/expectations.hpp"
 
 namespace rfsim::test {
@@ -85,12 +86,12 @@ TEST(CpuMap, CanBeCancelledAmidThePassesOverCellsAtNoChangeToTheBytes) {
 TEST_P(Map, ASimulatorSolvesAgainAfterAChangeOrAnInterruption) {
   Scene scene = busy_block();
   Simulator simulator(scene, backend);
-  const World* world = &simulator.world();
+  const World* world = &SimulatorInsides::world(simulator);
   EXPECT_THROW(simulator.solve({[](double) { throw Cancelled(); }}), Cancelled);
   scene.transmitters[0].position.z = 8;
   scene.materials[1].thickness_m = 0.3;
   simulator.set_scene(scene);
-  EXPECT_EQ(&simulator.world(), world);
+  EXPECT_EQ(&SimulatorInsides::world(simulator), world);
   std::vector<double> progress;
   expect_same_bytes(simulator.solve({[&](double done) { progress.push_back(done); }}), solve(scene));
   EXPECT_TRUE(std::is_sorted(progress.begin(), progress.end()));

@@ -9,10 +9,10 @@
 #include "geometry/import/city.hpp"
 #include "geometry/kernel/traversal.hpp"
 #include "sim/kernel/lattice.hpp"
-#include "sim/map/cone_sampling.hpp"
-#include "sim/map/exact_sums.hpp"
-#include "sim/map/horizon_pass.hpp"
-#include "sim/scattering.hpp"
+#include "sim/map/kernel/cone_sampling.hpp"
+#include "sim/map/kernel/exact_sums.hpp"
+#include "sim/map/kernel/horizon_pass.hpp"
+#include "sim/physics/scattering.hpp"
 
 namespace rfsim::test {
 namespace {

@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
 #include "base/files.hpp"
-#include "io/output/escape.hpp"
-#include "io/output/npy.hpp"
-#include "io/output/plan.hpp"
+#include "io/format/escape.hpp"
+#include "io/format/npy.hpp"
+#include "io/picture/plan.hpp"
 #include "io/report/packing.hpp"
 #include "tests/support/files.hpp"
 

@@ -1,4 +1,4 @@
-#include "sim/network.hpp"
+#include "rfsim/results.hpp"
 
 #include <gtest/gtest.h>
 

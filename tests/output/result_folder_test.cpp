@@ -1,4 +1,4 @@
-#include "io/output/result_folder.hpp"
+#include "io/results/result_folder.hpp"
 
 #include <gmock/gmock.h>
 #include <sys/wait.h>
@@ -7,7 +7,7 @@
 #include <map>
 
 #include "base/files.hpp"
-#include "io/output/output_file.hpp"
+#include "io/format/output_file.hpp"
 #include "tests/support/files.hpp"
 
 namespace rfsim {

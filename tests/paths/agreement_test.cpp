@@ -4,7 +4,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "io/scene_file.hpp"
+#include "rfsim/scene_file.hpp"
 #include "sim/kernel/crossing.hpp"
 #include "tests/paths/links.hpp"
 #include "tests/physics/maths.hpp"

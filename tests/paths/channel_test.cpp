@@ -2,8 +2,8 @@
 
 #include <fstream>
 
-#include "io/channel/responses.hpp"
-#include "io/channel/tables.hpp"
+#include "io/results/path_tables.hpp"
+#include "sim/analysis/responses.hpp"
 #include "tests/paths/links.hpp"
 #include "tests/physics/maths.hpp"
 #include "tests/support/files.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/path_results.hpp"
+#include "rfsim/paths.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/scenes.hpp"
 

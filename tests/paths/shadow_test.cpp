@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/medium.hpp"
+#include "sim/physics/medium.hpp"
 #include "tests/paths/links.hpp"
 #include "tests/physics/maths.hpp"
 

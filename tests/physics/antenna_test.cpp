@@ -1,8 +1,8 @@
-#include "sim/antenna.hpp"
+#include "sim/physics/antenna.hpp"
 
 #include <gtest/gtest.h>
 
-#include "base/error.hpp"
+#include "rfsim/error.hpp"
 #include "tests/physics/maths.hpp"
 
 namespace rfsim::test {

@@ -1,4 +1,4 @@
-#include "sim/medium.hpp"
+#include "sim/physics/medium.hpp"
 
 #include <gtest/gtest.h>
 

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "sim/ridges.hpp"
+#include "sim/physics/ridges.hpp"
 #include "tests/physics/maths.hpp"
 
 namespace rfsim::test {

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "sim/backend.hpp"
-#include "sim/simulator.hpp"
+#include "rfsim/simulator.hpp"
+#include "sim/backend/processor.hpp"
 
 namespace rfsim::test {
 

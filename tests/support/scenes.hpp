@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "sim/scene.hpp"
+#include "rfsim/scene.hpp"
 
 namespace rfsim::test {
 

@@ -3,7 +3,7 @@
 
 #include <immintrin.h>
 
-#include "geometry/kernel/vec.hpp"
+#include "geometry/kernel/portable.hpp"
 
 namespace rfsim::RFSIM_WAVE {
 

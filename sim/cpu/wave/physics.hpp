@@ -3,7 +3,7 @@
 // runs, and the compiler vectorises it. For that, a lane works on copies in which whatever needs a loop, a call or a
 // lookup is switched off by a constant, or has been fetched beforehand. `.ci/run` checks that this still works.
 
-#include "sim/cpu/wave/beams.hpp"
+#include "sim/cpu/wave/sheaves.hpp"
 
 namespace rfsim::RFSIM_WAVE {
 

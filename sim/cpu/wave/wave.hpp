@@ -1,9 +1,9 @@
 #pragma once
 // The CPU's fast way to run SourceRayPass<false>: thousands of rays at a time, in vector registers.
 
-#include "geometry/beam_tree.hpp"
 #include "geometry/overlaps.hpp"
-#include "sim/map/ray_pass.hpp"
+#include "sim/cpu/wave/packet_tree.hpp"
+#include "sim/map/kernel/ray_pass.hpp"
 
 namespace rfsim {
 
@@ -11,7 +11,7 @@ namespace rfsim {
 inline constexpr uint32_t kWaveRays = 16 * kRayGranule;
 
 struct WaveScene {
-  const BeamTree& tree;
+  const PacketTree& tree;
   const Overlaps& overlaps;
 };
 

@@ -5,8 +5,8 @@
 
 namespace rfsim {
 
-/// One item is one of the transmitter's chains; it lists the receivers in its beam.
-struct BeamCandidatesPass {
+/// One item is one of the transmitter's chains; it lists the receivers in its frustum.
+struct FrustumCandidatesPass {
   const Chain* chains;
   BoxRuns boxes;
   uint32_t targets;
@@ -14,8 +14,8 @@ struct BeamCandidatesPass {
 
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
-    const Beam beam = chains[item].beam;
-    boxes.for_touched(beam, targets, [&](uint32_t target) {
+    const Frustum frustum = chains[item].frustum;
+    boxes.for_touched(frustum, targets, [&](uint32_t target) {
       candidates.push({target, static_cast<uint32_t>(item), kNone, kNone, 0, 0, 0});
     });
   }
@@ -105,7 +105,7 @@ struct DirectEdges {
 
 /// One item is one of the receivers' chains. Lists the diffracted paths that have reflections only after the edge.
 /// They carry most of the power in deep shadows, often through gaps that few rays would find, so each edge in the
-/// chain's beam is tried.
+/// chain's frustum is tried.
 struct MirroredEdgeCandidatesPass {
   PathScene scene;
   DirectEdges lit;
@@ -120,12 +120,12 @@ struct MirroredEdgeCandidatesPass {
     if (chain.reflections == 0 || chain.interactions >= scene.max_depth) return;
     const float floor = targets[chain.source].floor;
     const uint32_t spare_walls = scene.max_depth - 1 - chain.interactions;
-    lit.boxes.for_touched(chain.beam, lit.behind_at_most[spare_walls], [&](uint32_t i) {
+    lit.boxes.for_touched(chain.frustum, lit.behind_at_most[spare_walls], [&](uint32_t i) {
       const Sighting& other = lit.sightings[i];
       const Edge& edge = scene.edges.edges[other.feature / 2];
       const double along = keller_point(edge, other.image.x, other.image.z, chain.image);
       if (along < other.window.u_min || along > other.window.u_max ||
-          !chain.beam.touches({(edge.start + edge.direction * along).as<float>(), {kSlackM, kSlackM, kSlackM}}))
+          !chain.frustum.touches({(edge.start + edge.direction * along).as<float>(), {kSlackM, kSlackM, kSlackM}}))
         return;
       Sighting seen{kNone, other.feature, 0, 0, 0, chain.strength, {}, other.window};
       if (sight_edge(edge, chain.image, seen.image) && worth_diffracting(other, seen, static_cast<float>(edge.exterior),

@@ -50,7 +50,7 @@ struct BuildChainsPass {
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     if (reflections == 0) {
-      chains[item] = {Beam::everywhere(), sources[item], kNone, kNone, 0, static_cast<uint32_t>(item), 0, 1};
+      chains[item] = {Frustum::everywhere(), sources[item], kNone, kNone, 0, static_cast<uint32_t>(item), 0, 1};
       return;
     }
     const Discovery way = Discovery::unpacked(found.values[item]);
@@ -59,8 +59,8 @@ struct BuildChainsPass {
     const Chain& before = chains[parent];
     const PlaneFrame frame(scene.exact.surfaces[way.index]);
     const Vec3d image = before.image - frame.normal * (2 * frame.coordinates(before.image).z);
-    const Window window = before.beam.clip(frame, scene.surface_windows[way.index]);
-    chains[found.sources + item] = {Beam::through(frame, window, image, scene.extent_m),
+    const PlaneRect window = before.frustum.clip(frame, scene.surface_windows[way.index]);
+    chains[found.sources + item] = {Frustum::through(frame, window, image, scene.extent_m),
                                     image,
                                     parent,
                                     way.index,
@@ -124,7 +124,7 @@ struct BuildSightingsPass {
     const Edge& edge = scene.edges.edges[index];
     const Chain& chain = chains[sighting.chain];
     double begin = 0, end = edge.length;
-    chain.beam.clip(edge.start, edge.direction, begin, end);
+    chain.frustum.clip(edge.start, edge.direction, begin, end);
     sighting.window.add(begin, 0);
     sighting.window.add(end, 0);
     return begin <= end && sight_edge(edge, chain.image, sighting.image);
@@ -134,7 +134,7 @@ struct BuildSightingsPass {
     const PlaneFrame frame(scene.exact.surfaces[scene.patch_surfaces[index]]);
     const Chain& chain = chains[sighting.chain];
     sighting.image = frame.coordinates(chain.image).as<float>();
-    sighting.window = chain.beam.clip(frame, scene.patch_windows[index]);
+    sighting.window = chain.frustum.clip(frame, scene.patch_windows[index]);
     return !sighting.window.empty() && std::abs(sighting.image.z) > 1e-6F;
   }
 };

@@ -38,13 +38,13 @@ RF_HD float irradiance(Vec3f image, float u, float v) {
 }
 
 /// The irradiance from `image` at the point of the window that is nearest to `viewer`.
-RF_HD float irradiance_near(Vec3f viewer, Vec3f image, const Window& window) {
+RF_HD float irradiance_near(Vec3f viewer, Vec3f image, const PlaneRect& window) {
   return irradiance(image, clamp_to(viewer.x, window.u_min, window.u_max),
                     clamp_to(viewer.y, window.v_min, window.v_max));
 }
 
 /// Roughly.
-RF_HD float solid_angle(Vec3f image, const Window& window) {
+RF_HD float solid_angle(Vec3f image, const PlaneRect& window) {
   const float u = clamp_to(image.x, window.u_min, window.u_max), v = clamp_to(image.y, window.v_min, window.v_max);
   const float reach = 2.5F * length(Vec3f{u, v, 0} - image);
   return min_of(window.u_max - window.u_min, reach) * min_of(window.v_max - window.v_min, reach) *
@@ -52,7 +52,7 @@ RF_HD float solid_angle(Vec3f image, const Window& window) {
 }
 
 RF_HD float guess_power(const Sighting& a, const Sighting& b) {
-  const Window window = a.window.overlap(b.window);
+  const PlaneRect window = a.window.overlap(b.window);
   if (window.empty() || (a.image.z > 0) != (b.image.z > 0)) return 0;
   return a.strength * b.strength *
          max_of(solid_angle(a.image, window) * irradiance_near(a.image, b.image, window),
@@ -79,7 +79,7 @@ class AxisWarp {
 struct WindowWarp {
   AxisWarp u, v;
 
-  RF_HD WindowWarp(Vec3f image, const Window& window)
+  RF_HD WindowWarp(Vec3f image, const PlaneRect& window)
       : u(image.x, image.z, window.u_min, window.u_max), v(image.y, image.z, window.v_min, window.v_max) {}
   [[nodiscard]] RF_HD double density(double at_u, double at_v) const { return u.density(at_u) * v.density(at_v); }
 };
@@ -119,7 +119,7 @@ struct PatchSampler {
     if (unit_float(own_key) >= expected) return;
     const auto count = static_cast<uint32_t>(std::ceil(expected));
     const double weight = expected < 1 ? 1 / expected : 1.0 / count;
-    const Window window = from.window.overlap(to.window);
+    const PlaneRect window = from.window.overlap(to.window);
     const patch_detail::WindowWarp first(from.image, window), second(to.image, window);
     const uint64_t slot = candidates.reserve(count);
     for (uint32_t i = 0; i < count; ++i) {

@@ -1,11 +1,11 @@
 #pragma once
 // What the passes of the path solver hand to each other. Everything is in the local frame.
 
-#include "sim/kernel/interaction.hpp"
+#include "rfsim/kernel/interaction.hpp"
 #include "sim/kernel/medium.hpp"
 #include "sim/kernel/roof_profile.hpp"
 #include "sim/kernel/scatter.hpp"
-#include "sim/paths/kernel/beam.hpp"
+#include "sim/paths/kernel/frustum.hpp"
 
 namespace rfsim {
 
@@ -14,14 +14,14 @@ struct PathScene {
   BvhView bvh;
   ExactView exact;
   const Face* faces = nullptr;
-  const Window* surface_windows = nullptr;
+  const PlaneRect* surface_windows = nullptr;
   const Slab<double>* slabs = nullptr;
   EdgeView edges;
   RidgeView ridges;
   const Lobe* lobes = nullptr;
   const uint32_t* patch_of = nullptr;
   const uint32_t* patch_surfaces = nullptr;
-  const Window* patch_windows = nullptr;
+  const PlaneRect* patch_windows = nullptr;
   MediumView medium;
   double wavenumber = 0;
   double extent_m = 0;  ///< No coordinate of the geometry is larger.
@@ -32,7 +32,7 @@ struct PathScene {
 /// A source and a sequence of mirrors. Walls that are crossed are no part of it: they do not move the image.
 /// In an array of chains the sources themselves come first.
 struct Chain {
-  Beam beam;
+  Frustum frustum;
   Vec3d image;
   uint32_t parent;  ///< The chain without its last mirror; kNone for the source itself.
   uint32_t surface;
@@ -53,7 +53,7 @@ struct Sighting {
   float strength;        ///< About the largest share of its power that such a ray had kept.
   /// The image: by an edge (along it, angle round it, distance from it); by a patch (u, v, height).
   Vec3f image;
-  Window window;  ///< The part that the beam reaches; of an edge, along u.
+  PlaneRect window;  ///< The part that the frustum reaches; of an edge, along u.
 };
 
 enum class Feature : uint32_t { surface, edge, patch };

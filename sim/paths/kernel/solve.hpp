@@ -170,7 +170,7 @@ struct SolveDiffractedPass : SolveContext {
   }
 
  private:
-  /// Most edges in a mirror's beam are hidden from it, which single precision tells in a fraction of the time.
+  /// Most edges in a mirror's frustum are hidden from it, which single precision tells in a fraction of the time.
   template <class Tracer>
   RF_HD bool is_hidden(const Tracer& tracer, const Candidate& candidate, const Edge& edge, Vec3d point,
                        Allowance& allowance) const {

@@ -1,0 +1,193 @@
+#include "bench/measure/child.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <fstream>
+#include <future>
+#include <map>
+#include <system_error>
+
+#include "base/files.hpp"
+#include "base/limits.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
+#include "io/format/output_file.hpp"
+#include "io/scene/yaml.hpp"
+
+namespace rfsim::bench {
+namespace {
+
+constexpr const char* kL1Sectors = "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum";
+constexpr const char* kL1Hits = "l1tex__t_sectors_pipe_lsu_mem_global_op_ld_lookup_hit.sum";
+constexpr const char* kL2Sectors = "lts__t_sectors_srcunit_tex_op_read.sum";
+constexpr const char* kL2Hits = "lts__t_sectors_srcunit_tex_op_read_lookup_hit.sum";
+constexpr const char* kWarpInstructions = "smsp__inst_executed.sum";
+constexpr const char* kThreadInstructions = "smsp__thread_inst_executed.sum";
+constexpr const char* kDramBytes = "dram__bytes_read.sum";
+
+std::vector<char*> c_strings(std::vector<std::string>& strings) {
+  std::vector<char*> pointers(strings.size() + 1);
+  std::transform(strings.begin(), strings.end(), pointers.begin(), [](std::string& s) { return s.data(); });
+  return pointers;
+}
+
+std::string last_complaint(const std::filesystem::path& log) {
+  std::ifstream file(log);
+  std::string last = "no message";
+  for (std::string line; std::getline(file, line);) {
+    if (!trimmed(line).empty()) last = line;
+    if (lower_case(line).find("error") != std::string::npos) break;
+  }
+  return last;
+}
+
+Timings read_summary_timings(const std::filesystem::path& summary) {
+  const Node root = load_yaml(summary);
+  const auto ms = [&](const char* key) { return root.at("timing_ms").at(key).number(); };
+  return {.load = ms("load"),
+          .build = ms("build"),
+          .device_init = ms("device_init"),
+          .upload = ms("upload"),
+          .trace = ms("trace"),
+          .download = ms("download"),
+          .write = ms("write"),
+          .total = ms("total")};
+}
+
+}  // namespace
+
+ChildRunner::ChildRunner(std::filesystem::path program, unsigned threads, std::function<void()> poll)
+    : program_(std::move(program)), threads_(threads), poll_(std::move(poll)) {
+  std::string name = (std::filesystem::temp_directory_path() / "rfsim-sweep-XXXXXX").string();
+  if (!::mkdtemp(name.data())) throw std::system_error(errno, std::generic_category(), "cannot make " + name);
+  folder_ = name;
+}
+
+ChildRunner::~ChildRunner() {
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
+}
+
+void ChildRunner::set_scene(const std::string& yaml) const {
+  std::filesystem::remove(folder_ / "scene.yaml");
+  write_file(folder_ / "scene.yaml", yaml);
+}
+
+std::vector<std::string> ChildRunner::command(const Work& work, const std::string& backend) const {
+  return {program_.string(), (folder_ / "scene.yaml").string(),
+          "--out",           (folder_ / "out").string(),
+          "--backend",       backend,
+          "--threads",       std::to_string(threads_),
+          "--set",           fmt::format("solver.rays={}", work.rays),
+          "--set",           fmt::format("solver.max_depth={}", work.depth)};
+}
+
+double ChildRunner::run(std::vector<std::string> arguments, std::vector<std::string> environment) const {
+  for (char** entry = environ; *entry; ++entry) environment.emplace_back(*entry);  // The first of a name counts.
+  std::filesystem::remove_all(folder_ / "out");
+  const std::filesystem::path log = folder_ / "log";
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  const Stopwatch clock;
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, arguments[0].c_str(), &actions, nullptr, c_strings(arguments).data(),
+                                 c_strings(environment).data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot run " + arguments[0]);
+
+  int status = -1;
+  std::future<double> wall_ms = std::async(std::launch::async, [&] {
+    while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
+    return clock.elapsed_ms();
+  });
+  try {
+    while (wall_ms.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) poll_();
+  } catch (...) {
+    ::kill(child, SIGKILL);
+    throw;
+  }
+  poll_();  // Ctrl-C reaches the child too, and must not pass for its failure.
+  if (!WIFEXITED(status) || WEXITSTATUS(status) != 0) throw std::runtime_error(last_complaint(log));
+  return wall_ms.get();
+}
+
+ColdRun ChildRunner::cold_run(const Work& work, const std::string& mode, size_t repeats, double budget_ms) const {
+  std::vector<std::string> environment;
+  if (mode == "jit") environment = {"CUDA_FORCE_PTX_JIT=1", "CUDA_CACHE_DISABLE=1"};
+  ColdRun result;
+  result.work = work;
+  result.mode = mode;
+  std::multimap<double, Timings> by_wall_time;
+  try {
+    for (const Stopwatch clock; result.wall_ms.size() < repeats && clock.elapsed_ms() < budget_ms;) {
+      const double wall_ms = run(command(work, mode == "cpu" ? "cpu" : "gpu"), environment);
+      by_wall_time.emplace(wall_ms, read_summary_timings(folder_ / "out" / "summary.json"));
+      result.wall_ms.push_back(wall_ms);
+    }
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    result.skipped = error.what();
+  }
+  if (!by_wall_time.empty()) result.timing_ms = std::next(by_wall_time.begin(), std::ssize(by_wall_time) / 2)->second;
+  return result;
+}
+
+Counters ChildRunner::read_counters(const Work& work) const {
+  const std::string metrics = fmt::format("{},{},{},{},{},{},{}", kL1Sectors, kL1Hits, kL2Sectors, kL2Hits,
+                                          kWarpInstructions, kThreadInstructions, kDramBytes);
+  std::vector<std::string> arguments = {"ncu",
+                                        "--csv",
+                                        "--print-units",
+                                        "base",
+                                        "--clock-control",
+                                        "none",
+                                        "--cache-control",
+                                        "all",
+                                        "--kernel-name-base",
+                                        "demangled",
+                                        "--kernel-name",
+                                        "regex:SourceRayPass",
+                                        "--metrics",
+                                        metrics};
+  for (std::string& argument : command(work, "gpu")) arguments.push_back(std::move(argument));
+  run(arguments, {"LC_ALL=C"});
+  Counters counters = parse_ncu_csv(read_text(folder_ / "log", limits::kTableFileBytes));
+  counters.work = work;
+  return counters;
+}
+
+Counters parse_ncu_csv(const std::string& text) {
+  std::map<std::string, double> sums;
+  LineReader lines(text);
+  for (std::string_view line; lines.next(line);) {
+    for (const std::string metric :
+         {kL1Sectors, kL1Hits, kL2Sectors, kL2Hits, kWarpInstructions, kThreadInstructions, kDramBytes}) {
+      if (line.find('"' + metric + '"') == std::string_view::npos) continue;
+      const std::string value = replace_all(line.substr(line.rfind("\",\"") + 3), ",", "");
+      sums[metric] += std::strtod(value.c_str(), nullptr);
+    }
+  }
+  if (sums[kL1Sectors] <= 0 || sums[kL2Sectors] <= 0 || sums[kWarpInstructions] <= 0) {
+    throw std::runtime_error("it printed no counters for the ray kernel");
+  }
+  return {.work = {},
+          .l1_hit_rate = sums[kL1Hits] / sums[kL1Sectors],
+          .l2_hit_rate = sums[kL2Hits] / sums[kL2Sectors],
+          .active_lanes = sums[kThreadInstructions] / sums[kWarpInstructions],
+          .l1_sectors = sums[kL1Sectors],
+          .l2_sectors = sums[kL2Sectors],
+          .instructions = sums[kWarpInstructions],
+          .dram_bytes = sums[kDramBytes]};
+}
+
+}  // namespace rfsim::bench

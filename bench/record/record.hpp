@@ -1,0 +1,171 @@
+#pragma once
+// Everything a sweep measured, as sweep.json stores it. All analysis starts from here and needs no device.
+
+#include <compare>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/record/cards.hpp"
+#include "bench/record/reuse.hpp"
+#include "rfsim/results.hpp"
+#include "rfsim/scene.hpp"
+
+namespace rfsim::bench {
+
+/// What is computed. On one back end, equal work must give equal results.
+struct Work {
+  std::string scene;
+  uint64_t rays = 0;  ///< Per transmitter.
+  uint32_t depth = 0;
+
+  friend auto operator<=>(const Work&, const Work&) = default;
+};
+
+enum class Policy { adaptive, fixed_grid, thread_per_ray, searched };
+
+/// How it is computed.
+struct Setup {
+  bool gpu = false;
+  uint32_t threads = 0;  ///< On the CPU.
+  uint32_t sms = 0;      ///< The partition asked for; 0 is the whole GPU.
+  Policy policy = Policy::adaptive;
+  uint32_t launches = 0;  ///< 0 leaves the number to the planner.
+  bool flushed = false;   ///< L2 is emptied before each run.
+
+  friend auto operator<=>(const Setup&, const Setup&) = default;
+};
+
+struct Point {
+  Work work;
+  Setup setup;
+  std::vector<std::string> axes;  ///< Those it lies on.
+  std::string skipped;            ///< Why it has no samples.
+  uint64_t rays = 0;              ///< Launched, from all transmitters.
+  uint64_t segments = 0;
+  uint64_t kernel_segments = 0;  ///< Those traced within `kernel_ms`.
+  std::string checksum;
+  LaunchReport launch;
+  // One sample per repetition.
+  std::vector<double> ray_kernel_ms, cell_passes_ms, trace_ms, download_ms;
+
+  [[nodiscard]] bool measured() const { return !trace_ms.empty(); }
+  /// The median time of the ray kernel, or of the whole solver in a job without a map.
+  [[nodiscard]] double kernel_ms() const;
+  [[nodiscard]] double noise() const;
+  [[nodiscard]] double segments_per_s() const { return static_cast<double>(kernel_segments) / kernel_ms() * 1e3; }
+  [[nodiscard]] bool on_axis(const std::string& axis) const;
+};
+
+/// One trial of the exhaustive search for the best launch.
+struct Trial {
+  Work work;
+  uint32_t block = 0, grid = 0;
+  double ray_kernel_ms = 0;
+};
+
+struct SceneFacts {
+  std::string name;
+  std::string family;       ///< `city` (growing extent), `detail` (fixed extent) or `user`.
+  std::string fingerprint;  ///< Of all that decides the work, apart from rays and depth.
+  bool held_out = false;    ///< Never used to fit the model.
+  uint64_t triangles = 0, bvh_bytes = 0, cells = 0, transmitters = 0;
+  uint64_t device_bytes = 0;  ///< The least GPU memory that the job runs in.
+  double load_ms = 0, build_ms = 0, upload_ms = 0;
+};
+
+/// What warps do, from the production traversal run on the host. Counts are means per warp of 32 rays.
+struct Profile {
+  Work work;
+  uint64_t sampled_warps = 0;
+  double warps = 0;  ///< In the whole job.
+  double spans = 0;  ///< The job over the part of it that the sample is spread across: a round, or several small ones.
+  double segments = 0;
+  // Steps that the lanes take together.
+  double node_steps = 0, triangle_steps = 0, segment_steps = 0;
+  double active_lanes = 0;   ///< Of 32, in a step of the traversal.
+  double slowest_warp = 0;   ///< Its steps over the mean's.
+  double sectors = 0;        ///< Of 32 bytes, asked of L1.
+  double touched_bytes = 0;  ///< Distinct bytes of geometry that the whole job reads.
+  MissCurve l1_sectors;      ///< Sectors per warp that miss an L1 of each size.
+  MissCurve l1_steps;        ///< Steps per warp in which any sector does.
+  MissCurve l2_sectors;      ///< Sectors per span that miss an L2 of each size, once it is warm.
+};
+
+/// A whole job in a new process.
+struct ColdRun {
+  Work work;
+  std::string mode;  ///< `cpu`, `gpu`, or `jit` for the GPU with PTX compiled at start-up.
+  std::string skipped;
+  bool chosen_by_auto = false;
+  std::vector<double> wall_ms;
+  Timings timing_ms;  ///< Of the run with the median wall time.
+};
+
+/// Hardware counters of the ray kernel, read by ncu with the caches emptied first.
+struct Counters {
+  Work work;
+  double l1_hit_rate = 0, l2_hit_rate = 0, active_lanes = 0;
+  double l1_sectors = 0, l2_sectors = 0, instructions = 0, dram_bytes = 0;
+};
+
+struct Machine {
+  std::string cpu;
+  uint32_t threads = 0;
+  std::optional<Card> gpu;
+  std::string driver, runtime;
+  bool native_code = true;
+  double context_ms = 0, module_ms = 0;
+  std::string version, build_flags;
+
+  [[nodiscard]] std::string name() const { return gpu ? gpu->name : cpu; }
+};
+
+struct Record {
+  bool complete = false;
+  double elapsed_s = 0;
+  Machine machine;
+  Work reference;  ///< What an axis holds fixed while it varies its own quantity.
+  std::vector<std::string> left_out;
+  std::vector<Card> cards;
+  std::vector<SceneFacts> scenes;
+  std::vector<Point> points;
+  std::vector<Trial> trials;
+  std::vector<Profile> profiles;
+  std::vector<ColdRun> cold_runs;
+  std::vector<Counters> counters;
+
+  // Null if absent or skipped.
+  [[nodiscard]] const SceneFacts* scene(const std::string& name) const;
+  [[nodiscard]] const Point* point(const Work& work, const Setup& setup) const;
+  [[nodiscard]] const Profile* profile(const Work& work) const;
+  [[nodiscard]] const ColdRun* cold_run(const Work& work, const std::string& mode) const;
+
+  [[nodiscard]] Setup all_threads() const { return {.threads = machine.threads}; }
+  /// The whole GPU if there is one, else all threads.
+  [[nodiscard]] Setup main_setup() const { return machine.gpu ? Setup{.gpu = true} : all_threads(); }
+  /// The measured points of a setup that differ from the reference in rays alone, fewest first.
+  [[nodiscard]] std::vector<const Point*> along_rays(const Setup& setup) const;
+  /// The same for the scenes of a family, smallest first.
+  [[nodiscard]] std::vector<const Point*> along_scenes(const std::string& family, const Setup& setup) const;
+  /// Every setup that has a measured point.
+  [[nodiscard]] std::vector<Setup> setups() const;
+  [[nodiscard]] bool is_own_job() const { return !scenes.empty() && scenes.front().family == "user"; }
+};
+
+/// What a setup asks of the planner, for a job of that many rays in all.
+LaunchOverrides launch_overrides(const Setup& setup, uint64_t rays);
+
+std::string policy_name(Policy policy);
+/// Such as `GPU, 16 SMs, fixed grid`.
+std::string describe(const Setup& setup);
+std::string describe(const Work& work);
+
+/// Throws if `point` has other segments or another checksum than a point of the same work and back end.
+void check_same_work(const Record& record, const Point& point);
+
+Record read_record(const std::filesystem::path& file);
+
+}  // namespace rfsim::bench

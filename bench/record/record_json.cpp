@@ -1,0 +1,206 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/files.hpp"
+#include "base/limits.hpp"
+#include "bench/model/outlook.hpp"
+#include "bench/model/verdict.hpp"
+#include "bench/report/findings.hpp"
+#include "bench/report/report.hpp"
+
+namespace rfsim::bench {
+namespace {
+
+using SweepJson = nlohmann::ordered_json;
+
+constexpr int kSweepFormatVersion = 1;
+
+// Each stored type lists its fields once, for a visitor that reads or writes them.
+#define RFSIM_FIELD(name) visit(#name, value.name);
+#define RFSIM_STORED(Type, ...)                                                                    \
+  template <class Visitor>                                                                         \
+  void stored_fields(Type& value, const Visitor& visit) { /* NOLINT(bugprone-macro-parentheses) */ \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(RFSIM_FIELD, __VA_ARGS__))                            \
+  }
+RFSIM_STORED(Work, scene, rays, depth)
+RFSIM_STORED(Setup, gpu, threads, sms, policy, launches, flushed)
+RFSIM_STORED(LaunchReport, threads, launches, block, grid, rays_per_thread, sms, blocks_per_sm, registers, occupancy,
+             waves, fill, sm_share)
+RFSIM_STORED(Timings, load, build, device_init, upload, trace, download, write, total)
+RFSIM_STORED(Point, work, setup, axes, skipped, rays, segments, kernel_segments, checksum, launch, ray_kernel_ms,
+             cell_passes_ms, trace_ms, download_ms)
+RFSIM_STORED(Trial, work, block, grid, ray_kernel_ms)
+RFSIM_STORED(SceneFacts, name, family, fingerprint, held_out, triangles, bvh_bytes, cells, transmitters, device_bytes,
+             load_ms, build_ms, upload_ms)
+RFSIM_STORED(MissCurve, misses)
+RFSIM_STORED(Profile, work, sampled_warps, warps, spans, segments, node_steps, triangle_steps, segment_steps,
+             active_lanes, slowest_warp, sectors, touched_bytes, l1_sectors, l1_steps, l2_sectors)
+RFSIM_STORED(ColdRun, work, mode, skipped, chosen_by_auto, wall_ms, timing_ms)
+RFSIM_STORED(Counters, work, l1_hit_rate, l2_hit_rate, active_lanes, l1_sectors, l2_sectors, instructions, dram_bytes)
+RFSIM_STORED(Card, name, compute_capability, sms, clock_mhz, l2_mb, bandwidth_gb_s, memory_gb, threads_per_sm,
+             blocks_per_sm, registers_per_sm, max_grid, issue_per_cycle, l1_kb, l2_partitions, alu_latency, l1_latency,
+             l2_latency, dram_latency)
+RFSIM_STORED(Machine, cpu, threads, gpu, driver, runtime, native_code, context_ms, module_ms, version, build_flags)
+RFSIM_STORED(Record, complete, elapsed_s, machine, reference, left_out, cards, scenes, points, trials, profiles,
+             cold_runs, counters)
+#undef RFSIM_STORED
+#undef RFSIM_FIELD
+
+template <class T>
+constexpr bool kIsPlain = std::is_arithmetic_v<T> || std::is_same_v<T, std::string>;
+template <class T>
+constexpr bool kIsList = false;
+template <class T>
+constexpr bool kIsList<std::vector<T>> = true;
+
+template <class T>
+SweepJson stored(const T& value) {
+  if constexpr (std::is_same_v<T, double>) {
+    return std::stod(fmt::format("{:.6g}", value));  // Further digits are noise, and would double the file.
+  } else if constexpr (kIsPlain<T>) {
+    return value;
+  } else if constexpr (std::is_same_v<T, Policy>) {
+    return policy_name(value);
+  } else if constexpr (std::is_same_v<T, std::optional<Card>>) {
+    return value ? stored(*value) : SweepJson();
+  } else if constexpr (kIsList<T>) {
+    SweepJson list = SweepJson::array();
+    for (const auto& item : value) list.push_back(stored(item));
+    return list;
+  } else {
+    SweepJson object;
+    stored_fields(const_cast<T&>(value), [&](const char* name, const auto& field) { object[name] = stored(field); });
+    return object;
+  }
+}
+
+template <class T>
+void restore(const SweepJson& json, T& value) {
+  if constexpr (kIsPlain<T>) {
+    if (json.is_number() && json.get<double>() < 0) throw std::invalid_argument("it holds a negative number");
+    json.get_to(value);
+  } else if constexpr (std::is_same_v<T, Policy>) {
+    for (const Policy policy : {Policy::adaptive, Policy::fixed_grid, Policy::thread_per_ray, Policy::searched}) {
+      value = policy;
+      if (json == policy_name(policy)) return;
+    }
+    throw std::invalid_argument("it names an unknown policy, " + json.dump());
+  } else if constexpr (std::is_same_v<T, std::optional<Card>>) {
+    if (!json.is_null()) restore(json, value.emplace());
+  } else if constexpr (kIsList<T>) {
+    value.clear();
+    for (const SweepJson& item : json) restore(item, value.emplace_back());
+  } else {
+    stored_fields(value, [&](const char* name, auto& field) { restore(json.at(name), field); });
+  }
+}
+
+/// What the analysis takes for granted.
+void check_consistent(const Record& record) {
+  const auto require = [](bool holds, const char* otherwise) {
+    if (!holds) throw std::invalid_argument(otherwise);
+  };
+  for (const Point& p : record.points) {
+    if (!p.measured()) continue;
+    require(record.scene(p.work.scene) != nullptr, "a point's scene is not listed");
+    require(p.kernel_ms() > 0, "a point took no time");
+    require(!p.setup.gpu || record.machine.gpu, "it has points on a GPU but no GPU");
+  }
+  for (const Profile& p : record.profiles) {
+    require(record.scene(p.work.scene) != nullptr, "a profile's scene is not listed");
+    require(p.warps >= 1 && p.warps < 1e15, "a profile has an impossible number of warps");
+    for (const MissCurve* curve : {&p.l1_sectors, &p.l1_steps, &p.l2_sectors}) {
+      require(curve->misses.size() == MissCurve::kSizes, "a miss curve has the wrong length");
+    }
+  }
+  std::vector<Card> cards = record.cards;
+  if (record.machine.gpu) cards.push_back(*record.machine.gpu);
+  for (const Card& card : cards) require(is_plausible(card), "a card lacks a size or a speed");
+}
+
+SweepJson derived_json(const Record& record, const Model& model) {
+  SweepJson out;
+  out["findings"] = findings(record, model);
+  out["model"]["fitted_here"] = model.fitted;
+  out["model"]["median_unseen_error"] = stored(model.unseen_error());
+  for (const CoefficientField& field : kCoefficientFields) out["model"][field.name] = stored(model.cost.*field.value);
+  if (!record.is_own_job()) return out;
+  for (const JobForecast& f : forecast_job(record, model)) {
+    SweepJson& job = out["predicted_jobs"].emplace_back();
+    job["card"] = f.card->name;
+    job["whole_s"] = stored(f.whole_ms / 1e3);
+    job["error_s"] = stored(f.trace_ms * model.unseen_error() / 1e3);
+    job["fits_memory"] = f.fits;
+  }
+  return out;
+}
+
+/// One line for each top-level value, or for each item where that is a list.
+std::string compact_dump(const SweepJson& json) {
+  const auto line = [](const SweepJson& value) {
+    return value.dump(-1, ' ', false, SweepJson::error_handler_t::replace);
+  };
+  std::string out;
+  for (const auto& entry : json.items()) {
+    out += fmt::format("{}\n \"{}\": ", out.empty() ? '{' : ',', entry.key());
+    if (!entry.value().is_array() || entry.value().empty()) {
+      out += line(entry.value());
+      continue;
+    }
+    char before = '[';
+    for (const SweepJson& item : entry.value()) out += fmt::format("{}\n  {}", std::exchange(before, ','), line(item));
+    out += "\n ]";
+  }
+  return out + "\n}\n";
+}
+
+}  // namespace
+
+std::string record_json(const Record& record, const Model& model) {
+  SweepJson json;
+  json["format"] = "rfsim sweep";
+  json["format_version"] = kSweepFormatVersion;
+  json.update(derived_json(record, model));
+  json.update(stored(record));
+  for (size_t i = 0; i < record.points.size(); ++i) {
+    const Point& point = record.points[i];
+    if (!point.measured()) continue;
+    const Verdict verdict = judge(record, point);
+    SweepJson& out = json["points"][i];
+    out["segments_per_s"] = stored(point.segments_per_s());
+    out["verdict"] = verdict.name();
+    out["evidence"] = verdict.evidence;
+  }
+  return compact_dump(json);
+}
+
+Record read_record(const std::filesystem::path& file) {
+  const Location where{file.string()};
+  const std::string text = read_text(file, limits::kYamlFileBytes);
+  try {
+    const SweepJson json = SweepJson::parse(text, [](int depth, SweepJson::parse_event_t, const SweepJson&) {
+      if (depth > 16) throw std::invalid_argument("it is nested too deeply");
+      return true;
+    });
+    if (!json.is_object() || json.value("format", "") != "rfsim sweep") {
+      throw InputError(where, "not a sweep.json that rfsim --sweep wrote");
+    }
+    if (json.at("format_version") != kSweepFormatVersion) {
+      throw InputError(where, fmt::format("format_version is {}, and this rfsim reads {}",
+                                          json.at("format_version").dump(), kSweepFormatVersion));
+    }
+    Record record;
+    restore(json, record);
+    check_consistent(record);
+    return record;
+  } catch (const SweepJson::exception& error) {
+    const std::string what = error.what();
+    throw InputError(where, "not a whole sweep.json: " + what.substr(what.find(' ') + 1));
+  } catch (const std::invalid_argument& error) {
+    throw InputError(where, std::string("not a usable sweep.json: ") + error.what());
+  }
+}
+
+}  // namespace rfsim::bench

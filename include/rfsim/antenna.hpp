@@ -1,0 +1,64 @@
+#pragma once
+// Antennas and arrays, as a scene describes them.
+
+#include <complex>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace rfsim {
+
+enum class Pattern { isotropic, dipole, half_wave_dipole, tr38901, sector, file };
+
+/// `cross` is two ports, at -45 and +45 degrees; `dual` is two ports, vertical and horizontal.
+enum class Polarization { vertical, horizontal, cross, dual };
+
+struct SectorShape {
+  double gain_dbi = 17;
+  double h_beamwidth_deg = 65;
+  double v_beamwidth_deg = 10;
+  double front_to_back_db = 30;
+  double electrical_tilt_deg = 0;
+};
+
+/// 3GPP TR 38.901 Table 7.3-1.
+inline constexpr SectorShape kTr38901Shape{8, 65, 65, 30, 0};
+
+/// Gains over the whole sphere in the antenna's own frame. Row 0 looks straight up and the last row straight
+/// down; column 0 is the boresight, and columns go once round, clockwise from above, without repeating it.
+struct GainGrid {
+  uint32_t rows = 0, columns = 0;
+  std::vector<float> gain_dbi;
+};
+
+/// A planar array facing the boresight.
+struct ArrayLayout {
+  uint32_t rows = 1, columns = 1;
+  double spacing_wavelengths = 0.5;
+};
+
+/// A beam direction relative to the boresight: azimuth clockwise, downtilt downwards.
+struct Steering {
+  double azimuth_deg = 0;
+  double downtilt_deg = 0;
+};
+
+struct Antenna {
+  Pattern pattern = Pattern::isotropic;
+  SectorShape sector;
+  std::string pattern_file;              ///< Where `grid` came from.
+  std::shared_ptr<const GainGrid> grid;  ///< For Pattern::file.
+  Polarization polarization = Polarization::vertical;
+  double azimuth_deg = 0;   ///< Clockwise from north.
+  double downtilt_deg = 0;  ///< Mechanical, positive downwards.
+  double roll_deg = 0;      ///< About the boresight.
+  ArrayLayout array;
+  std::optional<Steering> steering;
+  /// One per element, down each column in turn, instead of `steering`; scaled to unit power. With neither, the
+  /// array's beam is on the boresight.
+  std::vector<std::complex<double>> weights;
+};
+
+}  // namespace rfsim

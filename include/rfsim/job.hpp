@@ -1,0 +1,82 @@
+#pragma once
+// Load, solve, write: what the command line and Python both do.
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "calibration.hpp"
+#include "simulator.hpp"
+#include "version.hpp"
+
+namespace rfsim {
+
+/// One of the GPUs or processes that shared a map. Times are in milliseconds.
+struct WorkerReport {
+  std::string host, device;
+  double device_init = 0, build = 0, upload = 0;
+  double trace = 0;  ///< Without `wait`.
+  double wait = 0;   ///< For other workers, and to add up their sums.
+};
+
+/// Everything that a run has to tell.
+struct Outcome {
+  std::string title;  ///< Names the run in its report.
+  Scene scene;        ///< As solved.
+  /// What made the receivers of `scene`, if they are random. The summary gives this instead of listing them.
+  std::optional<RandomDrop> drop;
+  Results results;
+  std::string backend_reason;            ///< Why this back end, if it was not asked for by name.
+  std::vector<WorkerReport> workers;     ///< Empty unless the run had `--gpus` or mpirun.
+  std::optional<NetworkMaps> network;    ///< Set if there is a map.
+  std::optional<Comparison> comparison;  ///< Set if there are measurements.
+};
+
+/// This process's place in the job, which mpirun tells it without any call to MPI.
+struct MpiPlace {
+  uint32_t rank = 0, size = 1;
+  uint32_t local_rank = 0, local_size = 1;  ///< Among the ranks on this host.
+};
+
+/// Nothing unless Open MPI's mpirun started this process.
+std::optional<MpiPlace> mpi_place();
+
+/// What the command line would say.
+struct JobRequest {
+  std::filesystem::path scene_file;
+  std::vector<std::string> overrides;  ///< As `load_scene` takes them.
+  std::filesystem::path out = "out";
+  BackendOptions backend{};
+  std::string gpus{};  ///< As `--gpus` takes them; empty for one worker.
+  std::optional<MpiPlace> mpi{};
+  std::optional<CalibrationOptions> calibration;
+  /// As SolveControl::progress.
+  std::function<void(double)> progress;
+  /// Called now and then once the job has something to tidy up, from any thread. Throw from it to stop.
+  std::function<void()> poll;
+};
+
+/// Runs a scene file and puts the results in `request.out`, whole or not at all. Under mpirun, the first rank does
+/// that, and the others return an empty outcome.
+Outcome run_job(const JobRequest& request);
+
+/// Solves the simulator's scene, and derives all that the scene asks for. The total time is that of this call.
+Outcome solve_outcome(Simulator& simulator, const SolveControl& control = {});
+
+/// Fits the simulator's scene to its measurements. The outcome's scene, map and paths are those of the fitted scene;
+/// the simulator keeps its own.
+Outcome calibrate_outcome(Simulator& simulator, const CalibrationOptions& options, const SolveControl& control = {});
+
+/// Writes the scene's geometry to a .glb file, whole or not at all.
+void export_geometry(const Scene& scene, const std::filesystem::path& file);
+
+/// Throws InputError if the scene has no measurements.
+void check_can_calibrate(const Scene& scene);
+
+/// Puts the files of a run in a folder, whole or not at all, and returns their names.
+std::vector<std::string> save_outcome(const Outcome& outcome, const std::filesystem::path& out,
+                                      const std::function<void()>& poll = {});
+
+}  // namespace rfsim

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "vec.hpp"
+
+namespace rfsim {
+
+/// The most interactions that a path can have.
+inline constexpr uint32_t kMaxDepth = 32;
+
+/// The values are the letters of paths.csv.
+enum class InteractionKind : char {
+  reflection = 'R',
+  transmission = 'T',
+  diffraction = 'D',
+  scattering = 'S',
+  over_roof = 'O'
+};
+
+/// A vertex of a path: a point where it meets something.
+struct Interaction {
+  Vec3f offset;  ///< From the origin of the local frame.
+  char letter;   ///< Of its kind.
+  /// The triangle of the scene's mesh that it lies on; for an edge, one that ends there. kNone for a bend over a roof.
+  uint32_t face = kNone;
+
+  RF_HD static Interaction at(Vec3f offset, InteractionKind kind, uint32_t face) {
+    return {offset, static_cast<char>(kind), face};
+  }
+  [[nodiscard]] RF_HD InteractionKind kind() const { return static_cast<InteractionKind>(letter); }
+};
+
+}  // namespace rfsim

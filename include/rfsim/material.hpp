@@ -1,0 +1,41 @@
+#pragma once
+// What walls are made of.
+
+#include <complex>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace rfsim {
+
+enum class ScatteringLobe { lambertian, directive };
+
+/// A wall: one homogeneous slab.
+struct Material {
+  std::string name;
+  /// The row of ITU-R P.2040 that gives whatever is not set below; empty for a user's own material.
+  std::string itu_name;
+  std::optional<double> permittivity;  ///< Relative, real part.
+  std::optional<double> conductivity;  ///< S/m.
+  double thickness_m = 0.1;            ///< Infinity is a half-space.
+  double scattering = 0;               ///< Effective roughness S, 0 to 1: S^2 of the reflected power is diffuse.
+  double cross_polarization = 0;       ///< Share of the diffuse power that changes polarisation, 0 to 1.
+  ScatteringLobe lobe = ScatteringLobe::lambertian;
+  int lobe_exponent = 4;  ///< Of the directive lobe, 1 to 100: higher is narrower.
+};
+
+/// The names of ITU-R P.2040 Table 3.
+const std::vector<std::string>& itu_material_names();
+
+/// A built-in material with default settings, or nothing if the name is not in the table.
+std::optional<Material> itu_material(const std::string& name);
+
+/// The complex relative permittivity, with a negative imaginary part for loss.
+std::complex<double> relative_permittivity(const Material& material, double frequency_hz);
+
+inline constexpr double kSpeedOfLight = 299'792'458.0;
+
+/// A warning if the table is being used outside the range it was measured in.
+std::optional<std::string> range_warning(const Material& material, double frequency_hz);
+
+}  // namespace rfsim

@@ -1,0 +1,174 @@
+#pragma once
+// A job as plain data, in the input's coordinates: metres, Z up, X east, Y north. Cheap to copy.
+// docs/scene.md explains each member under its key in a scene file, with its range.
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "antenna.hpp"
+#include "error.hpp"
+#include "geometry.hpp"
+#include "kernel/interaction.hpp"
+#include "material.hpp"
+
+namespace rfsim {
+
+/// What transmitters and receivers have in common.
+struct Device {
+  std::string name;
+  Vec3d position{};
+  Vec3d velocity{};  ///< m/s.
+  Antenna antenna;
+  Location where;
+};
+
+struct Transmitter : Device {
+  double frequency_hz = 3.5e9;
+  double bandwidth_hz = 20e6;
+  double power_dbm = 30;
+};
+
+using Receiver = Device;
+
+/// Receivers placed outdoors at random by the simulator, within `radius_m` of a centre, else over the map, else
+/// over the geometry.
+struct RandomDrop {
+  uint32_t count = 0;
+  double height_m = 1.5;
+  uint64_t seed = 0;
+  std::optional<double> radius_m;
+  std::optional<Vec3d> center;  ///< Default: the first transmitter.
+  Antenna antenna;
+  Location where;
+};
+
+/// Asks for impulse and frequency responses.
+struct ChannelSettings {
+  uint32_t subcarriers = 1024;
+  double spacing_hz = 30e3;
+  uint32_t max_paths = 25;
+  bool normalize_delays = true;  ///< Each link's first path is at delay 0.
+};
+
+struct Atmosphere {
+  bool gas = false;  ///< ITU-R P.676.
+  double temperature_c = 15;
+  double pressure_hpa = 1013.25;
+  double water_vapour_g_m3 = 7.5;
+  double rain_mm_h = 0;         ///< ITU-R P.838.
+  double clutter_db_per_m = 0;  ///< Along every path, for trees and the like that the geometry lacks.
+};
+
+/// Closed volumes that attenuate and do nothing else.
+struct Vegetation {
+  /// Wound outwards. Its material indices select from `loss_db_per_m`.
+  std::shared_ptr<const Mesh> mesh;
+  /// Unset: woodland at the transmitter's frequency, by ITU-R P.833.
+  std::vector<std::optional<double>> loss_db_per_m;
+};
+
+struct NetworkSettings {
+  double noise_figure_db = 7;
+  double load = 1;  ///< Share of the time that other transmitters interfere.
+  double subcarrier_spacing_hz = 15e3;
+};
+
+/// Ties the scene's frame to the Earth: a transverse Mercator projection of unit scale centred here.
+struct GeoOrigin {
+  double latitude_deg = 0, longitude_deg = 0;
+};
+
+struct Measurement {
+  uint32_t transmitter = 0;
+  Vec3d position{};
+  double power_dbm = 0;
+  uint32_t group = 0;  ///< Measurements of one group share a power offset.
+};
+
+struct Measurements {
+  std::vector<Measurement> points;
+  std::vector<std::string> group_names;  ///< Empty if all share one offset.
+  std::optional<double> floor_dbm;       ///< The least that the receiver reports.
+  Location where;
+};
+
+/// The cells of a coverage map, in the input's coordinates. Row 0 is at the lowest y.
+struct MapGrid {
+  double corner_x = 0, corner_y = 0;  ///< The lowest x and y.
+  double cell_m = 1;
+  uint32_t columns = 0, rows = 0;
+  double height_m = 1.5;  ///< Above the terrain if the scene has one, else z.
+
+  [[nodiscard]] size_t cells() const { return size_t{columns} * rows; }
+  [[nodiscard]] double center_x(uint32_t column) const { return corner_x + (column + 0.5) * cell_m; }
+  [[nodiscard]] double center_y(uint32_t row) const { return corner_y + (row + 0.5) * cell_m; }
+};
+
+/// How a transmitter's rays are spread: by where the map is, evenly over the sphere, or by where trial rays found that
+/// the map needs them. All are unbiased.
+enum class Sampling { aimed, uniform, learned };
+
+struct SolverSettings {
+  uint64_t rays = 10'000'000;  ///< Per transmitter.
+  uint32_t max_depth = 5;      ///< Interactions per path.
+  uint64_t seed = 0;
+  bool reflection = true;
+  bool transmission = true;
+  bool scattering = true;
+  bool diffraction = true;
+  bool over_roof = true;
+  Sampling sampling = Sampling::aimed;
+  double smoothing_m = 2;  ///< How far noisy diffracted power may spread in a map, as a standard deviation.
+  /// Trace until 95% of the cells above `target_floor_db` have this standard error, `rays` at most.
+  std::optional<double> target_error_db;
+  double target_floor_db = -150;  ///< A path gain.
+  uint32_t paths_per_link = 128;  ///< The most diffracted paths kept for a link, and the most scattered ones.
+  /// Launched from each receiver, to find reflections after an edge or a rough wall. Unset: chosen from `rays`.
+  std::optional<uint32_t> receiver_rays;
+};
+
+inline constexpr uint64_t kMaxRays = 10'000'000'000'000;
+
+/// Overrides of the launch planner; 0 leaves the choice to it. They never change results.
+struct LaunchOverrides {
+  uint32_t block = 0;
+  uint32_t grid = 0;
+  uint64_t batch = 0;  ///< Rays per launch, at most.
+};
+
+/// How a scene file described the scene. Only the scene reader looks inside.
+struct SceneSource;
+
+struct Scene {
+  /// Never null. A simulator prepares geometry again only when this pointer changes.
+  std::shared_ptr<const Mesh> mesh = std::make_shared<Mesh>();
+  std::vector<Material> materials;
+  /// If set, its triangles are also in `mesh`, and the map follows it.
+  std::shared_ptr<const Terrain> terrain;
+  Vegetation vegetation;
+  Atmosphere atmosphere;
+  std::optional<GeoOrigin> origin;
+
+  std::vector<Transmitter> transmitters;
+  std::vector<Receiver> receivers;
+  std::optional<RandomDrop> random_receivers;
+  std::optional<ChannelSettings> channel;
+  std::optional<Measurements> measurements;
+  std::optional<MapGrid> map;
+  bool map_delay_spread = false;  ///< Costs two more sums per deposit, so it is asked for.
+
+  SolverSettings solver;
+  LaunchOverrides launch;
+  NetworkSettings network;
+
+  Warnings warnings;                          ///< From loading.
+  std::shared_ptr<const SceneSource> source;  ///< Null for a scene that was built in code.
+};
+
+/// Throws InputError, naming the value and what is allowed, for a scene that is incomplete or out of range. A simulator
+/// does this with every scene that it is given.
+void check_scene(const Scene& scene);
+
+}  // namespace rfsim

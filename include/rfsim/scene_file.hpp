@@ -1,0 +1,32 @@
+#pragma once
+// Scene files in and out. Wrong input throws InputError, naming file, line and cause.
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "scene.hpp"
+
+namespace rfsim {
+
+/// Reads a scene file and everything it names. An override is `key.sub=value` with the value in YAML; an item of
+/// a list is chosen by its index or name, as in `transmitters.north.power=40`.
+Scene load_scene(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
+
+/// The same from YAML or JSON text. `name` stands for the file in messages; file names are relative to `base_dir`.
+Scene parse_scene(const std::string& text, const std::string& name, const std::filesystem::path& base_dir,
+                  const std::vector<std::string>& overrides = {});
+
+/// Like `parse_scene`, but takes over the geometry of `previous` without reading it again if the text describes
+/// the same, so that a simulator keeps what it has prepared.
+Scene reparse_scene(const Scene& previous, const std::string& text, const std::string& name,
+                    const std::filesystem::path& base_dir, const std::vector<std::string>& overrides = {});
+
+/// The scene as it stands now, with all defaults filled in, as JSON that loads again as a scene. File names are
+/// absolute. Geometry and measurements appear as the scene file named them, not as triangles and points.
+std::string scene_to_json(const Scene& scene);
+
+/// The same as YAML, for people to edit.
+std::string scene_to_yaml(const Scene& scene);
+
+}  // namespace rfsim

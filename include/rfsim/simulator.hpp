@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "backend.hpp"
+#include "results.hpp"
+#include "scene.hpp"
+
+namespace rfsim {
+
+/// Workers (GPUs or processes) that each solve the same scene with their own Simulator and split its rays. They
+/// make the same calls in the same order, and all end with the same map as one worker would.
+class Team {
+ public:
+  virtual ~Team() = default;
+  [[nodiscard]] virtual uint32_t rank() const = 0;
+  [[nodiscard]] virtual uint32_t size() const = 0;
+  /// Replaces each number, in host memory, by its sum over all workers. Throws if another worker has failed.
+  virtual void sum(uint64_t* numbers, size_t count) = 0;
+};
+
+struct SolveControl {
+  /// Called on the solving thread several times a second with the share done, 0 to 1. Throw from it to stop.
+  std::function<void(double)> progress;
+  /// The workers that solve this job together, or null for one alone.
+  Team* team = nullptr;
+};
+
+/// Owns the prepared geometry and a back end, and solves many times.
+class Simulator {
+ public:
+  /// Throws InputError as `check_scene` does.
+  Simulator(Scene scene, std::shared_ptr<Backend> backend);
+  Simulator(Simulator&&) noexcept;
+  Simulator& operator=(Simulator&&) noexcept;
+  ~Simulator();
+
+  /// The scene being solved, with any random drop turned into receivers.
+  [[nodiscard]] const Scene& scene() const;
+
+  /// Replaces the scene. The prepared geometry stays if `scene.mesh` is the same object.
+  void set_scene(Scene scene);
+
+  /// Start-up times and warnings are those of the geometry in use, and so repeat from one solve to the next.
+  Results solve(const SolveControl& control = {});
+
+  /// Those that are known before solving. Every result begins with them.
+  [[nodiscard]] const Warnings& warnings() const;
+  [[nodiscard]] const TracedGeometry& geometry() const;
+  /// Of a triangle of the scene's mesh, such as `Interaction::face`.
+  [[nodiscard]] FaceFacts face(uint32_t triangle) const;
+  [[nodiscard]] Backend& backend() const;
+
+ private:
+  friend struct SimulatorInsides;
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace rfsim

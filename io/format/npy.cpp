@@ -1,0 +1,69 @@
+#include "io/format/npy.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+
+namespace rfsim {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+template <class Value>
+constexpr char npy_kind() {
+  if (std::is_floating_point_v<Value>) return 'f';
+  if (std::is_integral_v<Value>) return std::is_signed_v<Value> ? 'i' : 'u';
+  return 'c';
+}
+
+std::string npy_header(char kind, size_t value_bytes, const ArrayShape& shape) {
+  constexpr size_t kPrefixBytes = 10, kAlignment = 64;
+  std::string extents;
+  for (const uint64_t extent : shape) extents += fmt::format("{}, ", extent);
+  std::string text = fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}), }}",
+                                 value_bytes == 1 ? '|' : '<', kind, value_bytes, extents);
+  text.append(kAlignment - 1 - (kPrefixBytes + text.size()) % kAlignment, ' ');
+  text += '\n';
+  return std::string("\x93NUMPY\x01\x00", 8) + static_cast<char>(text.size() & 0xff) +
+         static_cast<char>(text.size() >> 8) + text;
+}
+
+}  // namespace
+
+template <class Value>
+NpyWriter<Value>::NpyWriter(const std::filesystem::path& path, const ArrayShape& shape) : file_(path) {
+  const std::string header = npy_header(npy_kind<Value>(), sizeof(Value), shape);
+  file_.append(header);
+  header_bytes_ = header.size();
+  for (const uint64_t extent : shape) size_ *= extent;
+}
+
+template <class Value>
+void NpyWriter<Value>::append(std::span<const Value> values) {
+  write_at(written_, values);
+}
+
+template <class Value>
+void NpyWriter<Value>::write_at(uint64_t index, std::span<const Value> values) {
+  if (index + values.size() > size_) throw std::logic_error("values written past the end of an array");
+  file_.write_at(header_bytes_ + index * sizeof(Value), bytes_of(values));
+  written_ += values.size();
+}
+
+template <class Value>
+void NpyWriter<Value>::close() {
+  if (written_ != size_) throw std::logic_error(fmt::format("an array got {} of {} values", written_.load(), size_));
+  file_.close();
+}
+
+template class NpyWriter<float>;
+template class NpyWriter<double>;
+template class NpyWriter<std::complex<float>>;
+template class NpyWriter<std::complex<double>>;
+template class NpyWriter<uint8_t>;
+template class NpyWriter<int32_t>;
+
+}  // namespace rfsim

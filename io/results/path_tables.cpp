@@ -1,0 +1,104 @@
+#include "io/results/path_tables.hpp"
+
+#include <fmt/core.h>
+
+#include <iterator>
+
+#include "geometry/parallel.hpp"
+#include "io/format/escape.hpp"
+#include "io/format/npy.hpp"
+#include "io/format/output_file.hpp"
+#include "sim/analysis/responses.hpp"
+
+namespace rfsim {
+namespace {
+
+/// An empty field where there is no signal.
+std::string decibel_field(double linear, double offset_db = 0) {
+  return linear > 0 ? fmt::format("{:.4f}", 10 * std::log10(linear) + offset_db) : "";
+}
+
+std::string link_names(const Scene& scene, const Link& link) {
+  return csv_field(scene.transmitters[link.transmitter].name) + ',' + csv_field(scene.receivers[link.receiver].name);
+}
+
+constexpr const char* kPathColumns =
+    "tx,rx,interactions,gain_db,phase_deg,delay_ns,departure_azimuth_deg,departure_elevation_deg,"
+    "arrival_azimuth_deg,arrival_elevation_deg,doppler_hz,points\n";
+
+std::string path_rows(const Scene& scene, const Link& link) {
+  const std::string names = link_names(scene, link);
+  std::string rows;
+  const auto out = std::back_inserter(rows);
+  for (const Path& path : link.paths) {
+    fmt::format_to(out, "{},{},{},{:.3f},{:.5f},{:.3f},{:.3f},{:.3f},{:.3f},{:.3f},", names, link.letters(path),
+                   decibel_field(path.gain), path.phase_deg(), path.delay_s * 1e9, azimuth_deg(path.departure),
+                   elevation_deg(path.departure), azimuth_deg(path.arrival), elevation_deg(path.arrival),
+                   path.doppler_hz);
+    for (const Vec3d& point : link.points(path))
+      fmt::format_to(out, "({:.3f} {:.3f} {:.3f})", point.x, point.y, point.z);
+    rows += '\n';
+  }
+  return rows;
+}
+
+constexpr const char* kReceiverColumns =
+    "tx,rx,paths,gain_db,coherent_gain_db,power_dbm,delay_spread_ns,indoor,line_of_sight,k_factor_db,"
+    "departure_azimuth_spread_deg,departure_elevation_spread_deg,arrival_azimuth_spread_deg,"
+    "arrival_elevation_spread_deg,x,y,z\n";
+
+std::string receiver_row(const Scene& scene, const Link& link) {
+  const LinkStatistics total = link_statistics(link);
+  const Vec3d place = scene.receivers[link.receiver].position;
+  const auto spread = [&](double value) { return link.paths.empty() ? "" : fmt::format("{:.4f}", value); };
+  return fmt::format("{},{},{},{},{},{},{:d},{:d},{},{},{},{},{},{:.5f},{:.5f},{:.5f}\n", link_names(scene, link),
+                     link.paths.size(), decibel_field(total.gain), decibel_field(total.coherent_gain),
+                     decibel_field(total.gain, scene.transmitters[link.transmitter].power_dbm),
+                     spread(total.delay_spread_s * 1e9), link.indoor, link.line_of_sight, decibel_field(total.k_factor),
+                     spread(total.departure_azimuth_spread_deg), spread(total.departure_elevation_spread_deg),
+                     spread(total.arrival_azimuth_spread_deg), spread(total.arrival_elevation_spread_deg), place.x,
+                     place.y, place.z);
+}
+
+/// Formats links on all threads, a block at a time.
+void write_link_table(const std::filesystem::path& path, const char* columns, const Scene& scene,
+                      const PathResults& results, std::string (*rows_of)(const Scene&, const Link&)) {
+  constexpr size_t kBlock = 1024;
+  OutputFile file(path);
+  file.append(columns);
+  for (size_t first = 0; first < results.links.size(); first += kBlock) {
+    std::vector<std::string> rows(std::min(kBlock, results.links.size() - first));
+    parallel_each(
+        rows.size(), [&](size_t i) { rows[i] = rows_of(scene, results.links[first + i]); }, 16);
+    std::string block;
+    for (const std::string& row : rows) block += row;
+    file.append(block);
+  }
+  file.close();
+}
+
+template <class Value>
+ResponseSink<Value> file_sink(NpyWriter<Value>& writer) {
+  return [&writer](uint64_t index, std::span<const Value> values) { writer.write_at(index, values); };
+}
+
+void write_responses(const std::filesystem::path& folder, const Scene& scene, const PathResults& results) {
+  const ResponseShape shape = response_shape(scene);
+  NpyWriter<std::complex<float>> cir_a(folder / "cir_a.npy", shape.cir_a());
+  NpyWriter<float> cir_tau(folder / "cir_tau.npy", shape.cir_tau());
+  NpyWriter<std::complex<float>> cfr(folder / "cfr.npy", shape.cfr());
+  emit_responses(scene, results, {file_sink(cir_a), file_sink(cir_tau), file_sink(cfr)});
+  cir_a.close();
+  cir_tau.close();
+  cfr.close();
+}
+
+}  // namespace
+
+void write_channel_files(const std::filesystem::path& folder, const Scene& scene, const PathResults& results) {
+  write_link_table(folder / "paths.csv", kPathColumns, scene, results, path_rows);
+  write_link_table(folder / "receivers.csv", kReceiverColumns, scene, results, receiver_row);
+  if (scene.channel) write_responses(folder, scene, results);
+}
+
+}  // namespace rfsim

@@ -1,0 +1,195 @@
+#include "io/results/summary.hpp"
+
+#include <tbb/parallel_invoke.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "io/results/comparison.hpp"
+#include "rfsim/job.hpp"
+#include "rfsim/paths.hpp"
+#include "rfsim/scene_file.hpp"
+
+namespace rfsim {
+namespace {
+
+constexpr int kSummaryFormatVersion = 1;
+
+Json launch_json(const Results& results) {
+  const LaunchReport& launch = results.launch;
+  if (results.backend != "gpu") return {{"threads", launch.threads}, {"launches", launch.launches}};
+  return {{"launches", launch.launches},
+          {"block", launch.block},
+          {"grid", launch.grid},
+          {"rays_per_thread", rounded(launch.rays_per_thread, 2)},
+          {"sms", launch.sms},
+          {"blocks_per_sm", launch.blocks_per_sm},
+          {"registers", launch.registers},
+          {"occupancy", rounded(launch.occupancy, 4)},
+          {"waves", rounded(launch.waves, 4)},
+          {"fill", rounded(launch.fill, 4)},
+          {"sm_share", rounded(launch.sm_share, 4)}};
+}
+
+Json map_json(const MapResults& map) {
+  const MapGrid& grid = map.grid;
+  return {{"corner", {grid.corner_x, grid.corner_y}},
+          {"cell", grid.cell_m},
+          {"shape", {grid.rows, grid.columns}},
+          {"height", grid.height_m},
+          {"rounds", map.rounds}};
+}
+
+double percent_at_least(const Distribution& distribution, int level_db) {
+  return rounded(100 * distribution.share_at_least(level_db), 4);
+}
+
+Json distribution_json(const Distribution& distribution, const std::vector<int>& thresholds_db) {
+  Json at_least = Json::object(), levels = Json::array(), below = Json::array();
+  for (const int threshold : thresholds_db)
+    at_least[std::to_string(threshold)] = percent_at_least(distribution, threshold);
+  const double with_signal = distribution.share_at_least(Distribution::kLowestDb);
+  for (int level = Distribution::kLowestDb; level <= Distribution::kHighestDb; ++level) {
+    if (distribution.share_at_least(level + 1) == with_signal) continue;
+    const double share = distribution.share_at_least(level);
+    levels.push_back(level);
+    below.push_back(rounded(100 * (1 - share), 4));
+    if (share == 0) break;
+  }
+  return {{"percent_at_least", at_least}, {"cdf", {{"level", levels}, {"percent_below", below}}}};
+}
+
+Json coverage_json(const MapResults& map, const NetworkMaps& network) {
+  Coverage power, rsrp, sinr;
+  tbb::parallel_invoke([&] { power = coverage_of(network.power_dbm, map.indoor); },
+                       [&] { rsrp = coverage_of(network.rsrp_dbm, map.indoor); },
+                       [&] { sinr = coverage_of(network.sinr_db, map.indoor); });
+  const auto part_json = [&](Distribution Coverage::*part) {
+    return Json{{"cells", (power.*part).cells},
+                {"percent_with_signal", percent_at_least(power.*part, Distribution::kLowestDb)},
+                {"power_dbm", distribution_json(power.*part, {-100, -90, -80, -70, -60})},
+                {"rsrp_dbm", distribution_json(rsrp.*part, {-120, -110, -100, -90, -80})},
+                {"sinr_db", distribution_json(sinr.*part, {-5, 0, 5, 10, 20})}};
+  };
+  return {{"outdoor", part_json(&Coverage::outdoor)}, {"indoor", part_json(&Coverage::indoor)}};
+}
+
+Json calibration_json(const Calibration& calibration) {
+  Json parameters = Json::array();
+  for (const FittedParameter& parameter : calibration.parameters) {
+    parameters.push_back({{"name", parameter.name},
+                          {"of", parameter.of},
+                          {"value", rounded(parameter.value, 4)},
+                          {"unit", parameter.unit},
+                          {"low", parameter.low},
+                          {"high", parameter.high},
+                          {"on_bound", parameter.on_bound}});
+  }
+  const auto placements_json = [](const std::vector<double>& rmse_db) {
+    Json json = {{"mean", rounded(mean_of(rmse_db), 3)}};
+    for (const double value : rmse_db) json["placements"].push_back(rounded(value, 3));
+    return json;
+  };
+  return {{"square", calibration.square_m},
+          {"held_out_rmse_db", placements_json(calibration.held_out_rmse_db)},
+          {"baseline_held_out_rmse_db", placements_json(calibration.baseline_held_out_rmse_db)},
+          {"parameters", parameters}};
+}
+
+Json comparison_json(const Comparison& comparison) {
+  Json json = {{"points", comparison.predicted_dbm.size()},
+               {"no_signal", std::count(comparison.no_signal.begin(), comparison.no_signal.end(), 1)},
+               {"floor_dbm", rounded(comparison.floor_dbm, 3)},
+               {"baseline_exponent", rounded(comparison.baseline_exponent, 3)},
+               {"offsets_db", Json::object()}};
+  for (const auto& [group, offset_db] : comparison.offsets_db) json["offsets_db"][group] = rounded(offset_db, 3);
+  for (const Score& score : comparison.scores) {
+    json["scores"][score.name] = {{"bias_db", rounded(score.bias_db, 3)},
+                                  {"rmse_db", rounded(score.rmse_db, 3)},
+                                  {"correlation", rounded(score.correlation, 4)}};
+  }
+  if (comparison.calibration) json["calibration"] = calibration_json(*comparison.calibration);
+  return json;
+}
+
+}  // namespace
+
+double rounded(double value, int decimals) {
+  const double scale = std::pow(10.0, decimals);
+  return std::round(value * scale) / scale + 0.0;  // Adding zero turns -0 into 0.
+}
+
+Json timings_json(const Timings& timings) {
+  Json json = {{"load", timings.load},
+               {"build", timings.build},
+               {"device_init", timings.device_init},
+               {"upload", timings.upload},
+               {"trace", timings.trace},
+               {"ray_kernel", timings.ray_kernel},
+               {"cell_passes", timings.cell_passes},
+               {"download", timings.download},
+               {"write", timings.write},
+               {"total", timings.total}};
+  for (Json& time : json) time = rounded(time.get<double>(), 3);
+  return json;
+}
+
+Json warnings_json(const Warnings& warnings) {
+  Json list = Json::array();
+  for (const Warning& warning : warnings.details()) {
+    list.push_back({{"kind", warning.kind},
+                    {"file", warning.where.file},
+                    {"line", warning.where.line},
+                    {"message", warning.message}});
+  }
+  return list;
+}
+
+Json worker_json(const WorkerReport& worker) {
+  Json times = {{"device_init", worker.device_init},
+                {"build", worker.build},
+                {"upload", worker.upload},
+                {"trace", worker.trace},
+                {"wait", worker.wait}};
+  for (Json& time : times) time = rounded(time.get<double>(), 3);
+  return {{"host", worker.host}, {"device", worker.device}, {"timing_ms", times}};
+}
+
+Json summary_of(const Outcome& outcome) {
+  const Results& results = outcome.results;
+  Json summary = {{"format_version", kSummaryFormatVersion},
+                  {"rfsim_version", version()},
+                  {"backend", results.backend},
+                  {"device", results.device},
+                  {"backend_reason", outcome.backend_reason},
+                  {"triangles", results.triangles},
+                  {"transmitters", outcome.scene.transmitters.size()},
+                  {"receivers", outcome.scene.receivers.size()},
+                  {"rays", results.rays},
+                  {"segments", results.segments},
+                  {"warnings", std::vector<std::string>(results.warnings)},
+                  {"warning_details", warnings_json(results.warnings)},
+                  {"launch", launch_json(results)},
+                  {"timing_ms", timings_json(results.timing_ms)}};
+  if (results.map && outcome.network) {
+    summary["map"] = map_json(*results.map);
+    summary["coverage"] = coverage_json(*results.map, *outcome.network);
+  }
+  for (const WorkerReport& worker : outcome.workers) summary["workers"].push_back(worker_json(worker));
+  if (results.paths) summary["paths"] = results.paths->path_count();
+  if (outcome.comparison) summary["measurements"] = comparison_json(*outcome.comparison);
+  Scene settings = outcome.scene;
+  settings.random_receivers = outcome.drop;
+  summary["scene"] = Json::parse(scene_to_json(settings));
+  return summary;
+}
+
+std::string json_text(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string summary_text(const Outcome& outcome) {
+  return json_text(summary_of(outcome), -1);
+}
+
+}  // namespace rfsim

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "geometry/edges.hpp"
+#include "geometry/prepared.hpp"
+#include "sim/backend/processor.hpp"
+#include "sim/cpu/wave/packet_tree.hpp"
+#include "sim/kernel/medium.hpp"
+#include "sim/kernel/ray_loop.hpp"
+
+namespace rfsim {
+
+struct RidgeView;
+struct Scene;
+
+/// Prepared geometry on a back end. Each part is built and uploaded when it is first asked for.
+class World {
+ public:
+  World(const Mesh& mesh, Vec3d origin_if_empty, std::shared_ptr<Processor> backend);
+  ~World();
+
+  [[nodiscard]] Processor& backend() const { return *backend_; }
+  [[nodiscard]] const PreparedGeometry& geometry() const { return geometry_; }
+  [[nodiscard]] Vec3d to_local(Vec3d position) const { return position - geometry_.origin; }
+
+  // In host memory.
+  const Bvh& host_bvh();
+  const EdgeSet& host_edges();
+  /// One ray, on the calling thread, in the local frame.
+  Hit closest(const Ray& ray);
+  /// The rule for "indoor": there is geometry straight above the point, which is in the local frame.
+  bool is_covered(Vec3d point);
+
+  // In the back end's memory.
+  const Tracers& tracers();
+  /// The same, with the tree that the CPU traces waves in.
+  Tracers tracers_for_waves();
+  BvhView bvh();
+  ExactView exact();
+  EdgeView edges();
+  RidgeView ridges();
+  /// Air and vegetation. The view points into `uploads`, and is good until the vegetation's mesh changes.
+  MediumView medium(const Scene& scene, double frequency_hz, Uploads& uploads);
+  /// Without lobes.
+  Walls walls(const SolverSettings& settings);
+
+  /// Runs items of a MapPass or a PathPass.
+  template <class Pass>
+  void run(const Pass& pass, const Launch& launch) {
+    if (launch.count > 0) backend_->run(pass, tracers(), launch);
+  }
+
+  /// Time spent so far, apart from tracing.
+  [[nodiscard]] double build_ms() const { return build_ms_; }
+  [[nodiscard]] double upload_ms() const { return upload_ms_; }
+
+ private:
+  void build(const std::function<void()>& work);
+  void upload(const std::function<void()>& work);
+
+  std::shared_ptr<Processor> backend_;
+  double build_ms_ = 0, upload_ms_ = 0;
+  PreparedGeometry geometry_;
+  std::optional<Bvh> host_bvh_;
+  std::optional<EdgeSet> host_edges_;
+  std::unique_ptr<EmbreeTracer> embree_;
+  std::optional<PacketTree> packet_tree_;
+  Uploads uploads_;
+  const Face* faces_ = nullptr;
+  std::optional<Tracers> tracers_;
+  std::optional<BvhView> bvh_;
+  std::optional<ExactView> exact_;
+  std::optional<EdgeView> edges_;
+  std::optional<Bvh> host_ridges_;
+  BvhView ridges_;
+
+  struct VegetationTree {
+    std::shared_ptr<const Mesh> mesh;
+    Bvh tree;
+    Uploads uploads;
+    BvhView view;
+  };
+  std::optional<VegetationTree> vegetation_;
+};
+
+}  // namespace rfsim

@@ -1,0 +1,118 @@
+#pragma once
+// The rays of a wave, kept in sheaves: rays that have met the same surfaces in the same way, and so stay side by side.
+
+#include <memory>
+#include <vector>
+
+#include "sim/cpu/wave/lanes.hpp"
+#include "sim/cpu/wave/wave.hpp"
+
+namespace rfsim::RFSIM_WAVE {
+
+/// A MapRay for each lane, without what all rays of a step share.
+struct RayPacket {
+  Vectors origin, direction, field_re, field_im;
+  Floats roulette, focus_m;
+  Ints key;
+  Ints member;  ///< Which round of the bundle.
+
+  [[nodiscard]] RF_HD MapRay<1> ray(int lane, uint32_t depth, const Round* round) const {
+    MapRay<1> ray{};
+    ray.origin = origin.at(lane);
+    ray.direction = direction.at(lane);
+    ray.field[0] = {field_re.at(lane), field_im.at(lane)};
+    ray.roulette = roulette[lane];
+    ray.key = key[lane];
+    ray.depth = depth;
+    ray.round = round;
+    ray.focus_m = focus_m[lane];
+    return ray;
+  }
+
+  RF_HD void set(int lane, const MapRay<1>& ray) {
+    origin.set(lane, ray.origin);
+    direction.set(lane, ray.direction);
+    field_re.set(lane, ray.field[0].re);
+    field_im.set(lane, ray.field[0].im);
+    roulette[lane] = ray.roulette;
+    key[lane] = static_cast<int32_t>(ray.key);
+    focus_m[lane] = ray.focus_m;
+  }
+
+  /// Fills some lanes from the lanes `from` of another packet.
+  RF_HD void take(Lanes lanes, const RayPacket& other, Ints from) {
+    using Row = Floats __attribute__((may_alias));
+    auto* rows = reinterpret_cast<Row*>(this);
+    const auto* others = reinterpret_cast<const Row*>(&other);
+#pragma GCC unroll 16
+    for (size_t i = 0; i < sizeof(RayPacket) / sizeof(Floats); ++i) {
+      rows[i] = select(lanes, permuted(others[i], from), rows[i]);
+    }
+  }
+};
+
+/// Collects rays into packets, sheaf by sheaf. A packet's spare lanes repeat one of its rays.
+class Sheaves {
+ public:
+  struct Entry {
+    RayPacket* packet;
+    int rays;
+    bool ends_sheaf;
+  };
+
+  /// Adds some rays of a packet to the open sheaf called `name`, or to a new one.
+  RF_HD void add(int32_t name, const RayPacket& packet, Lanes lanes) {
+    size_t index = open_.size();
+    while (index > 0 && open_[index - 1].name != name) --index;
+    if (index == 0) open_.push_back({name, used_, used_, 0});
+    OpenSheaf& sheaf = index == 0 ? open_.back() : open_[index - 1];
+    const Ints from = numbers_of(lanes);
+    const int count = count_of(lanes), room = index == 0 ? 0 : kLanes - sheaf.in_last;
+    if (room > 0) {
+      packets_[sheaf.last].take(first_lanes(count) << sheaf.in_last, packet, moved(from, -sheaf.in_last));
+      sheaf.in_last += min_of(count, room);
+    }
+    if (count <= room) return;
+    following_[sheaf.last] = used_;
+    sheaf.last = used_++;
+    sheaf.in_last = count - room;
+    const Ints rest = select(first_lanes(sheaf.in_last), moved(from, room), all(from[room]));
+    packets_[sheaf.last].take(first_lanes(kLanes), packet, rest);
+  }
+
+  /// Lists the open sheaves' packets. Their names can then be used again.
+  void close() {
+    for (const OpenSheaf& sheaf : open_) {
+      for (uint32_t i = sheaf.first; i != sheaf.last; i = following_[i])
+        listed_.push_back({&packets_[i], kLanes, false});
+      listed_.push_back({&packets_[sheaf.last], sheaf.in_last, true});
+    }
+    open_.clear();
+  }
+
+  [[nodiscard]] const std::vector<Entry>& listed() const { return listed_; }
+
+  void clear() {
+    open_.clear();
+    listed_.clear();
+    used_ = 0;
+  }
+
+ private:
+  struct OpenSheaf {
+    int32_t name;
+    uint32_t first, last;
+    int in_last;
+  };
+
+  RF_HD static Ints moved(Ints values, int by) { return Ints(permuted(Floats(values), lane_numbers() + by)); }
+
+  // Room for every ray to be alone. Pages that are never reached cost nothing.
+  std::unique_ptr<RayPacket[]> packets_{new RayPacket[kWaveRays]};
+  std::vector<uint32_t> following_ = std::vector<uint32_t>(kWaveRays);
+  uint32_t used_ = 0;
+  std::vector<OpenSheaf> open_;
+  std::vector<Entry> listed_;
+};
+
+}  // namespace rfsim::RFSIM_WAVE

@@ -1,0 +1,187 @@
+#pragma once
+// What is evaluated from points of each cell rather than by launched rays: the indoor mask, the direct path, and
+// the path over roofs that replaces it.
+
+#include "sim/kernel/over_roof.hpp"
+#include "sim/map/kernel/ray_pass.hpp"
+
+namespace rfsim {
+
+struct IndoorPass {
+  MapSurface surface;
+  float tolerance = 0;
+  uint8_t* indoor = nullptr;
+
+  [[nodiscard]] RF_HD Ray ray_of(uint64_t cell) const {
+    return ray_to_sky(surface.point_in(static_cast<uint32_t>(cell), 0.5F, 0.5F), tolerance);
+  }
+  RF_HD void record(uint64_t cell, bool blocked) const { indoor[cell] = blocked ? 1 : 0; }
+};
+
+/// A cell's mean path gain by the direct or the roof path.
+struct DirectGain {
+  float mean, standard_error;
+  float visible;    ///< The share of the cell that sees the transmitter.
+  float excess[2];  ///< The mean of the gain times the excess length, and times its square.
+};
+
+/// Independent sets of stratified points in one cell. The spread between the sets gives the error.
+struct CellSampling {
+  uint32_t sets = 0, points_per_set = 0;
+
+  [[nodiscard]] RF_HD uint32_t points() const { return sets * points_per_set; }
+
+  [[nodiscard]] RF_HD Vec3f point(const MapSurface& surface, uint32_t cell, uint32_t key, uint32_t index) const {
+    const uint32_t set = index / points_per_set, member = index - set * points_per_set;
+    const uint32_t shift = subkey(key, set);
+    return surface.point_in(cell, (static_cast<float>(member) + unit_float(shift)) / static_cast<float>(points_per_set),
+                            unit_float(member * kGoldenStep + scramble(shift)));
+  }
+};
+
+/// Takes the gains of a CellSampling's points, in order.
+class CellTally {
+ public:
+  RF_HD explicit CellTally(CellSampling sampling) : sampling_(sampling), left_(sampling.points_per_set) {}
+
+  RF_HD void add(float gain) {
+    set_sum_ += gain;
+    if (--left_ > 0) return;
+    sum_ += set_sum_;
+    squares_ += square(double{set_sum_});
+    set_sum_ = 0;
+    left_ = sampling_.points_per_set;
+  }
+
+  RF_HD void store(DirectGain& out) const {
+    const double sets = sampling_.sets;
+    out.mean = static_cast<float>(sum_ / sampling_.points());
+    const double variance = sets > 1 ? max_of(squares_ - square(sum_) / sets, 0.0) / (sets * (sets - 1)) : squares_;
+    out.standard_error = static_cast<float>(std::sqrt(variance) / sampling_.points_per_set);
+  }
+
+ private:
+  CellSampling sampling_;
+  uint32_t left_;
+  float set_sum_ = 0;
+  double sum_ = 0, squares_ = 0;
+};
+
+RF_HD Ray ray_between(Vec3f from, Vec3f to) {
+  const float distance = length(to - from);
+  return {from, distance > 0 ? (to - from) / distance : Vec3f{1, 0, 0}, distance};
+}
+
+/// Whether a cell's centre sees the transmitter. Items are (source, cell).
+struct SightPass {
+  MapSurface surface;
+  const Source* sources = nullptr;
+  uint8_t* in_sight = nullptr;
+
+  [[nodiscard]] RF_HD Ray ray_of(uint64_t item) const {
+    return ray_between(sources[static_cast<uint32_t>(item) / surface.cells()].position,
+                       surface.point_in(static_cast<uint32_t>(item) % surface.cells(), 0.5F, 0.5F));
+  }
+  RF_HD void record(uint64_t item, bool blocked) const { in_sight[item] = blocked ? 0 : 1; }
+};
+
+/// A cell amid shadow gets fewer points, which still find a sliver of light without bias. Items are (source, cell).
+struct DirectPass {
+  MapSurface surface;
+  const Source* sources = nullptr;
+  CellSampling sampling, in_shadow;
+  const uint8_t* in_sight = nullptr;
+  DirectGain* gains = nullptr;
+
+  template <class Tracer>
+  RF_HD uint32_t operator()(const Tracer& tracer, uint64_t item) const {
+    const Source& source = sources[static_cast<uint32_t>(item) / surface.cells()];
+    const uint32_t cell = static_cast<uint32_t>(item) % surface.cells();
+    const uint32_t key = subkey(~source.key, cell);
+    // Near the transmitter the gain changes fast across a cell.
+    const float cells_away = length(surface.point_in(cell, 0.5F, 0.5F) - source.position) * surface.cells_per_m;
+    const auto wanted = static_cast<uint32_t>(min_of(1024 / square(cells_away), 32.F));
+    const CellSampling full{sampling.sets, max_of(sampling.points_per_set, wanted)};
+    const bool dark = wanted == 0 && surface.around(in_sight + (item - cell), cell) == Neighbourhood::none;
+    const CellSampling points = dark ? in_shadow : full;
+
+    CellTally tally(points);
+    uint32_t visible = 0;
+    const auto ray_of = [&](uint32_t i) { return ray_between(source.position, points.point(surface, cell, key, i)); };
+    const auto use = [&](const Ray& ray, bool blocked) {
+      visible += blocked ? 0 : 1;
+      tally.add(blocked
+                    ? 0
+                    : source.free_space_gain(ray.direction, ray.reach) * square(medium_amplitude(source.medium, ray)));
+    };
+    tracer.test_each(points.points(), ray_of, use);
+    DirectGain gain{0, 0, static_cast<float>(visible) / static_cast<float>(full.points()), {0, 0}};
+    tally.store(gain);
+    gains[item] = gain;
+    return points.points();
+  }
+};
+
+/// Runs after DirectPass and replaces its gains. A roof path costs many rays, and changes slowly except at walls and
+/// shadow boundaries. So a first run, without `listed`, gives smooth cells a few points and lists the others, and a
+/// second run gives those more.
+struct RoofPass {
+  static constexpr int kMaxRegisters = 128;
+
+  MapSurface surface;
+  const Source* sources = nullptr;
+  RidgeView ridges;
+  float tolerance = 0;
+  CellSampling sampling;
+  const uint8_t* indoor = nullptr;
+  DirectGain* gains = nullptr;
+  uint32_t* list = nullptr;
+  uint64_t* list_size = nullptr;
+  bool listed = false;
+
+  template <class Tracer>
+  RF_HD uint32_t operator()(const Tracer& tracer, uint64_t index) const {
+    const uint32_t item = listed ? list[index] : static_cast<uint32_t>(index);
+    const Source& source = sources[item / surface.cells()];
+    const uint32_t cell = item % surface.cells();
+    DirectGain gain = gains[item];
+    if (!listed) {
+      const Neighbourhood covered = surface.around(indoor, cell);
+      if (!source.over_roof || covered == Neighbourhood::all) return 0;
+      const float cells_away = length(surface.point_in(cell, 0.5F, 0.5F) - source.position) * surface.cells_per_m;
+      if (covered == Neighbourhood::some || (gain.visible > 0 && gain.visible < 1) || cells_away < 32) {
+        list[atomic_add(list_size, 1)] = item;
+        return 0;
+      }
+    }
+    CellTally tally(sampling);
+    const uint32_t key = subkey(~source.key, cell);
+    for (uint32_t i = 0; i < sampling.points(); ++i) {
+      float excess = 0;
+      const float point_gain = gain_at(tracer, source, sampling.point(surface, cell, key, i), excess);
+      tally.add(point_gain);
+      gain.excess[0] += point_gain * excess / static_cast<float>(sampling.points());
+      gain.excess[1] += point_gain * square(excess) / static_cast<float>(sampling.points());
+    }
+    tally.store(gain);
+    gains[item] = gain;
+    return 2 * sampling.points();
+  }
+
+ private:
+  template <class Tracer>
+  RF_HD float gain_at(const Tracer& tracer, const Source& source, Vec3f point, float& excess) const {
+    const Ray line = ray_between(source.position, point);
+    const bool clear = !tracer.blocked(line);
+    if (tracer.blocked(ray_to_sky(point, tolerance)) || line.reach < source.wavelength_m) {
+      return clear ? source.free_space_gain(line.direction, line.reach) * square(medium_amplitude(source.medium, line))
+                   : 0;
+    }
+    const RoofPath<float> path = roof_path(ridges, source.position, point, clear, source.wavenumber());
+    excess = max_of(path.length_m - line.reach, 0.F) / kExcessUnitM;
+    return source.free_space_gain(path.departure(), path.length_m) * norm(path.factor) *
+           square(medium_amplitude(source.medium, path.points, path.bends + 2));
+  }
+};
+
+}  // namespace rfsim

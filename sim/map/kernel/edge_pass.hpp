@@ -1,0 +1,132 @@
+#pragma once
+// Diffracted rays: a point on a lit edge, a direction on its Keller cone, and then the life of any other ray.
+
+#include "sim/map/kernel/cone_sampling.hpp"
+#include "sim/map/kernel/lit_edge.hpp"
+#include "sim/map/kernel/ray_pass.hpp"
+
+namespace rfsim {
+
+template <bool General>
+struct EdgeRayPass {
+  static constexpr int kMaxRegisters = General ? 128 : 64;
+
+  /// The wedge's coefficient depends on how far the ray goes afterwards, so the ray carries a unit soft and a unit
+  /// hard field, and they are combined where it deposits.
+  struct State : MapRay<2> {
+    uint32_t edge;
+    Vec3f incoming, outgoing;
+    Complex<float> soft, hard;  ///< Of the arriving field, with all sampling weights.
+    float before_m, after_m;
+  };
+
+  RoundBatch batch;
+  EdgeScene scene;
+  const uint8_t* indoor = nullptr;
+
+  template <class Tracer>
+  RF_HD bool start(const Tracer& tracer, uint64_t item, State& ray, uint32_t& segments) const {
+    LatticePoint point;
+    if (!batch.locate(item, ray, point)) return false;
+    const Source& source = *ray.round->source;
+    ray.key = point.key;
+
+    float fraction = 0, share = 0;
+    const LitEdge& lit =
+        source.lit_edges[pick(source, point.band + double{point.height}, ray.round->lattice.bands, fraction, share)];
+    const Edge& edge = scene.edges.edges[lit.edge];
+    const WedgeShape<float> wedge = wedge_shape<float>(edge);
+    EdgeArrival arrival;
+    if (!scene.illuminate(tracer, batch.walls, source, lit, fraction, ray.key, arrival, segments)) return false;
+
+    const float cos_beta = dot(arrival.direction, wedge.axis());
+    const float sin_squared = 1 - square(cos_beta);
+    if (sin_squared < 1e-6F) return false;
+    const ConeSampling cone(wedge.n * kPi<float>, wedge.angle_of(-arrival.direction));
+    const float angle = cone.angle(point.v);
+    const Complex<float> around = phasor(angle) * std::sqrt(sin_squared);
+    ray.origin = arrival.point;
+    ray.direction = normalized(wedge.axis() * cos_beta + wedge.tangent * around.re + wedge.normal * around.im);
+
+    // The tube from a length dl of edge into an angle dphi carries |D E|^2 sin^2(beta) dl dphi / (4 pi rho^2).
+    const float weight =
+        sin_squared * static_cast<float>(edge.length) / (4 * kPi<float> * share * cone.density(angle)) * point.weight;
+    const Field<float> field = arrival.field * (std::sqrt(weight) / arrival.distance_m);
+    const EdgeBasis<float> in = edge_basis(wedge, arrival.direction);
+    const EdgeBasis<float> out = edge_basis(wedge, ray.direction);
+    ray.soft = field.along(in.soft);
+    ray.hard = field.along(in.hard);
+    ray.field[0] = {out.soft, {}};
+    ray.field[1] = {out.hard, {}};
+    ray.edge = lit.edge;
+    ray.incoming = arrival.direction;
+    ray.outgoing = ray.direction;
+    ray.length_m = ray.before_m = arrival.distance_m;
+    ray.after_m = 0;
+    // An upright edge keeps a ray's slope; any other spreads rays up and down from itself.
+    ray.focus_m = std::abs(wedge.axis().z) > 0.9999F ? arrival.distance_m : 0;
+    ray.depth = lit.depth + 1;
+    ray.roulette = point.roulette;
+    ray.may_scatter = false;
+    return true;
+  }
+
+  [[nodiscard]] RF_HD Ray next_ray(const State& ray) const { return batch.next_ray<General>(ray); }
+
+  RF_HD bool advance(State& ray, Hit hit) const {
+    batch.deposit<General>(ray, hit, [&](uint32_t cell, Vec3f point, float distance) {
+      return is_part_of_roof_path(ray, cell, point) ? 0 : power_after(ray, ray.after_m + distance);
+    });
+    ray.after_m += hit.distance;
+    return batch.bounce<General, false>(ray, hit);
+  }
+
+ private:
+  /// Finds the lit edge at `place` of `count` in the running sum, how far along it that is, and its chance.
+  RF_HD static uint32_t pick(const Source& source, double place, uint32_t count, float& fraction, float& share) {
+    const uint64_t* sums = source.lit_edge_sums;
+    const uint64_t total = sums[source.lit_edge_count - 1];
+    const double target = place / count * static_cast<double>(total);
+    const uint64_t whole = min_of(static_cast<uint64_t>(target), total - 1);
+    uint32_t low = 0;
+    for (uint32_t high = source.lit_edge_count - 1; low < high;) {
+      const uint32_t middle = (low + high) / 2;
+      if (sums[middle] > whole) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    const uint64_t begin = low == 0 ? 0 : sums[low - 1];
+    const auto weight = static_cast<float>(sums[low] - begin);
+    fraction = clamp_to(static_cast<float>(target - static_cast<double>(begin)) / weight, 0.F, 1.F);
+    share = weight / static_cast<float>(total);
+    return low;
+  }
+
+  [[nodiscard]] RF_HD bool is_part_of_roof_path(const State& ray, uint32_t cell, Vec3f point) const {
+    const Source& source = *ray.round->source;
+    if (ray.depth != 1 || !source.over_roof || batch.surface.around(indoor, cell) == Neighbourhood::all) return false;
+    const Edge& edge = scene.edges.edges[ray.edge];
+    const Vec3f start = edge.start.as<float>();
+    const Vec3f end = start + edge.direction.as<float>() * static_cast<float>(edge.length);
+    return is_ridge(wedge_shape<float>(edge)) && replaced_by_roof_path(start, end, source.position, point);
+  }
+
+  [[nodiscard]] RF_HD float power_after(const State& ray, float after_m) const {
+    const Edge& edge = scene.edges.edges[ray.edge];
+    const auto reflect = [&](int face, float cosine) {
+      const Slab<float> slab = load_record(ray.round->slabs + edge.material[face]);
+      const PolarizedPair<float> smooth = slab_response(slab, cosine).reflection;
+      const float specular = std::sqrt(1 - square(slab.scattering));
+      return PolarizedPair<float>{smooth.te * specular, smooth.tm * specular};
+    };
+    const EdgeMatrix<float> d = wedge_coefficient(wedge_shape<float>(edge), ray.incoming, ray.outgoing, ray.before_m,
+                                                  after_m, ray.round->source->wavenumber(), reflect);
+    return (ray.field[0] * (d.soft_soft * ray.soft + d.soft_hard * ray.hard) +
+            ray.field[1] * (d.hard_soft * ray.soft + d.hard_hard * ray.hard))
+        .power();
+  }
+};
+
+}  // namespace rfsim

@@ -1,0 +1,98 @@
+#pragma once
+// Edges as sources: each is lit by the transmitter directly, or by way of one chain of reflections and transmissions.
+
+#include "sim/kernel/over_roof.hpp"
+#include "sim/map/kernel/source.hpp"
+
+namespace rfsim {
+
+struct LitEdge {
+  uint32_t edge = kNone;
+  uint32_t depth = 0;          ///< Walls in the chain.
+  uint32_t transmissions = 0;  ///< Bit i is set if the chain goes through wall i.
+  uint32_t chain_key = 0;      ///< The low bits of the hash of its surfaces.
+  Vec3f image{};               ///< Of the transmitter, behind the chain's mirrors.
+  /// Where each world axis at the transmitter points after the mirrors.
+  Vec3f axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+};
+
+RF_HD uint64_t extend_chain(uint64_t chain, uint32_t surface, bool through) {
+  return subkey64(chain, uint64_t{surface} * 2 + (through ? 1 : 0));
+}
+
+/// The wave that arrives at a point of an edge.
+struct EdgeArrival {
+  Vec3f point;  ///< A little off the edge, in the open.
+  Vec3f direction;
+  float distance_m;    ///< Unfolded.
+  Field<float> field;  ///< At unit distance.
+};
+
+/// What is needed to follow chains to edges.
+struct EdgeScene {
+  EdgeView edges;
+  const uint32_t* surface_of = nullptr;
+
+  /// Whether a wave from `source` meets the edge on its open side.
+  [[nodiscard]] RF_HD bool faces(uint32_t edge, Vec3f source) const {
+    const Edge& e = edges.edges[edge];
+    const WedgeShape<float> wedge = wedge_shape<float>(e);
+    return wedge.opens_to(wedge.angle_of(source - e.start.as<float>()));
+  }
+
+  /// Traces the one ray that can reach the point `fraction` of the way along a lit edge. False if it does not.
+  template <class Tracer>
+  RF_HD bool illuminate(const Tracer& tracer, const Walls& walls, const Source& source, const LitEdge& lit,
+                        float fraction, uint32_t ray_key, EdgeArrival& arrival, uint32_t& segments) const {
+    const Edge& edge = edges.edges[lit.edge];
+    const WedgeShape<float> wedge = wedge_shape<float>(edge);
+    const Vec3f on_edge = edge.start.as<float>() + wedge.axis() * (fraction * static_cast<float>(edge.length));
+    // Clear of every face that counts as part of this wedge.
+    const float clearance = max_of(2 * walls.tolerance, static_cast<float>(1.5 * kOneWallM));
+    const Complex<float> middle = phasor(wedge.n * kPi<float> / 2) * clearance;
+    arrival.point = on_edge + wedge.tangent * middle.re + wedge.normal * middle.im;
+    arrival.distance_m = max_of(length(on_edge - lit.image), source.wavelength_m);
+    const Vec3f last = normalized(on_edge - lit.image);
+
+    Ray ray{source.position, normalized(Vec3f{dot(lit.axes[0], last), dot(lit.axes[1], last), dot(lit.axes[2], last)}),
+            0};
+    arrival.field = source.emit(ray.direction, ray_key, 1);
+    float remaining = arrival.distance_m;
+    uint64_t chain = 0;
+    for (uint32_t wall = 0;; ++wall) {
+      const bool arriving = wall == lit.depth;
+      if (arriving && static_cast<uint32_t>(chain) != lit.chain_key) return false;
+      ray.reach = arriving ? length(arrival.point - ray.origin) : remaining;
+      if (!(ray.reach > 0)) return false;
+      if (arriving) ray.direction = (arrival.point - ray.origin) / ray.reach;
+      const Hit hit = tracer.closest(ray);
+      ++segments;
+      if (hit.found() == arriving) return false;
+      arrival.field = arrival.field * medium_amplitude(source.medium, {ray.origin, ray.direction, hit.distance});
+      if (arriving) break;
+      const bool through = (lit.transmissions >> wall & 1) != 0;
+      chain = extend_chain(chain, surface_of[hit.triangle], through);
+      remaining -= hit.distance;
+      take_branch(walls, source.slabs, hit, through, ray, arrival.field);
+    }
+    arrival.direction = last;
+    return true;
+  }
+
+ private:
+  RF_HD static void take_branch(const Walls& walls, const Slab<float>* slabs, Hit hit, bool through, Ray& ray,
+                                Field<float>& field) {
+    const Face face = load_record(walls.faces + hit.triangle);
+    const Slab<float> slab = load_record(slabs + face.material);
+    const WallAngle wall(ray.direction, face.normal);
+    const SlabResponse<float> response = slab_response(slab, wall.cosine);
+    const Vec3f outgoing = through ? ray.direction : wall.mirror;
+    field = field_after_wall(field, through ? response.transmission : response.reflection, ray.direction, outgoing,
+                             wall.normal);
+    if (!through) field = field * std::sqrt(1 - square(slab.scattering));
+    ray.origin = departure_point(ray.origin, ray.direction, hit.distance, wall, walls.tolerance, through);
+    ray.direction = outgoing;
+  }
+};
+
+}  // namespace rfsim

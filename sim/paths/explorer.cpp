@@ -1,0 +1,178 @@
+#include "sim/paths/explorer.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "sim/paths/neighbours.hpp"
+
+namespace rfsim {
+namespace {
+
+constexpr uint64_t kRaysPerExploringRound = 1 << 20;
+
+}  // namespace
+
+Explorer::Explorer(const PathSetup& setup, const Explorer* transmitter)
+    : setup_(setup),
+      backend_(setup.world().backend()),
+      transmitter_(transmitter),
+      counter_(backend_, 1),
+      direct_(backend_),
+      direct_edge_arrays_(backend_) {}
+
+uint64_t Explorer::run(const std::vector<Vec3d>& sources, uint64_t rays, const std::function<void(double)>& progress) {
+  const Phase phase(backend_, "discover");
+  const auto count = static_cast<uint32_t>(sources.size());
+  ensure_size(backend_, sources_, count);
+  backend_.copy_in(sources_.data(), sources.data(), count * sizeof(Vec3d));
+  size_ = bytes_ = 0;
+  cut_short_ = false;
+  const bool anything = setup_.view().surface_windows != nullptr || setup_.diffracts() || setup_.scatters();
+  const uint64_t launched = anything ? discover(count, rays, progress) : 0;
+  build_sightings(build_chains(count));
+  bytes_ += chain_count_ * sizeof(Chain) + sighting_count_ * sizeof(Sighting);
+  return launched;
+}
+
+uint64_t Explorer::discover(uint32_t sources, uint64_t rays, const std::function<void(double)>& progress) {
+  const SolverSettings& settings = setup_.scene().solver;
+  const PathScene& view = setup_.view();
+  const uint64_t slots = std::bit_ceil(std::min<uint64_t>(2 * rays * sources, 1 << 22));
+  ensure_size(backend_, filter_, slots);
+  filter_.fill_bytes(0);
+  if (keys_.size() == 0) make_room(std::min<uint64_t>(rays * sources * (setup_.diffracts() ? 4 : 2), 1 << 22));
+  DiscoverPass pass{setup_.world().walls(settings),
+                    setup_.ray_slabs(),
+                    view.exact.surface_of,
+                    view.edges,
+                    transmitter_ == nullptr ? nullptr : transmitter_->edge_depths_.data(),
+                    view.patch_of,
+                    sources_.data(),
+                    {},
+                    transmitter_ != nullptr,
+                    false,
+                    {filter_.data(), slots - 1},
+                    {},
+                    nullptr};
+
+  uint64_t launched = 0, merged = 0;
+  for (uint64_t round = 0; launched < rays && !cut_short_; ++round) {
+    const auto count = static_cast<uint32_t>(std::min(rays - launched, kRaysPerExploringRound));
+    pass.lattice = sphere_lattice(count, static_cast<uint32_t>(subkey64(settings.seed, round)));
+    launch_round(pass, uint64_t{pass.lattice.padded_count()} * sources);
+    launched += count;
+    // The limit is tested on distinct discoveries, whose number does not depend on what the filter let through.
+    if (launched < rays && size_ > std::min(kMostDiscoveries, 2 * merged + kRaysPerExploringRound)) {
+      drop_repeats();
+      merged = size_;
+      cut_short_ = size_ > kMostDiscoveries;
+    }
+    if (progress) progress(static_cast<double>(launched) / static_cast<double>(rays));
+  }
+  bytes_ = size_ * 4 * sizeof(uint64_t);
+  drop_repeats();
+  return launched;
+}
+
+void Explorer::launch_round(DiscoverPass pass, uint64_t items) {
+  const LaunchOverrides& overrides = setup_.scene().launch;
+  const uint64_t step = overrides.batch > 0 ? std::max<uint64_t>(overrides.batch, kRayGranule) : items;
+  while (true) {
+    backend_.copy_in(counter_.data(), &size_, sizeof size_);
+    pass.keys = {keys_.data(), counter_.data(), keys_.size()};
+    pass.values = values_.data();
+    for (uint64_t first = 0; first < items; first += step) {
+      setup_.world().run(PathPass{pass}, Launch{std::min(step, items - first), first, true, overrides});
+    }
+    const uint64_t needed = counter_.at(0);
+    if (needed <= keys_.size()) {
+      size_ = needed;
+      return;
+    }
+    make_room(2 * needed);
+    filter_.fill_bytes(0);
+    pass.is_retry = true;
+  }
+}
+
+void Explorer::make_room(size_t capacity) {
+  for (Buffer<uint64_t>* buffer : {&keys_, &values_}) {
+    const std::vector<uint64_t> kept = buffer->to_vector(size_);
+    ensure_size(backend_, *buffer, capacity);
+    if (size_ > 0) backend_.copy_in(buffer->data(), kept.data(), size_ * sizeof(uint64_t));
+  }
+}
+
+void Explorer::drop_repeats() {
+  if (size_ > 0) size_ = backend_.sort_unique(keys_.data(), values_.data(), size_);
+}
+
+Discoveries Explorer::build_chains(uint32_t sources) {
+  Discoveries found{keys_.data(), values_.data(), static_cast<uint32_t>(size_), 0, sources};
+  setup_.run(CountChainsPass{found, counter_.data()}, 1);
+  found.chain_count = static_cast<uint32_t>(counter_.at(0));
+  chain_count_ = sources + found.chain_count;
+  ensure_size(backend_, chains_, chain_count_);
+  for (uint32_t reflections = 0; reflections <= setup_.view().max_depth; ++reflections) {
+    setup_.run(BuildChainsPass{setup_.view(), found, sources_.data(), reflections, chains_.data()},
+               reflections == 0 ? sources : found.chain_count);
+  }
+  return found;
+}
+
+void Explorer::build_sightings(const Discoveries& found) {
+  sighting_count_ = found.count - found.chain_count;
+  direct_count_ = 0;
+  if (transmitter_ != nullptr) {
+    ensure_size(backend_, sightings_, sighting_count_);
+    setup_.run(BuildSightingsPass{setup_.view(), found, chains_.data(), sightings_.data(), nullptr}, sighting_count_);
+    return;
+  }
+  ensure_size(backend_, edge_depths_, setup_.view().edges.count);
+  edge_depths_.fill_bytes(UINT8_MAX);
+  direct_edges_ = {};
+  if (sighting_count_ == 0) return;
+  cut_short_ = cut_short_ || sighting_count_ > sighting_key::kMostSightings;
+  sighting_count_ = std::min(sighting_count_, sighting_key::kMostSightings);
+  const Buffer<Sighting> unsorted(backend_, sighting_count_);
+  ensure_size(backend_, order_, sighting_count_);
+  setup_.run(BuildSightingsPass{setup_.view(), found, chains_.data(), unsorted.data(), order_.data()}, sighting_count_);
+  sighting_count_ = static_cast<uint32_t>(backend_.sort_unique(order_.data(), values_.data(), sighting_count_));
+  ensure_size(backend_, sightings_, sighting_count_);
+  direct_count_ = direct_.refill(sighting_count_, [&](AppendList<uint32_t> list) {
+    setup_.run(GatherSightingsPass{unsorted.data(), order_.data(), sightings_.data(), list, edge_depths_.data()},
+               sighting_count_);
+  });
+  if (setup_.diffracts()) index_direct_edges();
+}
+
+void Explorer::index_direct_edges() {
+  const Buffer<Sighting> copies(backend_, direct_count_);
+  setup_.run(CopySightingsPass{sightings_.data(), direct_.data(), copies.data()}, direct_count_);
+  std::vector<Sighting> lit = copies.to_vector(direct_count_);
+  std::erase_if(lit, [](const Sighting& sighting) { return sighting.feature % 2 != 0; });
+
+  const std::vector<Edge>& edges = setup_.world().host_edges().edges;
+  std::vector<Vec3d> starts;
+  starts.reserve(lit.size());
+  for (const Sighting& sighting : lit) starts.push_back(edges[sighting.feature / 2].start);
+  const std::vector<uint32_t> order = spatial_order(starts);
+  std::vector<Sighting> sorted;
+  std::vector<Box<double>> boxes;
+  std::vector<uint32_t> counts;
+  for (uint32_t walls = 0; walls < setup_.view().max_depth; ++walls) {
+    for (const uint32_t i : order) {
+      if (lit[i].interactions != walls) continue;
+      const Edge& edge = edges[lit[i].feature / 2];
+      sorted.push_back(lit[i]);
+      boxes.emplace_back().add(edge.start);
+      boxes.back().add(edge.start + edge.direction * edge.length);
+    }
+    counts.push_back(static_cast<uint32_t>(sorted.size()));
+  }
+  direct_edge_arrays_ = Uploads(backend_);
+  direct_edges_ = {direct_edge_arrays_.copy(sorted), upload_box_runs(boxes, direct_edge_arrays_),
+                   direct_edge_arrays_.copy(counts)};
+}
+
+}  // namespace rfsim

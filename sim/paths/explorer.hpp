@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+
+#include "sim/paths/lists.hpp"
+#include "sim/paths/setup.hpp"
+
+namespace rfsim {
+
+/// What rays from some sources discover, in the back end's memory. Its buffers serve one run after another.
+class Explorer {
+ public:
+  /// A source stops launching once it has made this many discoveries.
+  static constexpr size_t kMostDiscoveries = 10'000'000;
+
+  /// Of a transmitter; or, given that one, of receivers, who then pass over the edges that it does not reach.
+  explicit Explorer(const PathSetup& setup, const Explorer* transmitter = nullptr);
+
+  /// Launches `rays` from each source, and returns how many each launched. `progress` takes the share done.
+  uint64_t run(const std::vector<Vec3d>& sources, uint64_t rays, const std::function<void(double)>& progress);
+
+  [[nodiscard]] bool was_cut_short() const { return cut_short_; }
+  [[nodiscard]] const Chain* chains() const { return chains_.data(); }
+  [[nodiscard]] uint32_t chain_count() const { return chain_count_; }
+  /// A transmitter's are sorted, and all in sight.
+  [[nodiscard]] SightingIndex sightings() const { return {sightings_.data(), order_.data(), sighting_count_}; }
+  /// Of a transmitter.
+  [[nodiscard]] DirectPairs direct_pairs(const Target* targets, size_t count) const {
+    return {sightings_.data(), direct_.data(), direct_count_, targets, static_cast<uint32_t>(count)};
+  }
+  /// Of a transmitter. Null sightings: there are none.
+  [[nodiscard]] const DirectEdges& direct_edges() const { return direct_edges_; }
+  /// Of receivers.
+
+  [[nodiscard]] Discoveries discoveries() const {
+    return {keys_.data(), values_.data(), static_cast<uint32_t>(size_), 0, 0};
+  }
+  /// What the last run needed.
+  [[nodiscard]] size_t bytes() const { return bytes_; }
+
+ private:
+  uint64_t discover(uint32_t sources, uint64_t rays, const std::function<void(double)>& progress);
+  void launch_round(DiscoverPass pass, uint64_t items);
+  void make_room(size_t capacity);
+  void drop_repeats();
+  Discoveries build_chains(uint32_t sources);
+  void build_sightings(const Discoveries& found);
+  void index_direct_edges();
+
+  const PathSetup& setup_;
+  Processor& backend_;
+  const Explorer* transmitter_;
+  Buffer<Vec3d> sources_;
+  Buffer<uint64_t> keys_, values_, order_, filter_, counter_;
+  Buffer<uint8_t> edge_depths_;
+  Buffer<Chain> chains_;
+  Buffer<Sighting> sightings_;
+  ListBuffer<uint32_t> direct_;
+  Uploads direct_edge_arrays_;
+  DirectEdges direct_edges_{};
+  uint64_t size_ = 0;
+  uint32_t chain_count_ = 0, sighting_count_ = 0;
+  size_t direct_count_ = 0, bytes_ = 0;
+  bool cut_short_ = false;
+};
+
+}  // namespace rfsim

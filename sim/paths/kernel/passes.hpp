@@ -1,0 +1,19 @@
+#pragma once
+
+#include <variant>
+
+#include "sim/paths/kernel/patch_samples.hpp"
+#include "sim/paths/kernel/solve.hpp"
+
+namespace rfsim {
+
+/// Every pass of the path solver; each back end compiles them all.
+struct PathPass {
+  std::variant<DiscoverPass, CountChainsPass, BuildChainsPass, BuildSightingsPass, GatherSightingsPass,
+               CopySightingsPass, FrustumCandidatesPass, DirectEdgeCandidatesPass, MirroredEdgeCandidatesPass,
+               JoinEdgesPass, JoinPatchesPass, MissedPatchesPass, SolveSpecularPass, SolveOverRoofPass,
+               SolveDiffractedPass, SolveScatteredPass>
+      kind;
+};
+
+}  // namespace rfsim

@@ -1,0 +1,65 @@
+#include "sim/paths/setup.hpp"
+
+#include <algorithm>
+
+#include "sim/physics/scattering.hpp"
+
+namespace rfsim {
+namespace {
+
+/// The bounds of each group of coplanar triangles.
+std::vector<PlaneRect> group_windows(const PreparedGeometry& geometry, const std::vector<uint32_t>& group_of,
+                                     size_t groups) {
+  std::vector<PlaneRect> windows(groups);
+  for (uint32_t triangle = 0; triangle < geometry.triangles.size(); ++triangle) {
+    const PlaneFrame frame(geometry.surfaces[geometry.surface_of[triangle]]);
+    for (int corner = 0; corner < 3; ++corner) {
+      const Vec3d point = frame.coordinates(geometry.corner(triangle, corner));
+      windows[group_of[triangle]].add(point.x, point.y);
+    }
+  }
+  return windows;
+}
+
+}  // namespace
+
+PathSetup::PathSetup(const Scene& scene, World& world)
+    : scene_(scene), world_(world), lasting_(world.backend()), tuned_(world.backend()) {
+  const PreparedGeometry& geometry = world.geometry();
+  const SolverSettings& settings = scene.solver;
+  view_.bvh = world.bvh();
+  view_.exact = world.exact();
+  view_.faces = world.walls(settings).faces;
+  view_.max_depth = settings.max_depth;
+  view_.transmission = settings.transmission;
+  if (settings.max_depth == 0 || geometry.triangles.empty()) return;
+
+  view_.extent_m = std::max(length(geometry.bounds.min), length(geometry.bounds.max));
+  if (settings.reflection)
+    view_.surface_windows = lasting_.copy(group_windows(geometry, geometry.surface_of, geometry.surfaces.size()));
+  if (settings.diffraction) view_.edges = world.edges();
+  if (settings.over_roof) view_.ridges = world.ridges();
+  const auto rough = [&](uint32_t material) { return scene.materials[material].scattering > 0; };
+  if (settings.scattering && std::ranges::any_of(geometry.materials_in_use, rough)) add_rough_patches();
+}
+
+void PathSetup::add_rough_patches() {
+  const PreparedGeometry& geometry = world_.geometry();
+  std::vector<uint32_t> surfaces(geometry.patches);
+  for (size_t triangle = 0; triangle < geometry.triangles.size(); ++triangle)
+    surfaces[geometry.patch_of[triangle]] = geometry.surface_of[triangle];
+  view_.lobes = lasting_.copy(make_lobes(scene_.materials));
+  view_.patch_of = lasting_.share(geometry.patch_of);
+  view_.patch_surfaces = lasting_.copy(surfaces);
+  view_.patch_windows = lasting_.copy(group_windows(geometry, geometry.patch_of, geometry.patches));
+}
+
+void PathSetup::tune(double frequency_hz) {
+  tuned_ = Uploads(world_.backend());
+  view_.wavenumber = 2 * kPi<double> * frequency_hz / kSpeedOfLight;
+  view_.slabs = tuned_.copy(make_slabs<double>(scene_.materials, frequency_hz));
+  view_.medium = world_.medium(scene_, frequency_hz, tuned_);
+  ray_slabs_ = tuned_.copy(make_slabs<float>(scene_.materials, frequency_hz));
+}
+
+}  // namespace rfsim

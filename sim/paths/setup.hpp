@@ -1,0 +1,41 @@
+#pragma once
+
+#include "rfsim/scene.hpp"
+#include "sim/backend/world.hpp"
+#include "sim/paths/kernel/passes.hpp"
+
+namespace rfsim {
+
+/// The scene as the path passes see it, at one frequency at a time.
+class PathSetup {
+ public:
+  PathSetup(const Scene& scene, World& world);
+
+  void tune(double frequency_hz);
+
+  [[nodiscard]] World& world() const { return world_; }
+  [[nodiscard]] const Scene& scene() const { return scene_; }
+  [[nodiscard]] const PathScene& view() const { return view_; }
+  [[nodiscard]] const Slab<float>* ray_slabs() const { return ray_slabs_; }
+
+  // Whether a mechanism is switched on and has something to act on.
+  [[nodiscard]] bool diffracts() const { return view_.edges.count > 0; }
+  [[nodiscard]] bool scatters() const { return view_.lobes != nullptr; }
+  [[nodiscard]] bool passes_over_roofs() const { return view_.ridges.bvh.nodes != nullptr; }
+
+  template <class Pass>
+  void run(const Pass& pass, uint64_t count, uint64_t first = 0) const {
+    world_.run(PathPass{pass}, Launch{count, first});
+  }
+
+ private:
+  void add_rough_patches();
+
+  const Scene& scene_;
+  World& world_;
+  Uploads lasting_, tuned_;
+  PathScene view_;
+  const Slab<float>* ray_slabs_ = nullptr;
+};
+
+}  // namespace rfsim

@@ -1,0 +1,134 @@
+#include "sim/physics/antenna.hpp"
+
+#include <algorithm>
+
+#include "rfsim/error.hpp"
+
+namespace rfsim {
+namespace {
+
+constexpr double kAntennaDegree = kPi<double> / 180;
+
+void orient_antenna(const Antenna& antenna, AntennaModel& model) {
+  const double azimuth = antenna.azimuth_deg * kAntennaDegree;
+  const double tilt = antenna.downtilt_deg * kAntennaDegree;
+  const double roll = antenna.roll_deg * kAntennaDegree;
+  const Vec3d forward{std::sin(azimuth) * std::cos(tilt), std::cos(azimuth) * std::cos(tilt), -std::sin(tilt)};
+  const Vec3d left{-std::cos(azimuth), std::sin(azimuth), 0};
+  const Vec3d up = cross(forward, left);
+  model.forward = forward.as<float>();
+  model.left = (left * std::cos(roll) + up * std::sin(roll)).as<float>();
+  model.up = (up * std::cos(roll) - left * std::sin(roll)).as<float>();
+}
+
+void polarize_antenna(Polarization polarization, AntennaModel& model) {
+  model.ports = polarization == Polarization::cross || polarization == Polarization::dual ? 2 : 1;
+  if (polarization == Polarization::horizontal) {
+    model.slant_cos[0] = 0;
+    model.slant_sin[0] = 1;
+  } else if (polarization == Polarization::cross) {
+    model.slant_cos[0] = model.slant_cos[1] = model.slant_sin[1] = std::sqrt(0.5F);
+    model.slant_sin[0] = -std::sqrt(0.5F);
+  }
+}
+
+void shape_sector(const SectorShape& sector, AntennaModel& model) {
+  model.shape = ElementShape::sector;
+  model.boresight_dbi = sector.gain_dbi;
+  model.front_to_back_db = sector.front_to_back_db;
+  model.horizontal_curvature = 12 / square(sector.h_beamwidth_deg * kAntennaDegree);
+  model.vertical_curvature = 12 / square(sector.v_beamwidth_deg * kAntennaDegree);
+  model.electrical_tilt_rad = sector.electrical_tilt_deg * kAntennaDegree;
+  model.peak_gain = std::pow(10.0, sector.gain_dbi / 10);
+}
+
+const GainGrid& checked_grid(const Antenna& antenna) {
+  const GainGrid* grid = antenna.grid.get();
+  if (grid == nullptr || grid->gain_dbi.empty() || grid->gain_dbi.size() != size_t{grid->rows} * grid->columns) {
+    throw InputError("antenna pattern '" + antenna.pattern_file + "' has no complete grid of gains");
+  }
+  return *grid;
+}
+
+/// Remembers the last grid, which many thousands of receivers may share.
+float peak_dbi(const std::shared_ptr<const GainGrid>& grid) {
+  thread_local std::weak_ptr<const GainGrid> known;
+  thread_local float peak = 0;
+  if (known.lock() != grid) {
+    known = grid;
+    peak = *std::max_element(grid->gain_dbi.begin(), grid->gain_dbi.end());
+  }
+  return peak;
+}
+
+void shape_element(const Antenna& antenna, const float* table, AntennaModel& model) {
+  switch (antenna.pattern) {
+    case Pattern::isotropic:
+      return;
+    case Pattern::dipole:
+      model.shape = ElementShape::dipole;
+      model.peak_gain = 1.5F;
+      return;
+    case Pattern::half_wave_dipole:
+      model.shape = ElementShape::half_wave_dipole;
+      model.peak_gain = 1.641F;
+      return;
+    case Pattern::tr38901:
+      return shape_sector(kTr38901Shape, model);
+    case Pattern::sector:
+      return shape_sector(antenna.sector, model);
+    case Pattern::file:
+      const GainGrid& grid = checked_grid(antenna);
+      model.shape = ElementShape::table;
+      model.table_rows = grid.rows;
+      model.table_columns = grid.columns;
+      model.table_dbi = table;
+      model.peak_gain = std::pow(10.0F, peak_dbi(antenna.grid) / 10);
+  }
+}
+
+void arrange_array(const Antenna& antenna, const float* table, AntennaModel& model) {
+  model.array_rows = antenna.array.rows;
+  model.array_columns = antenna.array.columns;
+  model.spacing_rad = 2 * kPi<double> * antenna.array.spacing_wavelengths;
+  model.peak_gain *= model.elements();
+  if (!antenna.weights.empty()) {
+    model.weights = table + size_t{model.table_rows} * model.table_columns;
+  } else if (antenna.steering) {
+    const double tilt = antenna.steering->downtilt_deg * kAntennaDegree;
+    model.steering_left = -std::sin(antenna.steering->azimuth_deg * kAntennaDegree) * std::cos(tilt);
+    model.steering_up = -std::sin(tilt);
+  }
+}
+
+}  // namespace
+
+std::vector<float> antenna_table(const Antenna& antenna) {
+  std::vector<float> table;
+  if (antenna.pattern == Pattern::file) table = checked_grid(antenna).gain_dbi;
+  if (antenna.weights.empty()) return table;
+
+  double power = 0;
+  for (const auto& weight : antenna.weights) power += std::norm(weight);
+  if (antenna.weights.size() != size_t{antenna.array.rows} * antenna.array.columns || !(power > 0)) {
+    throw InputError("an array needs one weight for each element, and not all of them zero");
+  }
+  for (const auto& weight : antenna.weights) {
+    table.push_back(weight.real() / std::sqrt(power));
+    table.push_back(weight.imag() / std::sqrt(power));
+  }
+  return table;
+}
+
+AntennaModel antenna_model(const Antenna& antenna, const float* table) {
+  AntennaModel model;
+  orient_antenna(antenna, model);
+  polarize_antenna(antenna.polarization, model);
+  shape_element(antenna, table, model);
+  arrange_array(antenna, table, model);
+  model.plain = antenna.pattern == Pattern::isotropic && antenna.polarization == Polarization::vertical &&
+                antenna.downtilt_deg == 0 && antenna.roll_deg == 0;
+  return model;
+}
+
+}  // namespace rfsim

@@ -1,0 +1,120 @@
+#include "sim/physics/material.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace rfsim {
+namespace {
+
+/// ITU-R P.2040-3 Table 3, for equations (57) and (58): permittivity a f^b and conductivity c f^d, f in GHz.
+struct ItuRow {
+  const char* name;
+  double a, b, c, d;
+  double min_ghz, max_ghz;
+};
+
+constexpr ItuRow kItuTable[] = {
+    {"vacuum", 1, 0, 0, 0, 0.001, 100},
+    {"concrete", 5.24, 0, 0.0462, 0.7822, 1, 100},
+    {"brick", 3.91, 0, 0.0238, 0.16, 1, 40},
+    {"plasterboard", 2.73, 0, 0.0085, 0.9395, 1, 100},
+    {"wood", 1.99, 0, 0.0047, 1.0718, 0.001, 100},
+    {"glass", 6.31, 0, 0.0036, 1.3394, 0.1, 100},
+    {"glass", 5.79, 0, 0.0004, 1.658, 220, 450},
+    {"ceiling_board", 1.48, 0, 0.0011, 1.0750, 1, 100},
+    {"ceiling_board", 1.52, 0, 0.0029, 1.029, 220, 450},
+    {"chipboard", 2.58, 0, 0.0217, 0.7800, 1, 100},
+    {"plywood", 2.71, 0, 0.33, 0, 1, 40},
+    {"marble", 7.074, 0, 0.0055, 0.9262, 1, 60},
+    {"floorboard", 3.66, 0, 0.0044, 1.3515, 50, 100},
+    {"metal", 1, 0, 1e7, 0, 1, 100},
+    {"very_dry_ground", 3, 0, 0.00015, 2.52, 1, 10},
+    {"medium_dry_ground", 15, -0.1, 0.035, 1.63, 1, 10},
+    {"wet_ground", 30, -0.4, 0.15, 1.30, 1, 10},
+};
+
+/// How far a frequency lies outside a row's range, as a ratio; 1 inside it.
+double range_excess(const ItuRow& row, double ghz) {
+  return std::max({1.0, row.min_ghz / ghz, ghz / row.max_ghz});
+}
+
+const ItuRow& nearest_row(const Material& material, double ghz) {
+  const ItuRow* best = nullptr;
+  for (const ItuRow& row : kItuTable) {
+    if (material.itu_name != row.name) continue;
+    if (best == nullptr || range_excess(row, ghz) < range_excess(*best, ghz)) best = &row;
+  }
+  if (best == nullptr) {
+    throw InputError(fmt::format("material '{}' needs a permittivity and a conductivity", material.name));
+  }
+  return *best;
+}
+
+}  // namespace
+
+const std::vector<std::string>& itu_material_names() {
+  static const std::vector<std::string> names = [] {
+    std::vector<std::string> all;
+    for (const ItuRow& row : kItuTable) {
+      if (all.empty() || all.back() != row.name) all.emplace_back(row.name);
+    }
+    return all;
+  }();
+  return names;
+}
+
+std::optional<Material> itu_material(const std::string& name) {
+  const auto& names = itu_material_names();
+  if (std::find(names.begin(), names.end(), name) == names.end()) return std::nullopt;
+  Material material;
+  material.name = material.itu_name = name;
+  return material;
+}
+
+std::complex<double> relative_permittivity(const Material& material, double frequency_hz) {
+  constexpr double kVacuumPermittivity = 8.8541878128e-12;
+  const double ghz = frequency_hz / 1e9;
+  double permittivity = material.permittivity.value_or(0);
+  double conductivity = material.conductivity.value_or(0);
+  if (!material.permittivity || !material.conductivity) {
+    const ItuRow& row = nearest_row(material, ghz);
+    if (!material.permittivity) permittivity = row.a * std::pow(ghz, row.b);
+    if (!material.conductivity) conductivity = row.c * std::pow(ghz, row.d);
+  }
+  // ITU-R P.2040-3 equation (9b).
+  return {permittivity, -conductivity / (2 * std::numbers::pi * frequency_hz * kVacuumPermittivity)};
+}
+
+template <class Real>
+std::vector<Slab<Real>> make_slabs(const std::vector<Material>& materials, double frequency_hz) {
+  const double wavenumber = 2 * std::numbers::pi * frequency_hz / kSpeedOfLight;
+  std::vector<Slab<Real>> slabs;
+  for (const Material& material : materials) {
+    const std::complex<double> permittivity = relative_permittivity(material, frequency_hz);
+    // Far beyond any metal, and still safe to square in single precision.
+    const double loss = std::max(permittivity.imag(), -1e15);
+    const double thickness = std::isinf(material.thickness_m) ? -1 : material.thickness_m * wavenumber;
+    slabs.push_back({{static_cast<Real>(permittivity.real()), static_cast<Real>(loss)},
+                     static_cast<Real>(thickness),
+                     static_cast<Real>(material.scattering)});
+  }
+  return slabs;
+}
+
+template std::vector<Slab<float>> make_slabs(const std::vector<Material>&, double);
+template std::vector<Slab<double>> make_slabs(const std::vector<Material>&, double);
+
+std::optional<std::string> range_warning(const Material& material, double frequency_hz) {
+  if (material.permittivity && material.conductivity) return std::nullopt;
+  const double ghz = frequency_hz / 1e9;
+  const ItuRow& row = nearest_row(material, ghz);
+  if (range_excess(row, ghz) <= 1) return std::nullopt;
+  return fmt::format(
+      "material '{}': ITU-R P.2040 gives {} for {:g} to {:g} GHz; its formula is extrapolated to {:g} GHz",
+      material.name, row.name, row.min_ghz, row.max_ghz, ghz);
+}
+
+}  // namespace rfsim

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "rfsim/error.hpp"
+#include "rfsim/material.hpp"
+#include "sim/kernel/slab.hpp"
+
+namespace rfsim {
+
+/// Every material as kernels use it at one frequency. For float and double.
+template <class Real>
+std::vector<Slab<Real>> make_slabs(const std::vector<Material>& materials, double frequency_hz);
+
+}  // namespace rfsim

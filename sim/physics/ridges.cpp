@@ -1,0 +1,47 @@
+#include "sim/physics/ridges.hpp"
+
+#include "sim/kernel/over_roof.hpp"
+
+namespace rfsim {
+namespace {
+
+/// Whether a triangle's side is a crest too gentle to be a wedge.
+bool is_gentle_crest(const PreparedGeometry& geometry, uint32_t triangle, int side) {
+  constexpr double kFlattestRad = 1e-5;
+  constexpr double kSharpestRad = 2 * kPi<double> / 180;
+  const uint32_t other = geometry.neighbours[triangle][side];
+  if (other == kNone || other < triangle || geometry.surface_of[other] == geometry.surface_of[triangle]) return false;
+  const Vec3d from = geometry.corner(triangle, side);
+  const Vec3d along = normalized(geometry.corner(triangle, (side + 1) % 3) - from);
+  const auto outward = [&](uint32_t t) {
+    const Vec3d bulk = geometry.corner(t, 0) + geometry.corner(t, 1) + geometry.corner(t, 2) - from * 3.0;
+    return normalized(bulk - along * dot(bulk, along));
+  };
+  const Vec3d inward = outward(triangle) + outward(other);
+  const double bend = length(inward);
+  return bend > kFlattestRad && bend <= kSharpestRad && inward.z < -0.1 * bend;
+}
+
+}  // namespace
+
+Bvh build_ridges(const PreparedGeometry& geometry, const EdgeSet& edges) {
+  std::vector<Vec3d> ends;
+  std::vector<TriangleCorners> ridges;
+  const auto add = [&](Vec3d a, Vec3d b) {
+    const auto first = static_cast<uint32_t>(ends.size());
+    ends.insert(ends.end(), {a, b});
+    ridges.push_back({first, first + 1, first + 1});
+  };
+  for (const Edge& edge : edges.edges) {
+    if (is_ridge(wedge_shape<double>(edge))) add(edge.start, edge.start + edge.direction * edge.length);
+  }
+  for (uint32_t triangle = 0; triangle < geometry.triangles.size(); ++triangle) {
+    for (int side = 0; side < 3; ++side) {
+      if (!is_gentle_crest(geometry, triangle, side)) continue;
+      add(geometry.corner(triangle, side), geometry.corner(triangle, (side + 1) % 3));
+    }
+  }
+  return build_bvh(ends, ridges, geometry.tolerance(), SpatialSplits::off);
+}
+
+}  // namespace rfsim

@@ -1,0 +1,212 @@
+#include "sim/scene/checks.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "sim/scene/ranges.hpp"
+
+namespace rfsim {
+namespace {
+
+/// Checks the values of one part of a scene, and names them by their keys in a scene file.
+class PartCheck {
+ public:
+  explicit PartCheck(const char* part, const std::string* name = nullptr, const Location* where = nullptr)
+      : part_(part), name_(name), where_(where) {}
+
+  void operator()(const char* key, double value, const Range& range) const {
+    if (!range.holds(value)) fail(key, fmt::format("{:g} is out of range: it must be {}", value, range.text()));
+  }
+  void operator()(const char* key, uint64_t value, const CountRange& range) const {
+    if (!range.holds(value)) fail(key, fmt::format("{} is out of range: it must be {}", value, range.text()));
+  }
+  void operator()(const char* key, Vec3d vector, const Range& range) const {
+    for (int axis = 0; axis < 3; ++axis) (*this)(key, vector[axis], range);
+  }
+  template <class Value, class Allowed>
+  void operator()(const char* key, const std::optional<Value>& value, const Allowed& range) const {
+    if (value) (*this)(key, *value, range);
+  }
+  void operator()(const char* key, const Fault& fault) const {
+    if (fault) fail(key, *fault);
+  }
+  /// A program may count an angle on past a whole turn.
+  void angle(const char* key, double degrees) const {
+    if (!std::isfinite(degrees)) fail(key, "it must be a finite number");
+  }
+
+  [[noreturn]] void fail(const char* key, const std::string& cause) const {
+    throw InputError(where_ != nullptr ? *where_ : Location{},
+                     fmt::format("{}{}: {}: {}", part_, name_ != nullptr ? " " + in_quotes(*name_) : "", key, cause));
+  }
+
+ private:
+  const char* part_;
+  const std::string* name_;
+  const Location* where_;
+};
+
+void check_antenna(const Antenna& antenna, const PartCheck& check) {
+  check.angle("azimuth", antenna.azimuth_deg);
+  check.angle("roll", antenna.roll_deg);
+  check("downtilt", antenna.downtilt_deg, ranges::kTilt);
+  if (antenna.pattern == Pattern::sector) {
+    check("gain", antenna.sector.gain_dbi, ranges::kAntennaGain);
+    check("h_beamwidth", antenna.sector.h_beamwidth_deg, ranges::kHorizontalBeamwidth);
+    check("v_beamwidth", antenna.sector.v_beamwidth_deg, ranges::kVerticalBeamwidth);
+    check("front_to_back", antenna.sector.front_to_back_db, ranges::kFrontToBack);
+    check("electrical_tilt", antenna.sector.electrical_tilt_deg, ranges::kTilt);
+  }
+  check("array.rows", antenna.array.rows, ranges::kArraySide);
+  check("array.cols", antenna.array.columns, ranges::kArraySide);
+  check("array.spacing", antenna.array.spacing_wavelengths, ranges::kArraySpacing);
+  check("array", array_fault(antenna.array));
+  for (const auto& weight : antenna.weights) check("weights", Vec3d{weight.real(), weight.imag(), 0}, ranges::kWeight);
+  if (!antenna.weights.empty()) check("weights", weights_fault(antenna.weights, antenna.array));
+  if (!antenna.steering) return;
+  check.angle("steering.azimuth", antenna.steering->azimuth_deg);
+  check("steering.downtilt", antenna.steering->downtilt_deg, ranges::kTilt);
+}
+
+void check_device(const Device& device, const PartCheck& check) {
+  check("position", device.position, ranges::kPlace);
+  check("velocity", device.velocity, ranges::kSpeed);
+  check_antenna(device.antenna, check);
+}
+
+void check_devices(const Scene& scene) {
+  if (scene.transmitters.empty()) throw InputError("the scene has no transmitters");
+  PartCheck("transmitters")("count", scene.transmitters.size(), CountRange{1, limits::kTransmitters});
+  PartCheck("receivers")("count", scene.receivers.size(), CountRange{0, limits::kReceivers});
+  for (const Transmitter& transmitter : scene.transmitters) {
+    const PartCheck check("transmitter", &transmitter.name, &transmitter.where);
+    check_device(transmitter, check);
+    check("frequency", transmitter.frequency_hz, ranges::kFrequency);
+    check("bandwidth", transmitter.bandwidth_hz, ranges::kBandwidth);
+    check("power", transmitter.power_dbm, ranges::kPower);
+  }
+  for (const Receiver& receiver : scene.receivers)
+    check_device(receiver, PartCheck("receiver", &receiver.name, &receiver.where));
+  if (const auto& drop = scene.random_receivers) {
+    const PartCheck check("random receivers", nullptr, &drop->where);
+    check("count", drop->count, CountRange{0, limits::kReceivers});
+    check("height", drop->height_m, ranges::kCoordinate);
+    check("radius", drop->radius_m, ranges::kExtent);
+    check("center", drop->center, ranges::kPlace);
+    check_antenna(drop->antenna, check);
+  }
+}
+
+void check_materials(const Scene& scene) {
+  for (const Material& material : scene.materials) {
+    const PartCheck check("material", &material.name);
+    check("permittivity", material.permittivity, ranges::kPermittivity);
+    check("conductivity", material.conductivity, ranges::kConductivity);
+    check("thickness", material.thickness_m, ranges::kThickness);
+    check("scattering", material.scattering, ranges::kScattering);
+    check("cross_polarization", material.cross_polarization, ranges::kCrossPolarization);
+    check("lobe_exponent", std::max(material.lobe_exponent, 0), ranges::kLobeExponent);
+  }
+  for (const auto& loss : scene.vegetation.loss_db_per_m)
+    PartCheck("vegetation")("loss", loss, ranges::kVegetationLoss);
+}
+
+void check_solver(const SolverSettings& solver, const LaunchOverrides& launch) {
+  const PartCheck check("solver"), check_launch("launch");
+  check("rays", solver.rays, ranges::kRays);
+  check("max_depth", solver.max_depth, ranges::kDepth);
+  check("smoothing", solver.smoothing_m, ranges::kSmoothing);
+  check("target_error", solver.target_error_db, ranges::kTargetError);
+  check("target_floor", solver.target_floor_db, ranges::kTargetFloor);
+  check("paths_per_link", solver.paths_per_link, ranges::kPathsPerLink);
+  check("receiver_rays", solver.receiver_rays, ranges::kReceiverRays);
+  check_launch("block", launch.block, ranges::kBlock);
+  check_launch("block", block_fault(launch.block));
+  check_launch("grid", launch.grid, ranges::kGrid);
+  check_launch("batch", launch.batch, ranges::kBatch);
+}
+
+void check_atmosphere(const Atmosphere& air) {
+  const PartCheck check("atmosphere");
+  check("temperature", air.temperature_c, ranges::kTemperature);
+  check("pressure", air.pressure_hpa, ranges::kPressure);
+  check("water_vapour", air.water_vapour_g_m3, ranges::kWaterVapour);
+  check("rain", air.rain_mm_h, ranges::kRain);
+  check("clutter_loss", air.clutter_db_per_m, ranges::kClutterLoss);
+}
+
+void check_requests(const Scene& scene) {
+  const PartCheck check_network("network");
+  check_network("noise_figure", scene.network.noise_figure_db, ranges::kNoiseFigure);
+  check_network("load", scene.network.load, ranges::kLoad);
+  check_network("subcarrier_spacing", scene.network.subcarrier_spacing_hz, ranges::kSubcarrierSpacing);
+  if (const auto& map = scene.map) {
+    const PartCheck check("map");
+    check("corner", Vec3d{map->corner_x, map->corner_y, 0}, ranges::kPlace);
+    check("cell", map->cell_m, ranges::kExtent);
+    check("height", map->height_m, ranges::kPlace);
+    check("size", map_size_fault(map->columns, map->rows, scene.transmitters.size()));
+  }
+  if (const auto& channel = scene.channel) {
+    const PartCheck check("channel");
+    check("subcarriers", channel->subcarriers, ranges::kSubcarriers);
+    check("spacing", channel->spacing_hz, ranges::kChannelSpacing);
+    check("max_paths", channel->max_paths, ranges::kChannelPaths);
+  }
+  if (const auto& measured = scene.measurements) {
+    const PartCheck check("measurements", nullptr, &measured->where);
+    if (measured->points.empty()) check.fail("points", "there are none");
+    check("floor", measured->floor_dbm, ranges::kReceived);
+    for (const Measurement& point : measured->points) {
+      check("tx", point.transmitter, CountRange{0, scene.transmitters.size() - 1});
+      check("position", point.position, ranges::kPlace);
+      check("value", point.power_dbm, ranges::kReceived);
+      if (!measured->group_names.empty()) check("group", point.group, CountRange{0, measured->group_names.size() - 1});
+    }
+  }
+}
+
+}  // namespace
+
+Fault map_size_fault(double columns, double rows, size_t transmitters) {
+  if (columns * rows == 0) return "a map needs at least one cell";
+  if (columns * rows > limits::kMapCells) {
+    return fmt::format("{:.0f} x {:.0f} cells are more than the limit of {}; use a larger cell or a smaller size",
+                       columns, rows, limits::kMapCells);
+  }
+  if (columns * rows * static_cast<double>(transmitters) <= limits::kMapValues) return std::nullopt;
+  return fmt::format("{:.0f} x {:.0f} cells for each of {} transmitters are more than the limit of {} in all", columns,
+                     rows, transmitters, limits::kMapValues);
+}
+
+Fault block_fault(uint32_t threads) {
+  return threads % 32 == 0 ? Fault() : "it must be a multiple of 32, the threads of a warp";
+}
+
+Fault array_fault(const ArrayLayout& array) {
+  if (size_t{array.rows} * array.columns <= limits::kArrayElements) return std::nullopt;
+  return fmt::format("{} x {} elements are more than the limit of {}", array.rows, array.columns,
+                     limits::kArrayElements);
+}
+
+Fault weights_fault(const std::vector<std::complex<double>>& weights, const ArrayLayout& array) {
+  if (weights.size() != size_t{array.rows} * array.columns) {
+    return fmt::format("the array has {} x {} elements, but there are {} weights; each is a number or [re, im]",
+                       array.rows, array.columns, weights.size());
+  }
+  return std::ranges::all_of(weights, [](auto weight) { return std::norm(weight) == 0; }) ? "they are all zero"
+                                                                                          : Fault();
+}
+
+void check_scene(const Scene& scene) {
+  if (!scene.mesh) throw InputError("the scene has no mesh; free space is an empty one");
+  check_devices(scene);
+  check_materials(scene);
+  check_solver(scene.solver, scene.launch);
+  check_atmosphere(scene.atmosphere);
+  check_requests(scene);
+}
+
+}  // namespace rfsim

@@ -1,0 +1,52 @@
+#include "sim/scene/warnings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace rfsim {
+namespace {
+
+bool lies_on_a_wall(World& world, Vec3d point) {
+  const float near = 2 * world.geometry().tolerance();
+  const auto crosses = [&](Vec3f axis) {
+    return world.closest({point.as<float>() - axis * near, axis, 2 * near}).found();
+  };
+  return crosses({1, 0, 0}) || crosses({0, 1, 0}) || crosses({0, 0, 1});
+}
+
+}  // namespace
+
+Warnings scene_warnings(const Scene& scene, World& world) {
+  Warnings warnings;
+  std::set<double> frequencies;
+  for (const Transmitter& transmitter : scene.transmitters) frequencies.insert(transmitter.frequency_hz);
+  for (const uint32_t material : world.geometry().materials_in_use) {
+    if (material >= scene.materials.size())
+      throw InputError("a triangle names a material that the scene does not have");
+    for (const double frequency : frequencies) {
+      if (const auto warning = range_warning(scene.materials[material], frequency)) {
+        warnings.add("material_extrapolated", {}, *warning);
+        break;
+      }
+    }
+  }
+  for (const Transmitter& transmitter : scene.transmitters) {
+    const Vec3d position = world.to_local(transmitter.position);
+    const auto warn = [&](const char* kind, const char* problem) {
+      warnings.add(kind, transmitter.where, fmt::format("transmitter '{}' {}", transmitter.name, problem));
+    };
+    if (lies_on_a_wall(world, position)) {
+      warn("device_on_surface",
+           "lies on a surface, so which side it radiates to is undefined; move it a few centimetres");
+    } else if (world.is_covered(position)) {
+      warn("transmitter_covered", position.z < world.geometry().bounds.min.z
+                                      ? "is underground: all geometry lies above it"
+                                      : "is inside a building or under a roof");
+    }
+  }
+  return warnings;
+}
+
+}  // namespace rfsim
