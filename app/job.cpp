@@ -15,6 +15,7 @@
 #include "io/results/result_folder.hpp"
 #include "io/results/results_writer.hpp"
 #include "rfsim/scene_file.hpp"
+#include "sim/backend/progress.hpp"
 
 namespace rfsim {
 namespace {

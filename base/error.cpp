@@ -50,7 +50,11 @@ std::vector<Warning> Warnings::details() const {
   all.reserve(size());
   for (const std::string& text : *this) {
     const auto known = by_text_.find(text);
-    all.push_back(known != by_text_.end() ? known->second : Warning{"other", {}, text});
+    if (known != by_text_.end()) {
+      all.push_back(known->second);
+    } else {
+      all.push_back({"other", {}, text});
+    }
   }
   return all;
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/stopwatch.hpp"
+#include "sim/backend/world.hpp"
 
 // Some toolkits package NVTX apart, and only profilers miss it.
 #if __has_include(<nvtx3/nvToolsExt.h>)
@@ -174,6 +175,14 @@ void CudaBackend::launch_kernel(const void* kernel, const void* pass, BvhView bv
   const cudaError_t launched = cudaLaunchKernel(kernel, dim3(plan.grid), dim3(plan.block), parameters, 0, queue);
   RF_CUDA(cudaEventRecord(timer.stop, queue));
   RF_CUDA(launched);
+}
+
+std::unique_ptr<PassRunner> CudaBackend::runner_for(World& world) {
+  return std::make_unique<CudaRunner>(*this, world);
+}
+
+void CudaRunner::enqueue(const void* kernel, const void* pass, const Launch& launch) {
+  backend_.launch_kernel(kernel, pass, world_.bvh(), launch);
 }
 
 Work CudaBackend::take_work() {

@@ -27,8 +27,7 @@ class CudaBackend final : public Gpu {
   void copy_out(void* host, const void* device, size_t bytes) override;
   void fill(void* device, uint8_t byte, size_t bytes) override;
 
-  void run(const MapPass& pass, const Tracers& tracers, const Launch& launch) override;
-  void run(const PathPass& pass, const Tracers& tracers, const Launch& launch) override;
+  std::unique_ptr<PassRunner> runner_for(World& world) override;
   size_t sort_unique(uint64_t* keys, uint64_t* values, size_t count) override;
   void accumulate(uint64_t* numbers, size_t count) override;
 
@@ -70,6 +69,21 @@ class CudaBackend final : public Gpu {
   uint64_t largest_launch_ = 0;
   bool flush_l2_ = false;
   std::shared_future<void> started_;
+};
+
+/// Traces in the world's BVH.
+class CudaRunner final : public PassRunner {
+ public:
+  CudaRunner(CudaBackend& backend, World& world) : backend_(backend), world_(world) {}
+
+  void run(const MapPass& pass, const Launch& launch) override;
+  void run(const PathPass& pass, const Launch& launch) override;
+
+ private:
+  void enqueue(const void* kernel, const void* pass, const Launch& launch);
+
+  CudaBackend& backend_;
+  World& world_;
 };
 
 }  // namespace rfsim

@@ -7,7 +7,7 @@ namespace {
 
 constexpr uint32_t kWarp = 32;
 /// Enough waves that the last, partly empty one costs little; beyond them, threads take several items each.
-constexpr uint64_t kMostWaves = 32;
+constexpr uint64_t kMostGridFills = 32;
 
 uint64_t divide_up(uint64_t a, uint64_t b) {
   return (a + b - 1) / b;
@@ -57,7 +57,7 @@ LaunchReport plan_launch(const DeviceLimits& device, const KernelFacts& kernel, 
   const uint64_t needed = divide_up(items, plan.block);
   // Every thread gets the same number of items, so that no block outlasts the others by a whole item.
   const uint64_t even =
-      divide_up(needed, divide_up(needed, std::min<uint64_t>(resident * kMostWaves, device.max_grid)));
+      divide_up(needed, divide_up(needed, std::min<uint64_t>(resident * kMostGridFills, device.max_grid)));
   plan.grid = std::min<uint64_t>(overrides.grid > 0 ? overrides.grid : even, device.max_grid);
 
   const auto working = static_cast<double>(std::min<uint64_t>(plan.grid, needed));

@@ -15,8 +15,8 @@ std::vector<const void*> map_kernels() {
   return kernels_of(MapPass{}.kind);
 }
 
-void CudaBackend::run(const MapPass& pass, const Tracers& tracers, const Launch& launch) {
-  std::visit([&](const auto& chosen) { run_on_gpu(*this, chosen, tracers, launch); }, pass.kind);
+void CudaRunner::run(const MapPass& pass, const Launch& launch) {
+  std::visit([&](const auto& chosen) { enqueue(kernel_of(&chosen), &chosen, launch); }, pass.kind);
 }
 
 }  // namespace rfsim

@@ -3,8 +3,8 @@
 
 namespace rfsim {
 
-void CudaBackend::run(const PathPass& pass, const Tracers& tracers, const Launch& launch) {
-  std::visit([&](const auto& chosen) { run_on_gpu(*this, chosen, tracers, launch); }, pass.kind);
+void CudaRunner::run(const PathPass& pass, const Launch& launch) {
+  std::visit([&](const auto& chosen) { enqueue(kernel_of(&chosen), &chosen, launch); }, pass.kind);
 }
 
 }  // namespace rfsim

@@ -1,9 +1,9 @@
 #pragma once
-// The one kernel, instantiated for each pass. Included only where CudaBackend::run is defined for a family of passes.
+// The one kernel, instantiated for each pass. Included only where CudaRunner::run is defined for a family of passes.
 
 #include "cuda/cuda_backend.hpp"
 #include "geometry/kernel/traversal.hpp"
-#include "sim/kernel/ray_loop.hpp"
+#include "sim/kernel/pass.hpp"
 
 namespace rfsim {
 
@@ -38,13 +38,8 @@ __global__ void __launch_bounds__(LaunchBounds<Pass>::kThreads, LaunchBounds<Pas
 }
 
 template <class Pass>
-const void* kernel_of() {
+const void* kernel_of(const Pass* /*kind*/ = nullptr) {
   return reinterpret_cast<const void*>(&pass_kernel<Pass>);
-}
-
-template <class Pass>
-void run_on_gpu(CudaBackend& backend, const Pass& pass, const Tracers& tracers, const Launch& launch) {
-  backend.launch_kernel(kernel_of<Pass>(), &pass, tracers.bvh, launch);
 }
 
 }  // namespace rfsim

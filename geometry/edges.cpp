@@ -114,6 +114,7 @@ class EdgeJoiner {
       for (size_t i = first; i < last; ++i) {
         for (const uint32_t patch : line[i]->patch) borders_.emplace_back(patch, set_.edges.size());
       }
+      set_.face_of.push_back(line[first]->face);
       Edge& edge = set_.edges.emplace_back(reference);
       edge.start = reference.start + reference.direction * begin;
       edge.length = end - begin;

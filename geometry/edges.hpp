@@ -10,6 +10,7 @@ namespace rfsim {
 /// See EdgeView for the meaning of the members.
 struct EdgeSet {
   std::vector<Edge> edges;
+  std::vector<uint32_t> face_of;
   std::vector<uint32_t> patch_start;
   std::vector<uint32_t> patch_edges;
 };

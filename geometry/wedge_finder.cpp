@@ -116,6 +116,7 @@ void WedgeFinder::add_wedge(double begin, double end, std::vector<WedgePiece>& p
         const double apart = turn_between(other->angle, faces[side]->angle);
         if (std::min(apart, kTurn - apart) < kFlatRad) triangle = std::min(triangle, other->triangle);
       }
+      if (side == 0) piece.face = triangle;
       piece.edge.material[side] = geometry_.faces[triangle].material;
       piece.edge.surface[side] = geometry_.surface_of[triangle];
       piece.patch[side] = geometry_.patch_of[faces[side]->triangle];

@@ -11,6 +11,7 @@ namespace rfsim {
 struct WedgePiece {
   Edge edge;
   uint32_t patch[2];
+  uint32_t face;  ///< The triangle of face 0.
 };
 
 /// Works out where along a line segment the faces that touch it leave an opening of more than half a turn.

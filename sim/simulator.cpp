@@ -4,9 +4,12 @@
 
 #include "base/stopwatch.hpp"
 #include "geometry/inside.hpp"
+#include "sim/backend/progress.hpp"
 #include "sim/backend/world.hpp"
 #include "sim/insides.hpp"
+#include "sim/map/dense_sink.hpp"
 #include "sim/map/solver.hpp"
+#include "sim/paths/reuse.hpp"
 #include "sim/paths/solver.hpp"
 #include "sim/scene/warnings.hpp"
 
@@ -16,6 +19,16 @@ namespace {
 /// Builds what the solvers will ask for now, while a GPU may still be starting.
 void build_ahead(const Scene& scene, World& world) {
   if (scene.solver.diffraction || scene.solver.over_roof) world.host_edges();
+}
+
+Work solve_dense_map(const Scene& scene, World& world, const SolveControl& control, Results& results) {
+  DenseSink sink(scene, world.backend());
+  const MapReport report = solve_map(scene, sites_of(scene), world, control, sink);
+  results.map = sink.finish();
+  results.rays += report.rays;
+  results.warnings.append(report.warnings);
+  results.timing_ms.download += sink.download_ms();
+  return report.work;
 }
 
 }  // namespace
@@ -86,33 +99,22 @@ void Simulator::set_scene(Scene scene) {
   *state_ = {state_->backend, std::move(scene), std::move(world), std::move(warnings)};
 }
 
-Results Simulator::solve(const SolveControl& control) {
-  const Scene& scene = state_->scene;
-  World& world = *state_->world;
-  Processor& backend = *state_->backend;
+Results SimulatorInsides::run(Simulator& simulator, const std::function<Work(const Scene&, World&, Results&)>& job) {
+  const Simulator::State& state = *simulator.state_;
+  World& world = *state.world;
+  Processor& backend = *state.backend;
   const StartUp& start_up = backend.start_up();
   Results results;
   results.backend = backend.is_host() ? "cpu" : "gpu";
   results.device = start_up.device;
   results.triangles = world.geometry().triangles.size();
-  results.warnings = state_->warnings;
+  results.warnings = state.warnings;
   results.warnings.append(start_up.warnings);
-
-  // With both a map and receivers, each takes half of the progress bar.
-  const double map_share = scene.map ? (scene.receivers.empty() ? 1 : 0.5) : 0;
-  const auto part_of_control = [&](double begin, double share) {
-    SolveControl part = control;
-    if (control.progress)
-      part.progress = [&control, begin, share](double done) { control.progress(begin + done * share); };
-    return part;
-  };
 
   backend.take_work();
   const double preparing_before = world.build_ms() + world.upload_ms();
   const Stopwatch clock;
-  Work work;
-  if (scene.map) work = solve_map(scene, world, part_of_control(0, map_share), results);
-  if (!scene.receivers.empty()) solve_paths(scene, world, part_of_control(map_share, 1 - map_share), results);
+  Work work = job(state.scene, world, results);
   work += backend.take_work();
 
   Timings& timing = results.timing_ms;
@@ -126,6 +128,41 @@ Results Simulator::solve(const SolveControl& control) {
   results.ray_segments = work.ray_segments;
   results.launch = work.launch;
   return results;
+}
+
+Results Simulator::solve(const SolveControl& control) {
+  return SimulatorInsides::run(*this, [&](const Scene& scene, World& world, Results& results) {
+    const size_t parts = scene.map && !scene.receivers.empty() ? 2 : 1;
+    Work work;
+    if (scene.map) work = solve_dense_map(scene, world, part_of(control, 0, parts), results);
+    if (!scene.receivers.empty()) solve_paths(scene, world, part_of(control, parts - 1, parts), results);
+    return work;
+  });
+}
+
+FoundPaths Simulator::find_paths(const SolveControl& control) {
+  const auto found = std::make_shared<FoundPaths::Data>();
+  found->scene = state_->scene;
+  state_->backend->start_up();
+  if (found->scene.receivers.empty()) return FoundPaths(found);
+  Results report;
+  const FoundSink keep = [&](FoundBatch batch) { found->batches.push_back(std::move(batch)); };
+  found->placements = rfsim::find_paths(found->scene, *state_->world, control, report, keep);
+  found->warnings = report.warnings;
+  return FoundPaths(found);
+}
+
+Results Simulator::evaluate(const FoundPaths& paths, const SolveControl& control) {
+  return SimulatorInsides::run(*this, [&](const Scene& scene, World& world, Results& results) {
+    evaluate_paths(*paths.data_, scene, world, control, results);
+    return Work{};
+  });
+}
+
+size_t FoundPaths::size() const {
+  size_t count = 0;
+  for (const FoundBatch& batch : data_->batches) count += batch.list.paths.size();
+  return count;
 }
 
 }  // namespace rfsim

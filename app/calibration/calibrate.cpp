@@ -5,6 +5,9 @@
 
 #include "app/calibration/calibration.hpp"
 #include "app/calibration/model.hpp"
+#include "sim/backend/progress.hpp"
+#include "sim/insides.hpp"
+#include "sim/paths/reuse.hpp"
 
 namespace rfsim {
 namespace {
@@ -34,7 +37,8 @@ void scale_walls(Scene& scene, const std::vector<bool>& walls, double factor) {
   }
 }
 
-// A wall's loss cannot be reweighted, so a few thicknesses are traced: the bounds, and steps of about 3 between.
+// A wall's reflection ripples with its thickness, which would trap a descent. So a few thicknesses are tried: the
+// bounds, and steps of about 3 between.
 // The one nearest to the scene's own is first, and wins ties.
 std::vector<double> wall_factors(const Scene& scene, const std::vector<bool>& walls,
                                  const CalibrationOptions& options) {
@@ -49,17 +53,24 @@ std::vector<double> wall_factors(const Scene& scene, const std::vector<bool>& wa
   return factors;
 }
 
-/// Fits one model to sets of points, choosing among the traced walls with those points alone.
+/// Fits one model to sets of points, choosing among the walls with those points alone.
 struct Fitter {
   const CalibrationModel& model;
-  std::vector<Arrivals> traces;
+  World& world;
+  const std::vector<Scene>& variants;       ///< One for each thickness of the walls.
+  const std::vector<PathSamples>& samples;  ///< Likewise.
   SolveControl control;
   size_t fits_planned = 1, fits_done = 0;
 
   struct Choice {
-    size_t trace = 0;
+    size_t variant = 0;
     LeastSquaresFit fit;
   };
+
+  [[nodiscard]] CalibrationModel::Points points_of(size_t variant, const PointSet& points) const {
+    const Scene& scene = variants[variant];
+    return {points, PointGains(world, scene.measurements.value(), samples[variant], points), scene};
+  }
 
   Choice fit(const PointSet& training) {
     const double share = static_cast<double>(fits_done++) / static_cast<double>(fits_planned);
@@ -67,15 +78,18 @@ struct Fitter {
       if (control.progress) control.progress(share);
     };
     Choice best;
-    for (size_t trace = 0; trace < traces.size(); ++trace) {
-      LeastSquaresFit candidate = model.fit(traces[trace], training, poll);
-      if (trace == 0 || candidate.cost < best.fit.cost) best = {trace, std::move(candidate)};
+    for (size_t variant = 0; variant < variants.size(); ++variant) {
+      CalibrationModel::Points points = points_of(variant, training);
+      // Other walls move the best antennas little, so those fits start from the best so far.
+      LeastSquaresFit candidate = model.fit(points, variant == 0 ? nullptr : &best.fit.values, poll);
+      if (variant == 0 || candidate.cost < best.fit.cost) best = {variant, std::move(candidate)};
     }
     return best;
   }
 
-  [[nodiscard]] std::vector<double> predict_dbm(const Choice& choice, const PointSet& points) const {
-    return model.predict_dbm(traces[choice.trace], choice.fit.values, points);
+  [[nodiscard]] std::vector<double> predict_dbm(const Choice& choice, const PointSet& indices) const {
+    CalibrationModel::Points points = points_of(choice.variant, indices);
+    return model.predict_dbm(points, choice.fit.values);
   }
 };
 
@@ -134,13 +148,16 @@ Comparison calibrate(Simulator& simulator, const Scene& scene, const Calibration
   const std::vector<bool> walls = wall_materials(scene);
   const std::vector<double> factors = wall_factors(scene, walls, options);
 
-  Fitter fitter{model, {}, part_of(control, factors.size(), factors.size() + 1), 2 * board.placements.size() + 1};
-  std::vector<Results> solves(factors.size());
-  for (size_t i = 0; i < factors.size(); ++i) {
-    Scene variant = model.scene_to_trace();
-    scale_walls(variant, walls, factors[i]);
-    fitter.traces.push_back(trace_measurements(simulator, variant, part_of(control, i, factors.size() + 1), solves[i]));
-  }
+  std::vector<Scene> variants(factors.size(), model.scene_to_search());
+  for (size_t i = 0; i < factors.size(); ++i) scale_walls(variants[i], walls, factors[i]);
+  const std::vector<PathSamples> samples = sample_paths(simulator, variants, part_of(control, 0, 2), totals);
+  World& world = SimulatorInsides::world(simulator);
+  Fitter fitter{.model = model,
+                .world = world,
+                .variants = variants,
+                .samples = samples,
+                .control = part_of(control, 1, 2),
+                .fits_planned = 2 * board.placements.size() + 1};
 
   Comparison comparison;
   Calibration& calibration = comparison.calibration.emplace();
@@ -149,14 +166,13 @@ Comparison calibrate(Simulator& simulator, const Scene& scene, const Calibration
 
   const PointSet all = all_points(measurements);
   const Fitter::Choice best = fitter.fit(all);
-  comparison.scores.push_back(score_of("in_sample", measurements, fitter.predict_dbm(best, all)));
   comparison.floor_dbm = model.floor_dbm(best.fit.values);
   comparison.baseline_exponent = LogDistanceModel(grouped, all).exponent();
   for (uint32_t group = 0; group < measurements.group_names.size(); ++group) {
     comparison.offsets_db.emplace_back(measurements.group_names[group], model.offset_db(best.fit.values, group));
   }
   calibration.parameters = model.describe(best.fit.values);
-  const double factor = factors[best.trace];
+  const double factor = factors[best.variant];
   if (factors.size() > 1) {
     const Interval bounds = options.bounds_of(Knob::walls, 1);
     const KnobRule& rule = rule_of(Knob::walls);
@@ -168,11 +184,12 @@ Comparison calibrate(Simulator& simulator, const Scene& scene, const Calibration
   calibration.fitted_scene.measurements.value().group_names = scene.measurements.value().group_names;
   calibration.fitted_scene.measurements.value().points = scene.measurements.value().points;
   scale_walls(calibration.fitted_scene, walls, factor);
-  for (size_t i = 0; i < solves.size(); ++i) {
-    if (i != best.trace) solves[i].warnings.clear();
-    add_solve(totals, std::move(solves[i]));
-  }
-  note_missing_signal(fitter.traces[best.trace], comparison, totals.warnings);
+  const PathSamples& links = samples[best.variant];
+  warn_of_unfound_paths(variants.front(), variants[best.variant], world,
+                        std::ranges::count_if(links, &SampledLink::misses_edges), totals.warnings);
+  CalibrationModel::Points points = fitter.points_of(best.variant, all);
+  comparison.scores.push_back(score_of("in_sample", measurements, model.predict_dbm(points, best.fit.values)));
+  note_missing_signal(points.gains, comparison, totals.warnings);
   warn_of_weaknesses(calibration, totals.warnings);
   return comparison;
 }

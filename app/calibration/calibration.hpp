@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/calibration/arrivals.hpp"
+#include "app/calibration/measured_links.hpp"
 #include "app/calibration/parameters.hpp"
 #include "io/results/comparison.hpp"
 #include "rfsim/simulator.hpp"
@@ -22,6 +22,6 @@ Comparison calibrate(Simulator& simulator, const Scene& scene, const Calibration
 double measurement_floor_dbm(const Scene& scene);
 
 /// Marks the points that no path reaches, and warns of them.
-void note_missing_signal(const Arrivals& arrivals, Comparison& comparison, Warnings& warnings);
+void note_missing_signal(const std::vector<double>& gains, Comparison& comparison, Warnings& warnings);
 
 }  // namespace rfsim

@@ -26,7 +26,8 @@ double fit_group_offset_db(const Measurements& measurements, const PointSet& gro
   }
   if (shortfall_db.empty()) return 0;
   double offset_db = median_of(shortfall_db);
-  for (int step = 0; step < 20; ++step) {
+  constexpr int kNewtonSteps = 20;  // It settles within a few.
+  for (int step = 0; step < kNewtonSteps; ++step) {
     double gradient = 0, curvature = 1e-9;
     for (const uint32_t i : group) {
       const double level_dbm = above_floor_dbm(measurements, floor_dbm, traced_dbm[i] + offset_db);
@@ -49,28 +50,33 @@ double measurement_floor_dbm(const Scene& scene) {
   return measurements.floor_dbm.value_or(floor_dbm);
 }
 
-void note_missing_signal(const Arrivals& arrivals, Comparison& comparison, Warnings& warnings) {
-  for (const auto& paths : arrivals) comparison.no_signal.push_back(paths.empty() ? 1 : 0);
+void note_missing_signal(const std::vector<double>& gains, Comparison& comparison, Warnings& warnings) {
+  for (const double gain : gains) comparison.no_signal.push_back(gain > 0 ? 0 : 1);
   const auto missing = std::count(comparison.no_signal.begin(), comparison.no_signal.end(), 1);
   if (missing == 0) return;
   warnings.add("points_without_signal", {},
                fmt::format("no path reaches {} of {} measured points; they are scored at the floor of {:.1f} dBm",
-                           missing, arrivals.size(), comparison.floor_dbm));
+                           missing, gains.size(), comparison.floor_dbm));
 }
 
 Comparison compare_with_measurements(Simulator& simulator, const Scene& scene, const SolveControl& control,
                                      Results& totals) {
   const Measurements& measurements = scene.measurements.value();
-  const Arrivals arrivals = trace_measurements(simulator, scene, control, totals);
+  std::vector<double> gains(measurements.points.size());
+  for_each_measured_batch(simulator, scene, control, totals, [&](const PointSet& points, const SolveControl& part) {
+    Results results = simulator.solve(part);
+    for (size_t i = 0; i < points.size(); ++i) gains[points[i]] = link_statistics(results.paths->link(0, i)).gain;
+    return results;
+  });
   Comparison comparison;
   comparison.floor_dbm = measurement_floor_dbm(scene);
-  note_missing_signal(arrivals, comparison, totals.warnings);
+  note_missing_signal(gains, comparison, totals.warnings);
 
   std::vector<double> traced_dbm, without_offsets_dbm;
   std::vector<PointSet> groups(measurements.group_names.size());
   for (const uint32_t i : all_points(measurements)) {
     const Measurement& point = measurements.points[i];
-    traced_dbm.push_back(scene.transmitters[point.transmitter].power_dbm + 10 * std::log10(summed_gain(arrivals[i])));
+    traced_dbm.push_back(scene.transmitters[point.transmitter].power_dbm + 10 * std::log10(gains[i]));
     without_offsets_dbm.push_back(above_floor_dbm(measurements, comparison.floor_dbm, traced_dbm[i]));
     if (!groups.empty()) groups[point.group].push_back(i);
   }

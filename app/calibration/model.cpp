@@ -1,25 +1,22 @@
 #include "app/calibration/model.hpp"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <cmath>
 #include <set>
 #include <utility>
 
-#include "sim/physics/antenna.hpp"
-
 namespace rfsim {
 namespace {
 
-// Paths are traced with this roughness and then reweighted, so it must leave power in both kinds.
-constexpr double kTracedScattering = 0.4;
+// Paths are found and sampled with this roughness, so it must leave power in both kinds.
+constexpr double kSearchedScattering = 0.4;
 // The shadowing that no model explains; sets how much one measurement counts against a starting value.
 constexpr double kMeasurementSpreadDb = 6;
 constexpr size_t kAntennaKnobs = 5;
-constexpr std::array kReweightedKnobs{Knob::azimuth,     Knob::tilt,          Knob::h_beamwidth,
-                                      Knob::v_beamwidth, Knob::front_to_back, Knob::clutter,
-                                      Knob::scattering,  Knob::floor,         Knob::offset};
+// Those that need no evaluation first, then those that need only antennas applied.
+constexpr std::array kContinuousKnobs{Knob::floor,         Knob::offset,      Knob::azimuth,
+                                      Knob::tilt,          Knob::h_beamwidth, Knob::v_beamwidth,
+                                      Knob::front_to_back, Knob::clutter,     Knob::scattering};
 
 double ratio_of_db(double db) {
   return std::exp(db * 0.23025850929940457);
@@ -64,21 +61,12 @@ double& setting_of(Antenna& antenna, size_t knob) {
 
 }  // namespace
 
-/// The unknowns in the form that predictions use.
-struct CalibrationModel::Weighting {
-  std::vector<double> values;
-  std::vector<AntennaModel> antennas;
-  std::array<float, kMaxDepth + 1> by_reflections{};
-  float per_scattering = 1;
-};
-
 CalibrationModel::CalibrationModel(const Scene& scene, const CalibrationOptions& options, double floor_dbm)
     : scene_(scene), measurements_(scene.measurements.value()) {
   std::vector<bool> measured(scene.transmitters.size());
   for (const Measurement& point : measurements_.points) measured[point.transmitter] = true;
   antenna_unknowns_.assign(scene.transmitters.size(), {-1, -1, -1, -1, -1});
   for (uint32_t tx = 0; tx < scene.transmitters.size(); ++tx) {
-    antenna_tables_.push_back(antenna_table(scene.transmitters[tx].antenna));
     if (measured[tx]) add_antenna_unknowns(tx, options);
   }
   const auto add = [&](Knob knob, double start) {
@@ -90,10 +78,10 @@ CalibrationModel::CalibrationModel(const Scene& scene, const CalibrationOptions&
                      std::all_of(scene.materials.begin(), scene.materials.end(), [&](const Material& material) {
                        return material.scattering == scene.materials.front().scattering;
                      });
-  scattering_ =
-      fits_scattering_
-          ? add_unknown(Knob::scattering, "", kTracedScattering, options.bounds_of(Knob::scattering, kTracedScattering))
-          : add_unknown(Knob::scattering, "", kTracedScattering, {kTracedScattering, kTracedScattering});
+  scattering_ = fits_scattering_ ? add_unknown(Knob::scattering, "", kSearchedScattering,
+                                               options.bounds_of(Knob::scattering, kSearchedScattering))
+                                 : add_unknown(Knob::scattering, "", kSearchedScattering,
+                                               {kSearchedScattering, kSearchedScattering});
   floor_ = add(Knob::floor, floor_dbm);
   first_offset_ = unknowns_.size();
   for (const std::string& group : measurements_.group_names)
@@ -132,16 +120,15 @@ void CalibrationModel::add_antenna_unknowns(uint32_t transmitter, const Calibrat
   }
 }
 
-Scene CalibrationModel::scene_to_trace() const {
+Scene CalibrationModel::scene_to_search() const {
   Scene scene = scene_;
   for (Transmitter& tx : scene.transmitters) {
     const Polarization polarization = tx.antenna.polarization;
     tx.antenna = {};
     tx.antenna.polarization = polarization;
   }
-  scene.atmosphere.clutter_db_per_m = 0;
   if (fits_scattering_) {
-    for (Material& material : scene.materials) material.scattering = kTracedScattering;
+    for (Material& material : scene.materials) material.scattering = kSearchedScattering;
   }
   return scene;
 }
@@ -159,42 +146,31 @@ Antenna CalibrationModel::antenna_at(uint32_t transmitter, const std::vector<dou
   return antenna;
 }
 
-CalibrationModel::Weighting CalibrationModel::weighting_at(const std::vector<double>& values) const {
-  Weighting weighting{values, {}};
-  for (uint32_t tx = 0; tx < scene_.transmitters.size(); ++tx) {
-    weighting.antennas.push_back(antenna_model(antenna_at(tx, values), antenna_tables_[tx].data()));
-  }
-  // Effective roughness: S^2 of the reflected power is diffuse, and 1 - S^2 specular.
-  const double diffuse = square(values[scattering_]), traced = square(kTracedScattering);
-  weighting.per_scattering = static_cast<float>(diffuse / traced);
-  for (uint32_t count = 0; count <= kMaxDepth; ++count) {
-    weighting.by_reflections[count] = static_cast<float>(std::pow((1 - diffuse) / (1 - traced), count));
-  }
-  return weighting;
+void CalibrationModel::set_values(const std::vector<double>& values, Scene& scene) const {
+  for (uint32_t tx = 0; tx < scene.transmitters.size(); ++tx) scene.transmitters[tx].antenna = antenna_at(tx, values);
+  scene.atmosphere.clutter_db_per_m = values[clutter_];
+  if (!fits_scattering_) return;
+  for (Material& material : scene.materials) material.scattering = values[scattering_];
 }
 
-double CalibrationModel::predict_one(const Arrivals& arrivals, const Weighting& weighting, uint32_t point) const {
-  const Measurement& measurement = measurements_.points[point];
-  const AntennaModel& antenna = weighting.antennas[measurement.transmitter];
-  const std::vector<double>& values = weighting.values;
-  double gain = 0;
-  for (const Arrival& arrival : arrivals[point]) {
-    const Vec3f field = radiated_field(antenna, arrival.departure, 0);
-    double weight =
-        dot(field, field) * array_gain(antenna, arrival.departure) * weighting.by_reflections[arrival.reflections];
-    for (int i = 0; i < arrival.scatterings; ++i) weight *= weighting.per_scattering;
-    gain += weight * arrival.gain * ratio_of_db(-values[clutter_] * arrival.length_m);
-  }
-  const double sent_dbm = scene_.transmitters[measurement.transmitter].power_dbm + offset_db(values, measurement.group);
-  return 10 * std::log10(gain * ratio_of_db(sent_dbm) + ratio_of_db(values[floor_]));
+const std::vector<double>& CalibrationModel::gains_at(Points& points, const std::vector<double>& values) const {
+  // The unknowns are in this order: antennas, clutter, scattering, and then those that only shift levels.
+  const std::vector<double> of_paths(values.begin(), values.begin() + floor_),
+      of_media{values[clutter_], values[scattering_]};
+  if (of_paths == points.gains_for) return points.gains;
+  set_values(values, points.scene);
+  if (std::exchange(points.propagated_for, of_media) != of_media) points.paths.propagate(points.scene);
+  points.gains_for = of_paths;
+  return points.gains = points.paths.gains(points.scene);
 }
 
-std::vector<double> CalibrationModel::predict_dbm(const Arrivals& arrivals, const std::vector<double>& values,
-                                                  const PointSet& points) const {
-  const Weighting weighting = weighting_at(values);
-  std::vector<double> predicted(points.size());
-  tbb::parallel_for(size_t{0}, points.size(),
-                    [&](size_t i) { predicted[i] = predict_one(arrivals, weighting, points[i]); });
+std::vector<double> CalibrationModel::predict_dbm(Points& points, const std::vector<double>& values) const {
+  std::vector<double> predicted = gains_at(points, values);
+  for (size_t i = 0; i < predicted.size(); ++i) {
+    const Measurement& point = measurements_.points[points.indices[i]];
+    const double sent_dbm = scene_.transmitters[point.transmitter].power_dbm + offset_db(values, point.group);
+    predicted[i] = 10 * std::log10(predicted[i] * ratio_of_db(sent_dbm) + ratio_of_db(values[floor_]));
+  }
   return predicted;
 }
 
@@ -205,22 +181,22 @@ int CalibrationModel::unknown_of(Knob knob, const Measurement& point) const {
 }
 
 // A point depends on one unknown of each kind, so moving all of a kind at once gives every point its own derivative.
-NormalEquations CalibrationModel::linearize(const Arrivals& arrivals, const PointSet& training,
-                                            const std::vector<double>& values, bool with_slopes) const {
+NormalEquations CalibrationModel::linearize(Points& training, const std::vector<double>& values,
+                                            bool with_slopes) const {
   const auto nudge = [](Knob knob) { return rule_of(knob).spread * 1e-3; };
-  const std::vector<double> predicted = predict_dbm(arrivals, values, training);
+  const std::vector<double> predicted = predict_dbm(training, values);
   std::vector<std::pair<Knob, std::vector<double>>> nudged;
-  for (const Knob knob : kReweightedKnobs) {
+  for (const Knob knob : kContinuousKnobs) {
     std::vector<double> moved = values;
     for (size_t i = 0; with_slopes && i < unknowns_.size(); ++i) {
       if (unknowns_[i].knob == knob && unknowns_[i].is_free()) moved[i] += nudge(knob);
     }
-    if (moved != values) nudged.emplace_back(knob, predict_dbm(arrivals, moved, training));
+    if (moved != values) nudged.emplace_back(knob, predict_dbm(training, moved));
   }
   NormalEquations equations(unknowns_.size());
   std::vector<NormalEquations::Slope> slopes;
-  for (size_t i = 0; i < training.size(); ++i) {
-    const Measurement& point = measurements_.points[training[i]];
+  for (size_t i = 0; i < training.indices.size(); ++i) {
+    const Measurement& point = measurements_.points[training.indices[i]];
     slopes.clear();
     for (const auto& [knob, moved] : nudged) {
       const int unknown = unknown_of(knob, point);
@@ -243,16 +219,15 @@ void CalibrationModel::add_priors(NormalEquations& equations, const std::vector<
 }
 
 // Sets the offsets so that the mean level is right. From far off, the floor would hide the way there.
-std::vector<double> CalibrationModel::levelled(const Arrivals& arrivals, const PointSet& training,
-                                               std::vector<double> values) const {
+std::vector<double> CalibrationModel::levelled(Points& training, std::vector<double> values) const {
   constexpr double kOutOfTheWayDbm = -1000;
   const double floor_dbm = std::exchange(values[floor_], kOutOfTheWayDbm);
-  const std::vector<double> predicted = predict_dbm(arrivals, values, training);
+  const std::vector<double> predicted = predict_dbm(training, values);
   values[floor_] = floor_dbm;
   std::vector<double> shortfall_db;
-  for (size_t i = 0; i < training.size(); ++i) {
-    if (!arrivals[training[i]].empty())
-      shortfall_db.push_back(measurements_.points[training[i]].power_dbm - predicted[i]);
+  for (size_t i = 0; i < training.indices.size(); ++i) {
+    if (training.gains[i] > 0)
+      shortfall_db.push_back(measurements_.points[training.indices[i]].power_dbm - predicted[i]);
   }
   if (shortfall_db.empty()) return values;
   const double median_db = median_of(std::move(shortfall_db));
@@ -260,7 +235,7 @@ std::vector<double> CalibrationModel::levelled(const Arrivals& arrivals, const P
   return values;
 }
 
-LeastSquaresFit CalibrationModel::fit(const Arrivals& arrivals, const PointSet& training,
+LeastSquaresFit CalibrationModel::fit(Points& training, const std::vector<double>* start,
                                       const std::function<void()>& poll) const {
   std::vector<double> as_given, low, high, narrow;
   for (const Unknown& unknown : unknowns_) {
@@ -272,18 +247,20 @@ LeastSquaresFit CalibrationModel::fit(const Arrivals& arrivals, const PointSet& 
                                                            : (unknown.knob == Knob::tilt ? 6 : unknown.start);
     narrow.push_back(std::clamp(panel, low.back(), high.back()));
   }
-  const double spread_db = kMeasurementSpreadDb * std::sqrt(points_per_independent_sample(measurements_, training));
-  const auto fit_from = [&](const std::vector<double>& start) {
+  const double spread_db =
+      kMeasurementSpreadDb * std::sqrt(points_per_independent_sample(measurements_, training.indices));
+  const auto fit_from = [&](const std::vector<double>& first) {
     const auto equations_at = [&](const std::vector<double>& values, bool with_slopes) {
       poll();
-      NormalEquations equations = linearize(arrivals, training, values, with_slopes);
+      NormalEquations equations = linearize(training, values, with_slopes);
       add_priors(equations, values, spread_db);
       return equations;
     };
-    return minimize(equations_at, levelled(arrivals, training, start), low, high);
+    return minimize(equations_at, levelled(training, first), low, high);
   };
-  const LeastSquaresFit first = fit_from(as_given), second = narrow == as_given ? first : fit_from(narrow);
-  return second.cost < first.cost ? second : first;
+  if (start != nullptr) return fit_from(*start);
+  const LeastSquaresFit given = fit_from(as_given), panel = narrow == as_given ? given : fit_from(narrow);
+  return panel.cost < given.cost ? panel : given;
 }
 
 std::vector<FittedParameter> CalibrationModel::describe(const std::vector<double>& values) const {
@@ -302,20 +279,16 @@ std::vector<FittedParameter> CalibrationModel::describe(const std::vector<double
 Scene CalibrationModel::fitted_scene(std::vector<double> values) const {
   for (double& value : values) value = std::round(value * 1e4) / 1e4;  // People read the file.
   Scene scene = scene_;
+  set_values(values, scene);
   std::vector<std::vector<double>> offsets_db(scene.transmitters.size());
   for (const Measurement& point : measurements_.points)
     offsets_db[point.transmitter].push_back(offset_db(values, point.group));
   for (uint32_t tx = 0; tx < scene.transmitters.size(); ++tx) {
     if (offsets_db[tx].empty()) continue;
     Transmitter& transmitter = scene.transmitters[tx];
-    transmitter.antenna = antenna_at(tx, values);
     transmitter.power_dbm = std::round((transmitter.power_dbm + mean_of(offsets_db[tx])) * 100) / 100;
   }
-  scene.atmosphere.clutter_db_per_m = values[clutter_];
   scene.measurements.value().floor_dbm = values[floor_];
-  if (fits_scattering_) {
-    for (Material& material : scene.materials) material.scattering = values[scattering_];
-  }
   return scene;
 }
 

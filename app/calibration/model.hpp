@@ -4,14 +4,14 @@
 #include <functional>
 #include <vector>
 
-#include "app/calibration/arrivals.hpp"
 #include "app/calibration/least_squares.hpp"
 #include "app/calibration/parameters.hpp"
+#include "app/calibration/path_samples.hpp"
 #include "app/calibration/statistics.hpp"
 
 namespace rfsim {
 
-/// Predicts measurements from paths traced once, for any antenna, clutter loss, roughness, floor and offsets.
+/// The unknowns of a calibration, and the scene that any values of them stand for. The solver evaluates that scene.
 ///
 /// Transmitters that start with the same pattern are taken to be one make of antenna, and share its shape. Those that
 /// also stand at one place and face one way are one antenna, and share azimuth and tilt.
@@ -20,14 +20,21 @@ class CalibrationModel {
   /// The scene's measurements must have groups, and outlive the model.
   CalibrationModel(const Scene& scene, const CalibrationOptions& options, double floor_dbm);
 
-  /// What to trace: the scene without the effects that the model applies itself.
-  [[nodiscard]] Scene scene_to_trace() const;
+  /// Some measured points with their paths. It remembers what it evaluated last, since most steps change little of it.
+  struct Points {
+    PointSet indices;
+    PointGains paths;
+    Scene scene;  ///< With the walls that the paths were sampled for.
+    std::vector<double> propagated_for{}, gains_for{}, gains{};
+  };
 
-  /// Least squares in dB. `poll` is called between steps.
-  [[nodiscard]] LeastSquaresFit fit(const Arrivals& arrivals, const PointSet& training,
+  /// What to find paths in: a scene that favours no direction, and leaves power in specular and in diffuse paths.
+  [[nodiscard]] Scene scene_to_search() const;
+
+  /// Least squares in dB, from `start` or else from the scene's own values. `poll` is called between steps.
+  [[nodiscard]] LeastSquaresFit fit(Points& training, const std::vector<double>* start,
                                     const std::function<void()>& poll) const;
-  [[nodiscard]] std::vector<double> predict_dbm(const Arrivals& arrivals, const std::vector<double>& values,
-                                                const PointSet& points) const;
+  [[nodiscard]] std::vector<double> predict_dbm(Points& points, const std::vector<double>& values) const;
 
   /// Those that were free to move, offsets last.
   [[nodiscard]] std::vector<FittedParameter> describe(const std::vector<double>& values) const;
@@ -47,26 +54,22 @@ class CalibrationModel {
 
     [[nodiscard]] bool is_free() const { return bounds.low < bounds.high; }
   };
-  struct Weighting;
 
   uint32_t add_unknown(Knob knob, std::string owners, double start, Interval bounds);
   void add_antenna_unknowns(uint32_t transmitter, const CalibrationOptions& options);
   [[nodiscard]] Antenna antenna_at(uint32_t transmitter, const std::vector<double>& values) const;
-  [[nodiscard]] Weighting weighting_at(const std::vector<double>& values) const;
-  [[nodiscard]] double predict_one(const Arrivals& arrivals, const Weighting& weighting, uint32_t point) const;
+  void set_values(const std::vector<double>& values, Scene& scene) const;
+  const std::vector<double>& gains_at(Points& points, const std::vector<double>& values) const;
   [[nodiscard]] int unknown_of(Knob knob, const Measurement& point) const;
-  [[nodiscard]] NormalEquations linearize(const Arrivals& arrivals, const PointSet& training,
-                                          const std::vector<double>& values, bool with_slopes) const;
+  [[nodiscard]] NormalEquations linearize(Points& training, const std::vector<double>& values, bool with_slopes) const;
   void add_priors(NormalEquations& equations, const std::vector<double>& values, double spread_db) const;
-  [[nodiscard]] std::vector<double> levelled(const Arrivals& arrivals, const PointSet& training,
-                                             std::vector<double> values) const;
+  [[nodiscard]] std::vector<double> levelled(Points& training, std::vector<double> values) const;
 
   const Scene& scene_;
   const Measurements& measurements_;
   std::vector<Unknown> unknowns_;
   /// Per transmitter and antenna knob; -1 where it has none.
   std::vector<std::array<int, 5>> antenna_unknowns_;
-  std::vector<std::vector<float>> antenna_tables_;
   bool fits_scattering_ = false;
   uint32_t clutter_ = 0, scattering_ = 0, floor_ = 0, first_offset_ = 0;
 };

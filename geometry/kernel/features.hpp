@@ -44,6 +44,7 @@ struct EdgeView {
   /// Patch p has patch_edges[patch_start[p]] up to patch_edges[patch_start[p + 1]].
   const uint32_t* patch_start = nullptr;
   const uint32_t* patch_edges = nullptr;
+  const uint32_t* face_of = nullptr;  ///< By edge: one of the triangles that form it.
 };
 
 }  // namespace rfsim

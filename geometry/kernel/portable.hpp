@@ -7,18 +7,6 @@
 
 #include "rfsim/kernel/vec.hpp"
 
-// `&&`, `||` and `?:` for cheap operands in code that the CPU vectorises. GCC cannot do so once it has branched to pick
-// a bool, or has picked between the addresses of two structs. nvcc does best with the plain operators.
-#if defined(__CUDACC__) || defined(__clang__)
-#define RF_AND(a, b) ((a) && (b))
-#define RF_OR(a, b) ((a) || (b))
-#define RF_EITHER(condition, a, b) ((condition) ? (a) : (b))
-#else
-#define RF_AND(a, b) static_cast<bool>((a) & (b))
-#define RF_OR(a, b) static_cast<bool>((a) | (b))
-#define RF_EITHER(condition, a, b) either(condition, a, b)
-#endif
-
 #ifdef __CUDACC__
 #define RF_HD_OUTLINED __host__ __device__ __noinline__
 #else
@@ -26,16 +14,6 @@
 #endif
 
 namespace rfsim {
-
-template <class T>
-RF_HD T either(bool condition, T a, T b) {
-  if (condition) return a;
-  return b;
-}
-
-RF_HD bool either(bool condition, bool a, bool b) {
-  return (condition & a) | ((!condition) & b);
-}
 
 template <class To, class From>
 RF_HD To bits_as(From from) {
@@ -57,7 +35,7 @@ RF_HD float exponential(float power) {
 #ifdef __CUDA_ARCH__
   return std::exp(power);
 #else
-  // A power of two times a Taylor series, which the compiler can vectorise. ln 2 is taken off in two parts.
+  // A power of two times a Taylor series, whose bits depend on no maths library. ln 2 is taken off in two parts.
   const float rounded = kRoundingShift + power * 1.44269504F, doublings = rounded - kRoundingShift;
   const float x = (power - doublings * 0.693359375F) + doublings * 2.12194440e-4F;
   const float series = 1 + x * (1 + x * (1.F / 2 + x * (1.F / 6 + x * (1.F / 24 + x * (1.F / 120 + x * (1.F / 720))))));

@@ -1,4 +1,5 @@
 #pragma once
+// Solving a scene, again and again.
 
 #include <functional>
 #include <memory>
@@ -27,6 +28,19 @@ struct SolveControl {
   Team* team = nullptr;
 };
 
+/// The paths between a scene's devices as geometry alone, before any is pruned. Copies share them.
+class FoundPaths {
+ public:
+  struct Data;
+
+  [[nodiscard]] size_t size() const;
+
+ private:
+  friend class Simulator;
+  explicit FoundPaths(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
+  std::shared_ptr<const Data> data_;
+};
+
 /// Owns the prepared geometry and a back end, and solves many times.
 class Simulator {
  public:
@@ -44,6 +58,15 @@ class Simulator {
 
   /// Start-up times and warnings are those of the geometry in use, and so repeat from one solve to the next.
   Results solve(const SolveControl& control = {});
+
+  /// The first half of solving for the scene's receivers. It keeps every path, at about 200 bytes each.
+  FoundPaths find_paths(const SolveControl& control = {});
+
+  /// The second half, which launches no ray: the paths' fields for the scene as it is now, and then pruning. Antennas,
+  /// velocities, materials, frequencies and the medium may have changed since they were found; if none has, the paths
+  /// are those of `solve`, to the bit. There is no map. Throws InputError if the mesh, a position, the depth or a
+  /// mechanism has changed, and warns if a change calls for paths that were not looked for.
+  Results evaluate(const FoundPaths& paths, const SolveControl& control = {});
 
   /// Those that are known before solving. Every result begins with them.
   [[nodiscard]] const Warnings& warnings() const;

@@ -133,7 +133,7 @@ class GlbBuilder {
       const SceneGeometry& geometry = *scene.source->geometry;
       const auto& [low, high] = geometry.subject;
       if (!geometry.subject.empty()) extras["extent"] = {low.x, low.y, high.x, high.y};
-      if (geometry.site.flat_ground_z) extras["ground_z"] = *geometry.site.flat_ground_z;
+      if (geometry.land.flat_ground_z) extras["ground_z"] = *geometry.land.flat_ground_z;
     }
     json_["extras"]["rfsim"] = extras;
   }

@@ -1,6 +1,6 @@
 #pragma once
 // What a solver needs of a processor. Solvers are host code, written once: they allocate buffers on a back end and
-// run passes over them. A pass is a plain struct whose items are independent; see sim/kernel/ray_loop.hpp.
+// run passes over them. A pass is a plain struct whose items are independent; see sim/kernel/pass.hpp.
 
 #include <functional>
 #include <memory>
@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "geometry/bvh.hpp"
+#include "geometry/kernel/ray.hpp"
 #include "rfsim/backend.hpp"
 #include "rfsim/error.hpp"
 #include "rfsim/results.hpp"
@@ -16,18 +17,9 @@
 
 namespace rfsim {
 
-struct PacketTree;
-class EmbreeTracer;
+class World;
 struct MapPass;
 struct PathPass;
-
-/// The tracer that passes receive: Embree on the CPU, the BVH on a GPU.
-struct Tracers {
-  const EmbreeTracer* embree = nullptr;
-  BvhView bvh;
-  /// If set, the CPU traces a transmitter's rays in waves instead: see sim/cpu/wave/wave.hpp.
-  const PacketTree* beams = nullptr;
-};
 
 /// The items [first, first + count) of a pass.
 struct Launch {
@@ -57,11 +49,20 @@ struct Work {
   }
 };
 
+/// Runs passes over one world's geometry, with whatever trees its processor traces best in.
+class PassRunner {
+ public:
+  virtual ~PassRunner() = default;
+
+  virtual void run(const MapPass& pass, const Launch& launch) = 0;
+  virtual void run(const PathPass& pass, const Launch& launch) = 0;
+  /// One ray, on the calling thread. By default in the host's copy of the world's BVH.
+  virtual Hit closest(World& world, const Ray& ray);
+};
+
 /// Calls take effect in order, though a GPU may return before they finish. One thread at a time.
 class Processor : public Backend {
  public:
-  /// Whether it can use `Tracers::beams`.
-  [[nodiscard]] virtual bool traces_waves() const { return false; }
   /// Runs host work, such as building a BVH, within this back end's limit on threads.
   virtual void with_threads(const std::function<void()>& work) { work(); }
   /// About as many rays as take a fifth of a second.
@@ -76,8 +77,8 @@ class Processor : public Backend {
   virtual void copy_out(void* host, const void* device, size_t bytes) = 0;
   virtual void fill(void* device, uint8_t byte, size_t bytes) = 0;
 
-  virtual void run(const MapPass& pass, const Tracers& tracers, const Launch& launch) = 0;
-  virtual void run(const PathPass& pass, const Tracers& tracers, const Launch& launch) = 0;
+  /// The world owns it. Making it neither waits for start-up nor builds anything.
+  virtual std::unique_ptr<PassRunner> runner_for(World& world) = 0;
   /// Sorts by key, drops kNoKey, keeps each key once with its smallest value, and returns how many are left.
   virtual size_t sort_unique(uint64_t* keys, uint64_t* values, size_t count) = 0;
   /// Replaces each number by the sum of itself and all before it.

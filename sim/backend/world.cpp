@@ -1,7 +1,6 @@
 #include "sim/backend/world.hpp"
 
 #include "base/stopwatch.hpp"
-#include "geometry/embree_tracer.hpp"
 #include "geometry/kernel/traversal.hpp"
 #include "sim/kernel/roof_profile.hpp"
 #include "sim/physics/medium.hpp"
@@ -9,9 +8,14 @@
 
 namespace rfsim {
 
+Hit PassRunner::closest(World& world, const Ray& ray) {
+  return BvhTracer<>{world.host_bvh().view()}.closest(ray);
+}
+
 World::World(const Mesh& mesh, Vec3d origin_if_empty, std::shared_ptr<Processor> backend)
     : backend_(std::move(backend)), uploads_(*backend_) {
   build([&] { geometry_ = prepare_geometry(mesh, origin_if_empty); });
+  runner_ = backend_->runner_for(*this);
 }
 
 World::~World() = default;
@@ -47,28 +51,11 @@ const EdgeSet& World::host_edges() {
 }
 
 Hit World::closest(const Ray& ray) {
-  return backend_->is_host() ? tracers().embree->closest(ray) : BvhTracer<>{host_bvh().view()}.closest(ray);
+  return runner_->closest(*this, ray);
 }
 
 bool World::is_covered(Vec3d point) {
   return closest(ray_to_sky(point.as<float>(), geometry_.tolerance())).found();
-}
-
-const Tracers& World::tracers() {
-  if (!tracers_ && backend_->is_host()) {
-    build([&] { embree_ = std::make_unique<EmbreeTracer>(geometry_); });
-    tracers_ = Tracers{embree_.get(), {}};
-  } else if (!tracers_) {
-    tracers_ = Tracers{nullptr, bvh()};
-  }
-  return *tracers_;
-}
-
-Tracers World::tracers_for_waves() {
-  if (!packet_tree_) build([&] { packet_tree_.emplace(geometry_); });
-  Tracers with_beams = tracers();
-  with_beams.beams = &*packet_tree_;
-  return with_beams;
 }
 
 BvhView World::bvh() {
@@ -93,9 +80,12 @@ EdgeView World::edges() {
   if (!edges_) {
     const EdgeSet& set = host_edges();
     upload([&] {
-      edges_ = EdgeView{uploads_.share(set.edges), static_cast<uint32_t>(set.edges.size()),
-                        uploads_.share(geometry_.patch_of), uploads_.share(set.patch_start),
-                        uploads_.share(set.patch_edges)};
+      edges_ = EdgeView{.edges = uploads_.share(set.edges),
+                        .count = static_cast<uint32_t>(set.edges.size()),
+                        .patch_of = uploads_.share(geometry_.patch_of),
+                        .patch_start = uploads_.share(set.patch_start),
+                        .patch_edges = uploads_.share(set.patch_edges),
+                        .face_of = uploads_.share(set.face_of)};
     });
   }
   return *edges_;

@@ -6,9 +6,8 @@
 #include "geometry/edges.hpp"
 #include "geometry/prepared.hpp"
 #include "sim/backend/processor.hpp"
-#include "sim/cpu/wave/packet_tree.hpp"
+#include "sim/kernel/bounce.hpp"
 #include "sim/kernel/medium.hpp"
-#include "sim/kernel/ray_loop.hpp"
 
 namespace rfsim {
 
@@ -34,9 +33,6 @@ class World {
   bool is_covered(Vec3d point);
 
   // In the back end's memory.
-  const Tracers& tracers();
-  /// The same, with the tree that the CPU traces waves in.
-  Tracers tracers_for_waves();
   BvhView bvh();
   ExactView exact();
   EdgeView edges();
@@ -49,15 +45,17 @@ class World {
   /// Runs items of a MapPass or a PathPass.
   template <class Pass>
   void run(const Pass& pass, const Launch& launch) {
-    if (launch.count > 0) backend_->run(pass, tracers(), launch);
+    if (launch.count > 0) runner_->run(pass, launch);
   }
+
+  /// Runs host work that prepares geometry, and books its time.
+  void build(const std::function<void()>& work);
 
   /// Time spent so far, apart from tracing.
   [[nodiscard]] double build_ms() const { return build_ms_; }
   [[nodiscard]] double upload_ms() const { return upload_ms_; }
 
  private:
-  void build(const std::function<void()>& work);
   void upload(const std::function<void()>& work);
 
   std::shared_ptr<Processor> backend_;
@@ -65,11 +63,8 @@ class World {
   PreparedGeometry geometry_;
   std::optional<Bvh> host_bvh_;
   std::optional<EdgeSet> host_edges_;
-  std::unique_ptr<EmbreeTracer> embree_;
-  std::optional<PacketTree> packet_tree_;
   Uploads uploads_;
   const Face* faces_ = nullptr;
-  std::optional<Tracers> tracers_;
   std::optional<BvhView> bvh_;
   std::optional<ExactView> exact_;
   std::optional<EdgeView> edges_;
@@ -83,6 +78,7 @@ class World {
     BvhView view;
   };
   std::optional<VegetationTree> vegetation_;
+  std::unique_ptr<PassRunner> runner_;
 };
 
 }  // namespace rfsim

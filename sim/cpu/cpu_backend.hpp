@@ -15,9 +15,6 @@ class CpuBackend : public Processor {
 
   [[nodiscard]] unsigned threads() const { return threads_; }
   [[nodiscard]] bool is_host() const override { return true; }
-  [[nodiscard]] bool traces_waves() const override;
-  /// Behaves as a processor with narrower vectors would. Below 8 lanes, Embree traces everything.
-  void limit_lanes(unsigned lanes) { most_lanes_ = lanes; }
   const StartUp& start_up() override { return start_up_; }
   void with_threads(const std::function<void()>& work) override;
   [[nodiscard]] uint64_t rays_per_launch() const override { return uint64_t{threads_} << 20; }
@@ -28,22 +25,29 @@ class CpuBackend : public Processor {
   void copy_out(void* host, const void* device, size_t bytes) override { copy_in(host, device, bytes); }
   void fill(void* device, uint8_t byte, size_t bytes) override;
 
-  void run(const MapPass& pass, const Tracers& tracers, const Launch& launch) override;
-  void run(const PathPass& pass, const Tracers& tracers, const Launch& launch) override;
+  std::unique_ptr<PassRunner> runner_for(World& world) override;
   size_t sort_unique(uint64_t* keys, uint64_t* values, size_t count) override;
   void accumulate(uint64_t* numbers, size_t count) override;
 
   void wait() override {}
   Work take_work() override;
 
+  /// Whether a scene's map would get its transmitters' rays from sim/cpu/wave, which is several times faster.
+  [[nodiscard]] bool would_use_waves(const Scene& scene) const;
+  /// Behaves as a processor with narrower vectors would. Below 8 lanes there are no waves.
+  void limit_lanes(unsigned lanes) { most_lanes_ = lanes; }
+  [[nodiscard]] uint64_t launches_in_waves() const { return launches_in_waves_; }
+
   /// Runs `trace(begin, end)`, which returns its segments, over pieces of a launch that begin at multiples of
   /// `granule` from its first item, and books the work.
   void run_pieces(const Launch& launch, uint64_t granule, const std::function<uint64_t(uint64_t, uint64_t)>& trace);
 
  private:
+  friend class CpuRunner;
   struct Arena;
   unsigned threads_;
   unsigned most_lanes_ = 16;
+  uint64_t launches_in_waves_ = 0;
   std::unique_ptr<Arena> arena_;
   std::shared_ptr<SpareBlocks> large_blocks_ = std::make_shared<SpareBlocks>();
   StartUp start_up_;

@@ -1,22 +1,48 @@
 #include "sim/cpu/run_pass.hpp"
 #include "sim/cpu/wave/wave.hpp"
 #include "sim/map/kernel/passes.hpp"
+#include "sim/map/round_tracer.hpp"
 
 namespace rfsim {
+namespace {
 
-bool CpuBackend::traces_waves() const {
-  return widest_wave_tracer(most_lanes_) != nullptr;
+/// With fewer than three rays side by side to a triangle, neighbours seldom hit the same one.
+bool is_dense_enough_for_waves(uint64_t rays_per_bundle, uint64_t triangles) {
+  return rays_per_bundle >= 3 * triangles;
 }
 
-void CpuBackend::run(const MapPass& pass, const Tracers& tracers, const Launch& launch) {
-  if (tracers.beams != nullptr) {
-    const RoundBatch& batch = std::get<SourceRayPass<false>>(pass.kind).batch;
-    const WaveScene scene{*tracers.beams, tracers.embree->overlaps()};
-    const WaveTracer trace = widest_wave_tracer(most_lanes_);
-    run_pieces(launch, kWaveRays, [&](uint64_t begin, uint64_t end) { return trace(batch, scene, begin, end); });
-    return;
+}  // namespace
+
+bool CpuBackend::would_use_waves(const Scene& scene) const {
+  const SamplingPlan plan(scene);
+  return widest_wave_tracer(most_lanes_) != nullptr && !needs_general_rays(scene) &&
+         is_dense_enough_for_waves(uint64_t{plan.rays_in(0)} * plan.bundle(), scene.mesh->triangles.size());
+}
+
+std::unique_ptr<PassRunner> CpuBackend::runner_for(World& world) {
+  return std::make_unique<CpuRunner>(*this, world);
+}
+
+bool CpuRunner::run_in_waves(const MapPass& pass, const Launch& launch) {
+  const auto* rays = std::get_if<SourceRayPass<false>>(&pass.kind);
+  const WaveTracer trace = widest_wave_tracer(backend_.most_lanes_);
+  // The rays of a trial, which is no ray kernel, go to tallies that the waves do not keep.
+  if (rays == nullptr || trace == nullptr || !launch.is_ray_kernel ||
+      !is_dense_enough_for_waves(uint64_t{rays->batch.granules_per_bundle} * kRayGranule,
+                                 world_.geometry().triangles.size())) {
+    return false;
   }
-  std::visit([&](const auto& chosen) { run_on_cpu(*this, chosen, tracers, launch); }, pass.kind);
+  if (!packet_tree_) world_.build([&] { packet_tree_ = std::make_unique<PacketTree>(world_.geometry()); });
+  const WaveScene scene{*packet_tree_, embree().overlaps()};
+  backend_.run_pieces(launch, kWaveRays,
+                      [&](uint64_t begin, uint64_t end) { return trace(rays->batch, scene, begin, end); });
+  ++backend_.launches_in_waves_;
+  return true;
+}
+
+void CpuRunner::run(const MapPass& pass, const Launch& launch) {
+  if (run_in_waves(pass, launch)) return;
+  std::visit([&](const auto& chosen) { run_on_cpu(backend_, chosen, embree(), launch); }, pass.kind);
 }
 
 }  // namespace rfsim

@@ -3,8 +3,8 @@
 
 namespace rfsim {
 
-void CpuBackend::run(const PathPass& pass, const Tracers& tracers, const Launch& launch) {
-  std::visit([&](const auto& chosen) { run_on_cpu(*this, chosen, tracers, launch); }, pass.kind);
+void CpuRunner::run(const PathPass& pass, const Launch& launch) {
+  std::visit([&](const auto& chosen) { run_on_cpu(backend_, chosen, embree(), launch); }, pass.kind);
 }
 
 }  // namespace rfsim

@@ -1,10 +1,9 @@
 #pragma once
-// Runs any pass on the CPU. Included only where CpuBackend::run is defined for a family of passes.
+// Runs any pass on the CPU. Included only where CpuRunner::run is defined for a family of passes.
 
-#include "geometry/embree_tracer.hpp"
-#include "sim/cpu/cpu_backend.hpp"
+#include "sim/cpu/cpu_runner.hpp"
 #include "sim/kernel/lattice.hpp"
-#include "sim/kernel/ray_loop.hpp"
+#include "sim/kernel/pass.hpp"
 
 namespace rfsim {
 
@@ -36,8 +35,7 @@ uint64_t trace_granule(const Pass& pass, const EmbreeTracer& tracer, uint64_t be
 }
 
 template <class Pass>
-void run_on_cpu(CpuBackend& backend, const Pass& pass, const Tracers& tracers, const Launch& launch) {
-  const EmbreeTracer& tracer = *tracers.embree;
+void run_on_cpu(CpuBackend& backend, const Pass& pass, const EmbreeTracer& tracer, const Launch& launch) {
   backend.run_pieces(launch, kIsRayPass<Pass> ? kRayGranule : 16, [&](uint64_t begin, uint64_t end) {
     const Pass local = pass;
     uint64_t segments = 0;

@@ -38,7 +38,7 @@ RF_HD Complex<float> phasor(float angle) {
   const float reduced = (turns - rintf(turns)) * (2 * kPi<float>);
   return {__cosf(reduced), __sinf(reduced)};
 #else
-  // Taylor series within an eighth of a turn. Unlike a call to the library, the compiler can vectorise this.
+  // Taylor series within an eighth of a turn. Its bits depend on no maths library.
   const float quarters = angle * (2 / kPi<float>);
   const float rounded = quarters + kRoundingShift;
   const float x = clamp_to(quarters - (rounded - kRoundingShift), -0.5F, 0.5F) * (kPi<float> / 2), xx = x * x;

@@ -18,13 +18,16 @@ struct Field {
   [[nodiscard]] RF_HD Real power() const { return dot(re, re) + dot(im, im); }
 };
 
+/// The squared sine of the angle below which a ray counts as meeting a wall head on, since rounding hides its plane.
+template <class Real>
+inline constexpr Real kHeadOn = sizeof(Real) == sizeof(float) ? Real(1e-8) : Real(1e-18);
+
 /// The TE unit vector of a ray meeting a wall (see slab.hpp). At normal incidence any transverse one serves.
 template <class Real>
 RF_HD Vec3<Real> te_axis(Vec3<Real> direction, Vec3<Real> normal) {
   const Vec3<Real> axis = cross(direction, normal);
   const Real squared = dot(axis, axis);
-  constexpr Real kHeadOn = sizeof(Real) == sizeof(float) ? Real(1e-8) : Real(1e-18);
-  return squared > kHeadOn ? axis * inverse_sqrt(squared) : perpendicular(direction);
+  return squared > kHeadOn<Real> ? axis * inverse_sqrt(squared) : perpendicular(direction);
 }
 
 template <class Real>
@@ -43,12 +46,9 @@ RF_HD PolarizedPair<Real> operator*(const PolarizedPair<Real>& a, const Polarize
   return {a.te * b.te, a.tm * b.tm};
 }
 
-/// The field that leaves a wall along `outgoing`: the mirrored direction after a reflection, else `incoming`.
 template <class Real>
-RF_HD Field<Real> field_after_wall(const Field<Real>& field, const PolarizedPair<Real>& coefficients,
-                                   Vec3<Real> incoming, Vec3<Real> outgoing, Vec3<Real> normal) {
-  const Vec3<Real> te = te_axis(incoming, normal);
-  return join_field(split_field(field, te, incoming) * coefficients, te, outgoing);
+RF_HD PolarizedPair<Real> operator*(const PolarizedPair<Real>& pair, Real scale) {
+  return {pair.te * scale, pair.tm * scale};
 }
 
 }  // namespace rfsim

@@ -2,9 +2,8 @@
 // Propagation over roofs and terrain. Between two points that both have open sky above them, its one field replaces
 // the direct path and the bare single-edge paths that `replaced_by_roof_path` names.
 
-#include "geometry/kernel/features.hpp"
+#include "sim/kernel/edge.hpp"
 #include "sim/kernel/roof_profile.hpp"
-#include "sim/kernel/utd.hpp"
 
 namespace rfsim {
 
@@ -39,7 +38,7 @@ RF_HD uint32_t upper_hull(const RoofProfile<Real>& profile, uint8_t* hull) {
 template <class Real>
 RF_HD Real lay_out_edges(const RoofProfile<Real>& profile, const uint8_t* hull, uint32_t hull_size, Real root_k,
                          KnifeEdge<Real>* edges) {
-  constexpr Real kClosestM = Real(2e-3);
+  constexpr Real kClosestM = Real(2e-3);  // Edges at one distance would divide by zero.
   Real distance = 0;
   ProfilePoint<Real> previous{};
   for (uint32_t leg = 0; leg + 1 < hull_size; ++leg) {
@@ -118,25 +117,23 @@ RF_HD RoofPath<Real> roof_path(const RidgeView& ridges, Vec3<Real> from, Vec3<Re
   return path;
 }
 
-template <class Real>
-RF_HD WedgeShape<Real> wedge_shape(const Edge& edge) {
-  return {edge.tangent.as<Real>(), edge.normal.as<Real>(), static_cast<Real>(edge.exterior)};
-}
-
 /// Whether an edge has open air straight above it, as a roof's edge has and a wall's corner has not.
 template <class Real>
 RF_HD bool is_ridge(const WedgeShape<Real>& wedge) {
-  constexpr Real kUpright = Real(0.02);
+  constexpr Real kUpright = Real(0.02);  // About a degree, by which surveyed walls lean.
   if (square(wedge.tangent.z) + square(wedge.normal.z) < square(kUpright)) return false;
   const Real up = wedge.angle_of({0, 0, 1});
   return up > kUpright && up < wedge.n * kPi<Real> - kUpright;
 }
 
-/// Whether the roof path between two points stands for the bare path over the ridge from `a` to `b`.
+/// Whether the roof path between two points stands for the bare path over an edge.
 template <class Real>
-RF_HD bool replaced_by_roof_path(Vec3<Real> a, Vec3<Real> b, Vec3<Real> from, Vec3<Real> to) {
+RF_HD bool replaced_by_roof_path(const Edge& edge, Vec3<Real> from, Vec3<Real> to) {
+  if (!is_ridge(wedge_shape<Real>(edge))) return false;
+  const Vec3<Real> start = edge.start.as<Real>();
+  const Vec3<Real> end = start + edge.direction.as<Real>() * static_cast<Real>(edge.length);
   const Vec3<Real> level{to.x - from.x, to.y - from.y, 0};
-  const Real run = profile_crossing(a - from, b - from, level).run;
+  const Real run = profile_crossing(start - from, end - from, level).run;
   return run > 0 && run < dot(level, level);
 }
 

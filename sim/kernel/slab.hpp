@@ -9,12 +9,15 @@
 
 namespace rfsim {
 
+/// The `thickness_rad` of a slab without a far face.
+inline constexpr float kHalfSpace = -1;
+
 /// A material at one frequency.
 template <class Real>
-struct alignas(16) Slab {
+struct alignas(16) alignas(Real) Slab {
   Complex<Real> permittivity;
-  Real thickness_rad;  ///< Thickness times the free-space wavenumber; negative for a half-space.
-  Real scattering;     ///< Effective roughness S: the specular field is multiplied by sqrt(1 - S^2).
+  Real thickness_rad;  ///< Thickness times the free-space wavenumber, or kHalfSpace.
+  Real scattering;     ///< Effective roughness S; see wall.hpp.
 };
 
 template <class Real>
@@ -27,22 +30,29 @@ struct SlabResponse {
   PolarizedPair<Real> reflection, transmission;
 };
 
-/// Coefficients of the smooth slab, for the cosine of the angle from its normal.
+/// One face of a slab, as if there were no other behind it.
 template <class Real>
-RF_HD SlabResponse<Real> slab_response(const Slab<Real>& slab, Real cosine) {
+struct Interface {
+  PolarizedPair<Real> reflection;
+  Complex<Real> root;  ///< sqrt(permittivity - sin^2): the wavenumber across the slab, over that of free space.
+
+  /// What a wave loses on one way through.
+  [[nodiscard]] RF_HD Real nepers_through(const Slab<Real>& slab) const { return -root.im * slab.thickness_rad; }
+};
+
+/// Equations (37a) and (37b), for the cosine of the angle from the normal.
+template <class Real>
+RF_HD Interface<Real> interface_of(const Slab<Real>& slab, Real cosine) {
   const Complex<Real> root = principal_sqrt((square(cosine) - 1) + slab.permittivity);
   const Complex<Real> scaled_cosine = slab.permittivity * cosine;
-  // One interface: equations (37a) and (37b). Not const, or GCC could not vectorise them.
-  Complex<Real> te = (cosine - root) / (cosine + root);
-  Complex<Real> tm = (scaled_cosine - root) / (scaled_cosine + root);
+  return {{(cosine - root) / (cosine + root), (scaled_cosine - root) / (scaled_cosine + root)}, root};
+}
 
-  // Past this one-way loss, 260 dB, nothing comes through or back.
-  constexpr Real kOpaqueNepers = 30;
-  const Real nepers = -root.im * slab.thickness_rad;
-  if (slab.thickness_rad < 0 || nepers > kOpaqueNepers) return {{te, tm}, {}};
-
-  // All inner bounces: equations (43a), (43b) and (44), with one_way = exp(-jq).
-  const Complex<Real> one_way = phasor(-root.re * slab.thickness_rad) * exponential(-nepers);
+/// All bounces between a slab's two faces: equations (43a), (43b) and (44), with one_way = exp(-jq).
+template <class Real>
+RF_HD SlabResponse<Real> sum_of_bounces(const Slab<Real>& slab, const Interface<Real>& face) {
+  const Complex<Real> te = face.reflection.te, tm = face.reflection.tm;
+  const Complex<Real> one_way = phasor(-face.root.re * slab.thickness_rad) * exponential(-face.nepers_through(slab));
   const Complex<Real> both_ways = one_way * one_way;
   const Complex<Real> echo = Real(1) - both_ways;
   const Complex<Real> te_squared = te * te, tm_squared = tm * tm;
@@ -50,6 +60,17 @@ RF_HD SlabResponse<Real> slab_response(const Slab<Real>& slab, Real cosine) {
   const Complex<Real> tm_series = reciprocal(Real(1) - tm_squared * both_ways);
   return {{te * echo * te_series, tm * echo * tm_series},
           {(Real(1) - te_squared) * one_way * te_series, (Real(1) - tm_squared) * one_way * tm_series}};
+}
+
+/// Past this one-way loss, 260 dB, nothing comes through a slab or back from its far face.
+inline constexpr float kOpaqueNepers = 30;
+
+/// Coefficients of the smooth slab, for the cosine of the angle from its normal.
+template <class Real>
+RF_HD SlabResponse<Real> slab_response(const Slab<Real>& slab, Real cosine) {
+  const Interface<Real> face = interface_of(slab, cosine);
+  if (slab.thickness_rad == kHalfSpace || face.nepers_through(slab) > kOpaqueNepers) return {face.reflection, {}};
+  return sum_of_bounces(slab, face);
 }
 
 }  // namespace rfsim

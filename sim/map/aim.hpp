@@ -2,11 +2,11 @@
 
 #include <vector>
 
-#include "sim/map/kernel/source.hpp"
+#include "sim/map/kernel/site.hpp"
 
 namespace rfsim {
 
-/// The table for Source::aim that spreads rays evenly over the sphere.
+/// The table for SiteView::aim that spreads rays evenly over the sphere.
 std::vector<float> uniform_aim();
 
 /// The table that sends most rays where they land evenly over a map, and the rest evenly over the sphere. Upright

@@ -116,14 +116,14 @@ SamplingPlan::SamplingPlan(const Scene& scene) : rays(std::max<uint64_t>(scene.s
 }
 
 Lattice SamplingPlan::lattice(const Source& source, RayKind kind, uint32_t round, const uint32_t* knots) const {
-  Lattice lattice = make_lattice(source, kind, subkey(source.key, round), of[kind].bands,
+  Lattice lattice = make_lattice(source, kind, subkey(source.site.key, round), of[kind].bands,
                                  kind == kSourceRays ? rays_in(round) : of[kind].most_rays);
   lattice.guide = {knots, of[kind].knot_bits};
   return lattice;
 }
 
 Lattice SamplingPlan::trial_lattice(const Source& source, RayKind kind, uint32_t round) const {
-  return make_lattice(source, kind, subkey(scramble(source.key), round), of[kind].bands, of[kind].trial_rays);
+  return make_lattice(source, kind, subkey(scramble(source.site.key), round), of[kind].bands, of[kind].trial_rays);
 }
 
 PointPlan::PointPlan(uint64_t rays, uint64_t cells) {

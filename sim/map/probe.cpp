@@ -2,9 +2,10 @@
 
 #include "sim/cpu/cpu_backend.hpp"
 #include "sim/insides.hpp"
+#include "sim/kernel/pass.hpp"
 #include "sim/map/round_tracer.hpp"
+#include "sim/map/sites.hpp"
 #include "sim/map/solver.hpp"
-#include "sim/map/sources.hpp"
 
 namespace rfsim {
 namespace {
@@ -41,13 +42,13 @@ struct RayProbe::Job {
   Job(const Scene& scene, World& world)
       : uploads(host),
         surface(scene, world, uploads),
-        sources(scene, world, surface, uploads),
-        source(sources.make(0)) {}
+        placer(scene, world, surface, uploads),
+        source(placer.mount(placer.place(sites_of(scene).front()), 0)) {}
 
   CpuBackend host;
   Uploads uploads;
   PlacedSurface surface;
-  SourceMaker sources;
+  SitePlacer placer;
   Source source;
   BvhView bvh;
   std::vector<Round> rounds;
@@ -75,7 +76,7 @@ RayProbe::RayProbe(const Simulator& simulator) {
   for (uint32_t round = 0; round < plan.rounds; ++round) {
     job.rounds.push_back({plan.lattice(job.source, kSourceRays, round, job.knots.empty() ? nullptr : job.knots.data()),
                           &job.source,
-                          job.source.slabs,
+                          job.source.site.slabs,
                           ExactSums{job.sums.data(), job.surface.view().cells()},
                           {}});
   }

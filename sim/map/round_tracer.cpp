@@ -34,14 +34,6 @@ bool needs_general_rays(const Scene& scene) {
   return scene.terrain || scene.vegetation.mesh || lossy_air || scene.map_delay_spread || has_diffuse_rays(scene);
 }
 
-bool suits_waves(const Scene& scene) {
-  // With fewer rays side by side, neighbours seldom hit the same triangle.
-  constexpr uint64_t kRaysPerTriangle = 3;
-  const SamplingPlan plan(scene);
-  return !needs_general_rays(scene) &&
-         uint64_t{plan.rays_in(0)} * plan.bundle() >= kRaysPerTriangle * scene.mesh->triangles.size();
-}
-
 Walls walls_for_map(const Scene& scene, World& world, Uploads& uploads) {
   Walls walls = world.walls(scene.solver);
   if (has_diffuse_rays(scene)) walls.lobes = uploads.copy(make_lobes(scene.materials));
@@ -90,7 +82,7 @@ std::vector<Round> RoundTracer::make_rounds(const SourceGroup& group, uint32_t c
       uint64_t* bins = sums_.data() + (rounds.size() - member) * plan_.sums_per_round + member;
       rounds.push_back({lattice_of(source, round),
                         group.on_device.data() + source,
-                        group.sources[source].slabs,
+                        group.sources[source].site.slabs,
                         ExactSums{bins, batch_.surface.cells(), plan_.bundle_bits},
                         {}});
     }
@@ -200,10 +192,14 @@ void RoundTracer::trace_batch(SourceGroup& group, RayKind kind, uint32_t count) 
 
   const uint32_t cells = batch_.surface.cells();
   const Phase phase(world_.backend(), "fold rounds");
-  world_.run(MapPass{FoldPass{rounds.data(), count, group.rounds_done, cells,
-                              kind == kSourceRays ? group.statistics.data() : nullptr, group.slices.data(),
-                              group.delays[kind].data()}},
-             {group.sources.size() * cells});
+  const FoldPass fold{.rounds = rounds.data(),
+                      .rounds_per_source = count,
+                      .rounds_before = group.rounds_done,
+                      .cells = cells,
+                      .statistics = kind == kSourceRays ? group.statistics.data() : nullptr,
+                      .slices = group.slices.data(),
+                      .delays = group.delays[kind].data()};
+  world_.run(MapPass{fold}, {group.sources.size() * cells});
 }
 
 void RoundTracer::launch_rays(const SourceGroup& group, RayKind kind, const RoundBatch& batch, uint32_t count) {
@@ -211,24 +207,22 @@ void RoundTracer::launch_rays(const SourceGroup& group, RayKind kind, const Roun
   const bool from_edges = kind == kEdgeRays;
   const Phase phase(backend, from_edges ? "rays from edges" : "rays from transmitters");
   const MapPass pass = ray_pass(kind, batch);
-  const bool in_waves = !from_edges && backend.traces_waves() && suits_waves(scene_);
-  const Tracers tracers = in_waves ? world_.tracers_for_waves() : world_.tracers();
   const uint64_t items = batch.items();
+  // A ray from an edge costs about four from a transmitter.
   const uint64_t wanted =
       scene_.launch.batch > 0 ? scene_.launch.batch : backend.rays_per_launch() / (from_edges ? 4 : 1);
   const uint64_t step = (wanted + kRayGranule - 1) / kRayGranule * kRayGranule;
   const double edge_share = scene_.solver.diffraction ? 0.5 : 0;
   for (uint64_t first = 0; first < items; first += step) {
     const uint64_t size = std::min(step, items - first);
-    backend.run(pass, tracers, {size, first, true, scene_.launch});
+    world_.run(pass, {.count = size, .first = first, .is_ray_kernel = true, .overrides = scene_.launch});
     if (!control_.progress) continue;
     backend.wait();
     const double launched = static_cast<double>(first + size) / static_cast<double>(items);
     const double batch_done = from_edges ? 1 - edge_share * (1 - launched) : (1 - edge_share) * launched;
     const double group_done = (group.rounds_done + batch_done * count) / plan_.rounds;
-    share_done_ =
-        (static_cast<double>(group.first_transmitter) + group_done * static_cast<double>(group.sources.size())) /
-        static_cast<double>(scene_.transmitters.size());
+    share_done_ = (static_cast<double>(group.sources_before) + group_done * static_cast<double>(group.sources.size())) /
+                  static_cast<double>(group.sources_in_all);
     control_.progress(share_done_);
   }
 }

@@ -4,14 +4,16 @@
 
 #include "rfsim/simulator.hpp"
 #include "sim/map/kernel/fold_pass.hpp"
-#include "sim/map/layout.hpp"
+#include "sim/map/lit_edges.hpp"
 
 namespace rfsim {
 
 /// Sources whose rounds are traced together, and their running statistics, [source, cell].
 struct SourceGroup {
-  size_t first_transmitter = 0;
+  size_t sources_before = 0, sources_in_all = 1;  ///< Where the group stands in the job, for its progress.
+  std::vector<uint32_t> transmitters;
   std::vector<Source> sources;
+  std::vector<LitEdges> lit_edges;  ///< What the sources point into.
   Buffer<Source> on_device;
   std::array<Buffer<uint32_t>, kRayKinds> knots;  ///< Of the guides, [source, knot]; empty without.
   Buffer<RoundStatistics> statistics;
@@ -27,8 +29,6 @@ bool needs_rays(const Scene& scene, const PreparedGeometry& geometry);
 
 /// Whether its rays need the kernels with terrain, lossy air, diffuse rays and delays compiled in.
 bool needs_general_rays(const Scene& scene);
-/// Whether a CPU that can should trace the map's rays from transmitters in waves.
-bool suits_waves(const Scene& scene);
 
 /// The walls with their diffuse lobes, if the scene has any.
 Walls walls_for_map(const Scene& scene, World& world, Uploads& uploads);

@@ -1,13 +1,20 @@
 #pragma once
 
 #include "rfsim/simulator.hpp"
-#include "sim/backend/processor.hpp"
+#include "sim/map/sink.hpp"
+#include "sim/map/sites.hpp"
 
 namespace rfsim {
 
-/// Sets `results.map`, and adds to its rays, warnings and download time. Returns the work that it took from the back
-/// end's tally; the rest is still there.
-Work solve_map(const Scene& scene, World& world, const SolveControl& control, Results& results);
+struct MapReport {
+  Work work;  ///< What the solver took from the back end's tally; the rest is still there.
+  uint64_t rays = 0;
+  Warnings warnings;
+};
+
+/// Traces the scene's map for some of its sites, and hands each finished window to the sink.
+MapReport solve_map(const Scene& scene, const std::vector<Site>& sites, World& world, const SolveControl& control,
+                    MapSink& sink);
 
 /// The knots that guide the first transmitter's rays; none if they are not guided.
 std::vector<uint32_t> learn_first_guide(const Scene& scene, World& world);

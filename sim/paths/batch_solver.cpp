@@ -1,29 +1,38 @@
 #include "sim/paths/batch_solver.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/stopwatch.hpp"
 #include "geometry/parallel.hpp"
 #include "sim/paths/neighbours.hpp"
 
 namespace rfsim {
+namespace {
 
-BatchSolver::BatchSolver(const PathSetup& setup, const Explorer& transmitter)
+/// There may be thousands of receivers, so each gets a thousandth of the transmitter's rays: enough for the walls
+/// nearby at least, and at most what keeps a batch's discoveries in memory.
+uint32_t default_receiver_rays(uint64_t rays) {
+  return static_cast<uint32_t>(std::clamp<uint64_t>(rays / 1000, 4096, 65536));
+}
+
+}  // namespace
+
+BatchSolver::BatchSolver(const PathSetup& setup, const Explorer& transmitter, PathEvaluator& evaluator)
     : setup_(setup),
       backend_(setup.world().backend()),
       transmitter_(transmitter),
+      evaluator_(evaluator),
       receivers_(setup, &transmitter),
-      receiver_rays_(setup.scene().solver.receiver_rays.value_or(
-          std::clamp<uint64_t>(setup.scene().solver.rays / 1000, 4096, 65536))),
+      receiver_rays_(setup.scene().solver.receiver_rays.value_or(default_receiver_rays(setup.scene().solver.rays))),
       candidates_(backend_),
       paths_(backend_),
-      interactions_(backend_) {}
+      vertices_(backend_) {}
 
-void BatchSolver::solve(std::vector<Target> targets, std::vector<LinkBuilder>& builders) {
+void BatchSolver::solve(std::vector<Target> targets, std::vector<LinkBuilder>& builders, FoundBatch* kept) {
   const Phase phase(backend_, "solve paths");
   targets_ = std::move(targets);
   builders_ = &builders;
+  kept_ = kept;
   bytes_ = 0;
   upload_targets();
   find_specular();
@@ -37,12 +46,16 @@ void BatchSolver::solve(std::vector<Target> targets, std::vector<LinkBuilder>& b
     find_joined_edges();
   }
   for (const LinkBuilder& builder : builders) bytes_ += builder.bytes();
+  if (kept == nullptr) return;
+  for (size_t i = 0; i < targets_.size(); ++i) kept->targets[i].floor = targets_[i].floor;
+  bytes_ += kept->list.paths.size() * sizeof(FoundPath) + kept->list.vertices.size() * sizeof(Interaction);
 }
 
 void BatchSolver::upload_targets() {
   backend_.with_threads([&] {
     parallel_each(
-        targets_.size(), [&](size_t i) { targets_[i].floor = (*builders_)[i].floor(); }, 256);
+        targets_.size(),
+        [&](size_t i) { targets_[i].floor = diffraction_floor((*builders_)[i].sort_and_sum(), evaluator_, i); }, 256);
   });
   ensure_size(backend_, device_targets_, targets_.size());
   backend_.copy_in(device_targets_.data(), targets_.data(), targets_.size() * sizeof(Target));
@@ -50,29 +63,24 @@ void BatchSolver::upload_targets() {
 
 template <class Pass>
 void BatchSolver::run_and_collect(size_t count, size_t first, size_t points_each) {
-  const SolveContext context{setup_.view(),
-                             candidates_.data(),
-                             device_targets_.data(),
-                             transmitter_.chains(),
-                             receivers_.chains(),
-                             paths_.start(count),
-                             interactions_.start(count * points_each)};
+  const SolveContext context{.scene = setup_.view(),
+                             .candidates = candidates_.data(),
+                             .targets = device_targets_.data(),
+                             .transmitter_chains = transmitter_.chains(),
+                             .receiver_chains = receivers_.chains(),
+                             .paths = paths_.start(count),
+                             .vertices = vertices_.start(count * points_each)};
   setup_.run(Pass{context}, count, first);
-  backend_.wait();
+  const size_t found = paths_.size();
+  if (found == 0) return;
   const Stopwatch clock;
-  const std::vector<FoundPath> paths = paths_.to_vector();
-  const std::vector<Interaction> interactions = interactions_.to_vector();
+  const std::vector<Interaction> vertices = vertices_.to_vector(vertices_.size());
+  if (kept_ != nullptr) {
+    for (const FoundPath& path : paths_.to_vector(found)) kept_->list.add(path, vertices);
+  }
   download_ms_ += clock.elapsed_ms();
-
-  std::vector<uint32_t> ends(targets_.size() + 1), by_target(paths.size());
-  for (const FoundPath& path : paths) ++ends[path.target + 1];
-  std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  for (uint32_t i = 0; i < paths.size(); ++i) by_target[ends[paths[i].target]++] = i;
-  const auto add_to_link = [&](size_t target) {
-    for (uint32_t i = target == 0 ? 0 : ends[target - 1]; i < ends[target]; ++i)
-      (*builders_)[target].add(paths[by_target[i]], interactions.data());
-  };
-  backend_.with_threads([&] { parallel_each(targets_.size(), add_to_link, 8); });
+  evaluator_.propagate(paths_.data(), vertices_.data(), found);
+  add_to_links(evaluator_.apply_antennas(), vertices, backend_, *builders_);
 }
 
 template <class Pass, class Append>
@@ -82,6 +90,7 @@ void BatchSolver::solve_candidates(const Append& append) {
   candidates_each_ = std::max(candidates_each_, count / targets_.size());
   bytes_ += count * sizeof(Candidate);
   const uint32_t depth = setup_.view().max_depth;
+  // Any candidate may turn out to be a path.
   const size_t step =
       std::clamp<size_t>(backend_.batch_memory() / 4 / (sizeof(FoundPath) + depth * sizeof(Interaction)), 1, 1 << 20);
   for (size_t first = 0; first < count; first += step)

@@ -8,10 +8,11 @@ namespace rfsim {
 /// Finds the paths from one transmitter that has explored to a batch of receivers at a time.
 class BatchSolver {
  public:
-  BatchSolver(const PathSetup& setup, const Explorer& transmitter);
+  BatchSolver(const PathSetup& setup, const Explorer& transmitter, PathEvaluator& evaluator);
 
-  /// Adds the paths to each target to its builder.
-  void solve(std::vector<Target> targets, std::vector<LinkBuilder>& builders);
+  /// Finds one kind of path after another. Each kind is evaluated into the targets' builders at once, since what a link
+  /// has so far decides which edges are worth trying. `kept`, unless null, gets the paths as found, and the floors.
+  void solve(std::vector<Target> targets, std::vector<LinkBuilder>& builders, FoundBatch* kept);
 
   /// What the last batch needed, here and on the back end.
   [[nodiscard]] size_t bytes() const { return bytes_; }
@@ -36,15 +37,17 @@ class BatchSolver {
   const PathSetup& setup_;
   Processor& backend_;
   const Explorer& transmitter_;
+  PathEvaluator& evaluator_;
   Explorer receivers_;
   uint32_t receiver_rays_;
   std::vector<Target> targets_;
   std::vector<LinkBuilder>* builders_ = nullptr;
+  FoundBatch* kept_ = nullptr;
   Buffer<Target> device_targets_;
   ListBuffer<Candidate> candidates_;
   ListBuffer<FoundPath> paths_;
-  ListBuffer<Interaction> interactions_;
-  size_t candidates_each_ = 1024;
+  ListBuffer<Interaction> vertices_;
+  size_t candidates_each_ = 1024;  ///< A first guess, by receiver.
   size_t bytes_ = 0;
   uint64_t rays_ = 0;
   double download_ms_ = 0;

@@ -8,7 +8,10 @@
 namespace rfsim {
 namespace {
 
+/// Repeats are dropped and progress is reported between rounds. The size is part of what a seed means.
 constexpr uint64_t kRaysPerExploringRound = 1 << 20;
+/// Of the filter, and of the first list of discoveries, which grows if it must: 32 MB each.
+constexpr uint64_t kMostSlots = 1 << 22;
 
 }  // namespace
 
@@ -37,23 +40,19 @@ uint64_t Explorer::run(const std::vector<Vec3d>& sources, uint64_t rays, const s
 uint64_t Explorer::discover(uint32_t sources, uint64_t rays, const std::function<void(double)>& progress) {
   const SolverSettings& settings = setup_.scene().solver;
   const PathScene& view = setup_.view();
-  const uint64_t slots = std::bit_ceil(std::min<uint64_t>(2 * rays * sources, 1 << 22));
+  const uint64_t slots = std::bit_ceil(std::min<uint64_t>(2 * rays * sources, kMostSlots));
   ensure_size(backend_, filter_, slots);
   filter_.fill_bytes(0);
-  if (keys_.size() == 0) make_room(std::min<uint64_t>(rays * sources * (setup_.diffracts() ? 4 : 2), 1 << 22));
-  DiscoverPass pass{setup_.world().walls(settings),
-                    setup_.ray_slabs(),
-                    view.exact.surface_of,
-                    view.edges,
-                    transmitter_ == nullptr ? nullptr : transmitter_->edge_depths_.data(),
-                    view.patch_of,
-                    sources_.data(),
-                    {},
-                    transmitter_ != nullptr,
-                    false,
-                    {filter_.data(), slots - 1},
-                    {},
-                    nullptr};
+  if (keys_.size() == 0) make_room(std::min<uint64_t>(rays * sources * (setup_.diffracts() ? 4 : 2), kMostSlots));
+  DiscoverPass pass{.walls = setup_.world().walls(settings),
+                    .slabs = setup_.ray_slabs(),
+                    .surface_of = view.exact.surface_of,
+                    .edges = view.edges,
+                    .edge_depths = transmitter_ == nullptr ? nullptr : transmitter_->edge_depths_.data(),
+                    .rough_patch_of = view.patch_of,
+                    .sources = sources_.data(),
+                    .from_receivers = transmitter_ != nullptr,
+                    .filter = {filter_.data(), slots - 1}};
 
   uint64_t launched = 0, merged = 0;
   for (uint64_t round = 0; launched < rays && !cut_short_; ++round) {
@@ -82,7 +81,10 @@ void Explorer::launch_round(DiscoverPass pass, uint64_t items) {
     pass.keys = {keys_.data(), counter_.data(), keys_.size()};
     pass.values = values_.data();
     for (uint64_t first = 0; first < items; first += step) {
-      setup_.world().run(PathPass{pass}, Launch{std::min(step, items - first), first, true, overrides});
+      setup_.world().run(
+          PathPass{pass},
+          Launch{
+              .count = std::min(step, items - first), .first = first, .is_ray_kernel = true, .overrides = overrides});
     }
     const uint64_t needed = counter_.at(0);
     if (needed <= keys_.size()) {
@@ -150,12 +152,12 @@ void Explorer::index_direct_edges() {
   const Buffer<Sighting> copies(backend_, direct_count_);
   setup_.run(CopySightingsPass{sightings_.data(), direct_.data(), copies.data()}, direct_count_);
   std::vector<Sighting> lit = copies.to_vector(direct_count_);
-  std::erase_if(lit, [](const Sighting& sighting) { return sighting.feature % 2 != 0; });
+  std::erase_if(lit, [](const Sighting& sighting) { return !sighting.feature.is_edge(); });
 
   const std::vector<Edge>& edges = setup_.world().host_edges().edges;
   std::vector<Vec3d> starts;
   starts.reserve(lit.size());
-  for (const Sighting& sighting : lit) starts.push_back(edges[sighting.feature / 2].start);
+  for (const Sighting& sighting : lit) starts.push_back(edges[sighting.feature.index()].start);
   const std::vector<uint32_t> order = spatial_order(starts);
   std::vector<Sighting> sorted;
   std::vector<Box<double>> boxes;
@@ -163,7 +165,7 @@ void Explorer::index_direct_edges() {
   for (uint32_t walls = 0; walls < setup_.view().max_depth; ++walls) {
     for (const uint32_t i : order) {
       if (lit[i].interactions != walls) continue;
-      const Edge& edge = edges[lit[i].feature / 2];
+      const Edge& edge = edges[lit[i].feature.index()];
       sorted.push_back(lit[i]);
       boxes.emplace_back().add(edge.start);
       boxes.back().add(edge.start + edge.direction * edge.length);

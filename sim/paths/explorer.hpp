@@ -31,7 +31,6 @@ class Explorer {
   /// Of a transmitter. Null sightings: there are none.
   [[nodiscard]] const DirectEdges& direct_edges() const { return direct_edges_; }
   /// Of receivers.
-
   [[nodiscard]] Discoveries discoveries() const {
     return {keys_.data(), values_.data(), static_cast<uint32_t>(size_), 0, 0};
   }

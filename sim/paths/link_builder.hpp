@@ -1,30 +1,24 @@
 #pragma once
 
 #include "rfsim/paths.hpp"
-#include "rfsim/scene.hpp"
-#include "sim/paths/kernel/records.hpp"
+#include "sim/paths/evaluator.hpp"
 
 namespace rfsim {
 
 /// Diffracted paths with less than this share of their link's power are not kept: 50 dB.
 inline constexpr double kFaintestDiffraction = 1e-5;
 
-/// A device with its antenna ready for use on the host.
-struct Terminal {
-  const Device* device;
-  AntennaModel antenna;
-};
+/// See Target::floor, for a link with this much power between the ends of an evaluator.
+float diffraction_floor(double link_power, const PathEvaluator& ends, size_t target);
 
-/// Gathers the solved paths between two devices, and applies their antennas.
+/// Gathers the evaluated paths between two devices, and prunes them when it has all.
 class LinkBuilder {
  public:
-  LinkBuilder(const Terminal& transmitter, const Terminal& receiver, double frequency_hz);
+  /// `vertices` is the list that the path's index refers to.
+  void add(const EvaluatedPath& evaluated, const Interaction* vertices);
 
-  /// `interactions` is the list that the path's index refers to.
-  void add(const FoundPath& found, const Interaction* interactions);
-
-  /// See Target::floor. It depends on which paths have been added, but not on their order.
-  [[nodiscard]] float floor();
+  /// Between single elements. It depends on which paths have been added, but not on their order.
+  double sort_and_sum();
 
   /// Keeps at most `most` diffracted paths, and as many scattered ones. Returns the share of the link's power that
   /// went with the diffracted paths over that limit.
@@ -41,15 +35,16 @@ class LinkBuilder {
     PathKind kind;
   };
 
-  double sort_and_sum();
-  std::vector<Entry*> strongest_first(PathKind kind);
+  std::vector<Entry*> entries_of(PathKind kind);
   double drop_weak_diffraction(uint32_t most, double total);
   void thin_scattering(uint32_t most);
 
-  Terminal transmitter_, receiver_;
-  double wavelength_m_;
   std::vector<Entry> entries_;
   std::vector<Interaction> interactions_;
 };
+
+/// Adds each path to the builder of its target.
+void add_to_links(const std::vector<EvaluatedPath>& paths, const std::vector<Interaction>& vertices, Processor& backend,
+                  std::vector<LinkBuilder>& builders);
 
 }  // namespace rfsim

@@ -36,7 +36,9 @@ class ListBuffer {
   }
 
   [[nodiscard]] const Item* data() const { return items_.data(); }
-  [[nodiscard]] std::vector<Item> to_vector() const { return items_.to_vector(count_.at(0)); }
+  /// Waits for the back end.
+  [[nodiscard]] size_t size() const { return count_.at(0); }
+  [[nodiscard]] std::vector<Item> to_vector(size_t count) const { return items_.to_vector(count); }
 
  private:
   Processor& backend_;

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "sim/kernel/crossing.hpp"
-#include "sim/paths/solver.hpp"
 
 namespace rfsim {
 namespace {

@@ -17,4 +17,7 @@ struct Placement {
 /// scenes would otherwise send paths exactly through corners, where they would count twice or not at all.
 Placement place_device(const Device& device, const PreparedGeometry& geometry, const BvhView& bvh);
 
+/// The receivers of `scene.random_receivers`.
+std::vector<Receiver> drop_receivers(const Scene& scene, World& world);
+
 }  // namespace rfsim

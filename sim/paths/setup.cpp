@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/physics/scattering.hpp"
+#include "sim/physics/material.hpp"
 
 namespace rfsim {
 namespace {
@@ -29,7 +29,6 @@ PathSetup::PathSetup(const Scene& scene, World& world)
   const SolverSettings& settings = scene.solver;
   view_.bvh = world.bvh();
   view_.exact = world.exact();
-  view_.faces = world.walls(settings).faces;
   view_.max_depth = settings.max_depth;
   view_.transmission = settings.transmission;
   if (settings.max_depth == 0 || geometry.triangles.empty()) return;
@@ -48,7 +47,6 @@ void PathSetup::add_rough_patches() {
   std::vector<uint32_t> surfaces(geometry.patches);
   for (size_t triangle = 0; triangle < geometry.triangles.size(); ++triangle)
     surfaces[geometry.patch_of[triangle]] = geometry.surface_of[triangle];
-  view_.lobes = lasting_.copy(make_lobes(scene_.materials));
   view_.patch_of = lasting_.share(geometry.patch_of);
   view_.patch_surfaces = lasting_.copy(surfaces);
   view_.patch_windows = lasting_.copy(group_windows(geometry, geometry.patch_of, geometry.patches));
@@ -57,8 +55,6 @@ void PathSetup::add_rough_patches() {
 void PathSetup::tune(double frequency_hz) {
   tuned_ = Uploads(world_.backend());
   view_.wavenumber = 2 * kPi<double> * frequency_hz / kSpeedOfLight;
-  view_.slabs = tuned_.copy(make_slabs<double>(scene_.materials, frequency_hz));
-  view_.medium = world_.medium(scene_, frequency_hz, tuned_);
   ray_slabs_ = tuned_.copy(make_slabs<float>(scene_.materials, frequency_hz));
 }
 

@@ -6,7 +6,7 @@
 
 namespace rfsim {
 
-/// The scene as the path passes see it, at one frequency at a time.
+/// The scene as the passes that find paths see it, at one frequency at a time.
 class PathSetup {
  public:
   PathSetup(const Scene& scene, World& world);
@@ -20,7 +20,7 @@ class PathSetup {
 
   // Whether a mechanism is switched on and has something to act on.
   [[nodiscard]] bool diffracts() const { return view_.edges.count > 0; }
-  [[nodiscard]] bool scatters() const { return view_.lobes != nullptr; }
+  [[nodiscard]] bool scatters() const { return view_.patch_windows != nullptr; }
   [[nodiscard]] bool passes_over_roofs() const { return view_.ridges.bvh.nodes != nullptr; }
 
   template <class Pass>

@@ -3,30 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "geometry/parallel.hpp"
 #include "sim/paths/batch_solver.hpp"
+#include "sim/paths/link_table.hpp"
 #include "sim/paths/neighbours.hpp"
 #include "sim/paths/placement.hpp"
 
 namespace rfsim {
 namespace {
-
-/// Makes antennas ready on the host; those that have only a pattern file in common share its gains.
-class TerminalMaker {
- public:
-  Terminal make(const Device& device) {
-    const Antenna& antenna = device.antenna;
-    std::vector<float>& table =
-        tables_[antenna.weights.empty() ? static_cast<const void*>(antenna.grid.get()) : &antenna];
-    if (table.empty()) table = antenna_table(antenna);
-    return {&device, antenna_model(antenna, table.data())};
-  }
-
- private:
-  std::map<const void*, std::vector<float>> tables_;
-};
 
 /// Names the first of some receivers, and counts the others.
 Warning about_receivers(const char* kind, const Scene& scene, const std::vector<uint32_t>& indices,
@@ -45,20 +30,20 @@ class PathSolver {
         results_(results),
         setup_(scene, world),
         explorer_(setup_),
-        batches_(setup_, explorer_),
-        paths_(std::make_shared<PathResults>()) {}
-
-  void solve() {
+        evaluator_(world),
+        batches_(setup_, explorer_, evaluator_) {
     place_receivers();
-    paths_->transmitters = scene_.transmitters.size();
-    paths_->receivers = scene_.receivers.size();
-    paths_->links.resize(paths_->transmitters * paths_->receivers);
-    lost_.resize(paths_->links.size());
+  }
+
+  [[nodiscard]] const std::vector<Placement>& placements() const { return placements_; }
+
+  /// Gives each batch to the table once it is evaluated, or else to `keep` as it was found.
+  void solve(LinkTable* table, const FoundSink& keep) {
+    table_ = table;
+    keep_ = keep;
     for (uint32_t i = 0; i < scene_.transmitters.size(); ++i) solve_transmitter(i);
-    report_limits();
     results_.rays += batches_.rays();
-    results_.timing_ms.download += batches_.download_ms();
-    results_.paths = paths_;
+    results_.timing_ms.download += batches_.download_ms() + evaluator_.download_ms();
   }
 
  private:
@@ -82,16 +67,11 @@ class PathSolver {
   }
 
   /// Receivers in spatial order, but for those that are at the transmitter.
-  std::vector<uint32_t> start_links(uint32_t index) {
+  std::vector<uint32_t> receivers_of(uint32_t index) {
     constexpr double kSamePlaceM = 1e-3;
     const Transmitter& transmitter = scene_.transmitters[index];
     std::vector<uint32_t> apart, coincident;
     for (const uint32_t receiver : order_) {
-      Link& link = paths_->links[index * paths_->receivers + receiver];
-      link.transmitter = index;
-      link.receiver = receiver;
-      link.indoor = placements_[receiver].covered;
-      link.origin = world_.geometry().origin;
       (length(scene_.receivers[receiver].position - transmitter.position) < kSamePlaceM ? coincident : apart)
           .push_back(receiver);
     }
@@ -108,16 +88,19 @@ class PathSolver {
   void solve_transmitter(uint32_t index) {
     const Transmitter& transmitter = scene_.transmitters[index];
     const Placement source = place_device(transmitter, world_.geometry(), world_.host_bvh().view());
-    const std::vector<uint32_t> receivers = start_links(index);
+    const std::vector<uint32_t> receivers = receivers_of(index);
     const bool explores_from_receivers = setup_.diffracts() || setup_.scatters();
     const auto rays = static_cast<double>(scene_.solver.rays);
-    const double exploring_share =
-        rays / (rays + (explores_from_receivers ? 2e4 : 1e3) * static_cast<double>(receivers.size()));
+    // For the progress bar alone: a receiver costs about this many of the transmitter's rays.
+    const double rays_per_receiver = explores_from_receivers ? 2e4 : 1e3;
+    const double exploring_share = rays / (rays + rays_per_receiver * static_cast<double>(receivers.size()));
     const auto report = [&](double done) {
       if (control_.progress) control_.progress((index + done) / static_cast<double>(scene_.transmitters.size()));
     };
 
     setup_.tune(transmitter.frequency_hz);
+    evaluator_.set_media(scene_, transmitter);
+    evaluator_.set_transmitter(transmitter, source.position);
     const uint64_t launched =
         explorer_.run({source.position}, scene_.solver.rays, [&](double done) { report(done * exploring_share); });
     results_.rays += launched;
@@ -129,6 +112,7 @@ class PathSolver {
                       transmitter.name, Explorer::kMostDiscoveries, launched));
     }
 
+    // The first batch is small enough for any scene, and shows what memory a receiver takes.
     size_t size = explores_from_receivers ? 8 : (world_.backend().is_host() ? 256 : 1024);
     for (size_t first = 0; first < receivers.size();) {
       size = std::min({size, receivers.size() - first, size_t{Discovery::kMaxSources}});
@@ -145,44 +129,20 @@ class PathSolver {
   }
 
   void solve_batch(uint32_t index, const Placement& source, const uint32_t* receivers, size_t count) {
-    const Transmitter& transmitter = scene_.transmitters[index];
-    const Terminal sender = terminals_.make(transmitter);
+    FoundBatch batch{index, source.position, {}, {}};
     std::vector<Target> targets;
-    std::vector<LinkBuilder> builders;
-    builders.reserve(count);
     for (size_t i = 0; i < count; ++i) {
       const Placement& place = placements_[receivers[i]];
       targets.push_back({place.position, setup_.passes_over_roofs() && !source.covered && !place.covered, 0});
-      builders.emplace_back(sender, terminals_.make(scene_.receivers[receivers[i]]), transmitter.frequency_hz);
+      batch.targets.push_back({receivers[i], place.position});
     }
-    batches_.solve(std::move(targets), builders);
-    const auto finish = [&](size_t i) {
-      const size_t link = index * paths_->receivers + receivers[i];
-      lost_[link] = builders[i].finish(scene_.solver.paths_per_link, paths_->links[link]);
-    };
-    world_.backend().with_threads([&] { parallel_each(count, finish, 8); });
-  }
-
-  void report_limits() {
-    if (const auto capped = std::ranges::count_if(lost_, [](double share) { return share > 0; }); capped > 0) {
-      const std::string wording = fmt::format(
-          "{{0}} link(s) had more than {} diffracted paths (solver.paths_per_link); leaving out the weakest cost at "
-          "most {{1:.3f}} dB",
-          scene_.solver.paths_per_link);
-      results_.warnings.add(Warning::counting(
-          "paths_over_limit",
-          {wording, static_cast<uint64_t>(capped), std::ceil(-1e4 * std::log10(1 - std::ranges::max(lost_))) / 1e3}));
-    }
-    if (!scene_.channel) return;
-    const uint32_t most = scene_.channel->max_paths;
-    if (const auto capped =
-            std::ranges::count_if(paths_->links, [&](const Link& link) { return link.paths.size() > most; });
-        capped > 0) {
-      results_.warnings.add(
-          "responses_over_limit", {},
-          fmt::format("{} link(s) have more than {} paths (channel.max_paths); their impulse and frequency responses "
-                      "hold the strongest",
-                      capped, most));
+    evaluator_.set_receivers(scene_.receivers, batch.targets);
+    std::vector<LinkBuilder> builders(count);
+    batches_.solve(std::move(targets), builders, table_ == nullptr ? &batch : nullptr);
+    if (table_ != nullptr) {
+      table_->store(batch, evaluator_.transmitter().antenna.ports, builders);
+    } else {
+      keep_(std::move(batch));
     }
   }
 
@@ -192,19 +152,30 @@ class PathSolver {
   Results& results_;
   PathSetup setup_;
   Explorer explorer_;
+  PathEvaluator evaluator_;
   BatchSolver batches_;
-  TerminalMaker terminals_;
   std::vector<Placement> placements_;
   std::vector<uint32_t> order_;
-  std::shared_ptr<PathResults> paths_;
-  std::vector<double> lost_;  ///< By link: the share of its power that the limit on paths cost.
+  LinkTable* table_ = nullptr;
+  FoundSink keep_;
 };
 
 }  // namespace
 
 void solve_paths(const Scene& scene, World& world, const SolveControl& control, Results& results) {
   const Phase phase(world.backend(), "paths");
-  PathSolver(scene, world, control, results).solve();
+  PathSolver solver(scene, world, control, results);
+  LinkTable table(scene, world, solver.placements());
+  solver.solve(&table, {});
+  table.hand_over(results);
+}
+
+std::vector<Placement> find_paths(const Scene& scene, World& world, const SolveControl& control, Results& results,
+                                  const FoundSink& keep) {
+  const Phase phase(world.backend(), "find paths");
+  PathSolver solver(scene, world, control, results);
+  solver.solve(nullptr, keep);
+  return solver.placements();
 }
 
 }  // namespace rfsim

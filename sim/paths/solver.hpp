@@ -1,13 +1,18 @@
 #pragma once
 
-#include "rfsim/simulator.hpp"
+#include "sim/paths/found_paths.hpp"
 
 namespace rfsim {
 
-/// The receivers of `scene.random_receivers`.
-std::vector<Receiver> drop_receivers(const Scene& scene, World& world);
+// Both add to the results' rays, warnings and download time. The simulator books all else.
 
-/// Sets `results.paths`, and adds to its rays, warnings and download time. The simulator books all else.
+/// Finds, evaluates and prunes a batch of receivers at a time, and sets `results.paths`.
 void solve_paths(const Scene& scene, World& world, const SolveControl& control, Results& results);
+
+using FoundSink = std::function<void(FoundBatch)>;
+
+/// Only finds. Returns where it placed each receiver.
+std::vector<Placement> find_paths(const Scene& scene, World& world, const SolveControl& control, Results& results,
+                                  const FoundSink& keep);
 
 }  // namespace rfsim

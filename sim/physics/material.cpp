@@ -96,7 +96,7 @@ std::vector<Slab<Real>> make_slabs(const std::vector<Material>& materials, doubl
     const std::complex<double> permittivity = relative_permittivity(material, frequency_hz);
     // Far beyond any metal, and still safe to square in single precision.
     const double loss = std::max(permittivity.imag(), -1e15);
-    const double thickness = std::isinf(material.thickness_m) ? -1 : material.thickness_m * wavenumber;
+    const double thickness = std::isinf(material.thickness_m) ? kHalfSpace : material.thickness_m * wavenumber;
     slabs.push_back({{static_cast<Real>(permittivity.real()), static_cast<Real>(loss)},
                      static_cast<Real>(thickness),
                      static_cast<Real>(material.scattering)});

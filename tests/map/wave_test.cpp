@@ -1,5 +1,6 @@
 // The CPU's waves, at each vector width, against the one-ray code that the GPU shares.
 
+#include "sim/cpu/wave/wave.hpp"
 #include "geometry/import/city.hpp"
 #include "sim/cpu/cpu_backend.hpp"
 #include "tests/map/expectations.hpp"
@@ -7,30 +8,18 @@
 namespace rfsim::test {
 namespace {
 
-class NarrowCpu : public CpuBackend {
- public:
-  NarrowCpu(unsigned lanes, unsigned threads) : CpuBackend(threads) { limit_lanes(lanes); }
-
-  using CpuBackend::run;
-  void run(const MapPass& pass, const Tracers& tracers, const Launch& launch) override {
-    ran_waves = ran_waves || tracers.beams != nullptr;
-    CpuBackend::run(pass, tracers, launch);
-  }
-
-  bool ran_waves = false;
-};
-
 Results solve_with_lanes(const Scene& scene, unsigned lanes, unsigned threads = 0) {
-  const auto backend = std::make_shared<NarrowCpu>(lanes, threads);
+  const auto backend = std::make_shared<CpuBackend>(threads);
+  backend->limit_lanes(lanes);
   Results results = Simulator(scene, backend).solve();
-  EXPECT_EQ(backend->ran_waves, lanes > 1);
+  EXPECT_EQ(backend->launches_in_waves() > 0, lanes > 1);
   return results;
 }
 
 class Waves : public testing::TestWithParam<unsigned> {
  protected:
   void SetUp() override {
-    if (!NarrowCpu(GetParam(), 1).traces_waves()) GTEST_SKIP() << "the processor has no AVX2";
+    if (widest_wave_tracer(GetParam()) == nullptr) GTEST_SKIP() << "the processor has no AVX2";
   }
 
   static Results in_waves(const Scene& scene, unsigned threads = 0) {

@@ -20,8 +20,9 @@ enum class InteractionKind : char {
 struct Interaction {
   Vec3f offset;  ///< From the origin of the local frame.
   char letter;   ///< Of its kind.
-  /// The triangle of the scene's mesh that it lies on; for an edge, one that ends there. kNone for a bend over a roof.
-  uint32_t face = kNone;
+  /// The triangle of the scene's mesh that it lies on; for an edge, one of those that form it. kNone for a bend over a
+  /// roof.
+  uint32_t face;
 
   RF_HD static Interaction at(Vec3f offset, InteractionKind kind, uint32_t face) {
     return {offset, static_cast<char>(kind), face};

@@ -3,6 +3,8 @@
 
 #include <immintrin.h>
 
+#include <array>
+
 #include "geometry/kernel/portable.hpp"
 
 namespace rfsim::RFSIM_WAVE {
@@ -37,6 +39,9 @@ RF_HD int count_of(Lanes lanes) {
 
 RF_HD Floats fused(Floats a, Floats b, Floats c) {
   return _mm512_fmadd_ps(a, b, c);
+}
+RF_HD Floats square_root(Floats a) {
+  return _mm512_maskz_sqrt_ps(0xFFFF, a);
 }
 RF_HD Floats smaller(Floats a, Floats b) {
   return _mm512_maskz_min_ps(0xFFFF, a, b);
@@ -80,6 +85,9 @@ RF_HD Floats every_other(Floats a, Floats b) {
 
 RF_HD Floats fused(Floats a, Floats b, Floats c) {
   return _mm256_fmadd_ps(a, b, c);
+}
+RF_HD Floats square_root(Floats a) {
+  return _mm256_sqrt_ps(a);
 }
 RF_HD Floats smaller(Floats a, Floats b) {
   return _mm256_min_ps(a, b);

@@ -4,52 +4,10 @@
 #include <memory>
 #include <vector>
 
-#include "sim/cpu/wave/lanes.hpp"
+#include "sim/cpu/wave/packet.hpp"
 #include "sim/cpu/wave/wave.hpp"
 
 namespace rfsim::RFSIM_WAVE {
-
-/// A MapRay for each lane, without what all rays of a step share.
-struct RayPacket {
-  Vectors origin, direction, field_re, field_im;
-  Floats roulette, focus_m;
-  Ints key;
-  Ints member;  ///< Which round of the bundle.
-
-  [[nodiscard]] RF_HD MapRay<1> ray(int lane, uint32_t depth, const Round* round) const {
-    MapRay<1> ray{};
-    ray.origin = origin.at(lane);
-    ray.direction = direction.at(lane);
-    ray.field[0] = {field_re.at(lane), field_im.at(lane)};
-    ray.roulette = roulette[lane];
-    ray.key = key[lane];
-    ray.depth = depth;
-    ray.round = round;
-    ray.focus_m = focus_m[lane];
-    return ray;
-  }
-
-  RF_HD void set(int lane, const MapRay<1>& ray) {
-    origin.set(lane, ray.origin);
-    direction.set(lane, ray.direction);
-    field_re.set(lane, ray.field[0].re);
-    field_im.set(lane, ray.field[0].im);
-    roulette[lane] = ray.roulette;
-    key[lane] = static_cast<int32_t>(ray.key);
-    focus_m[lane] = ray.focus_m;
-  }
-
-  /// Fills some lanes from the lanes `from` of another packet.
-  RF_HD void take(Lanes lanes, const RayPacket& other, Ints from) {
-    using Row = Floats __attribute__((may_alias));
-    auto* rows = reinterpret_cast<Row*>(this);
-    const auto* others = reinterpret_cast<const Row*>(&other);
-#pragma GCC unroll 16
-    for (size_t i = 0; i < sizeof(RayPacket) / sizeof(Floats); ++i) {
-      rows[i] = select(lanes, permuted(others[i], from), rows[i]);
-    }
-  }
-};
 
 /// Collects rays into packets, sheaf by sheaf. A packet's spare lanes repeat one of its rays.
 class Sheaves {

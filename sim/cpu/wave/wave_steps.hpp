@@ -1,8 +1,9 @@
 #pragma once
 // Takes a wave through its life one depth at a time: trace, deposit, bounce, and sort what is left into new sheaves.
 
+#include "sim/cpu/wave/launch.hpp"
 #include "sim/cpu/wave/packet_tracer.hpp"
-#include "sim/cpu/wave/physics.hpp"
+#include "sim/cpu/wave/sheaves.hpp"
 
 namespace rfsim::RFSIM_WAVE {
 
@@ -88,7 +89,7 @@ class Wave {
     PacketQuery queries[kLanes];
     for (int i = 0; i < count; ++i) {
       const RayPacket& packet = *entries[i].packet;
-      queries[i] = {&packet.origin, &packet.direction, last ? last_reach(batch_, packet) : all(kFar), all(-1)};
+      queries[i] = {&packet.origin, &packet.direction, last ? last_reach(batch_.surface, packet) : all(kFar), all(-1)};
       segments_ += entries[i].rays;
     }
     trace_packets(scene_.tree, queries, count);
@@ -103,9 +104,10 @@ class Wave {
 
   void deposit(const RayPacket& packet, const PacketQuery& query, Lanes rays) {
     PacketCrossings crossings;
-    cross_packet(batch_.surface, packet, query.distance, crossings);
+    cross_packet(batch_.surface, packet, crossings);
     Lanes skimming = rays & equal(crossings.skims, all(1));
-    for (rays &= equal(crossings.pierces, all(1)) & ~skimming; rays != 0; rays &= rays - 1) {
+    const Lanes piercing = below(Floats{}, crossings.distance) & at_most(crossings.distance, query.distance);
+    for (rays &= piercing & ~skimming; rays != 0; rays &= rays - 1) {
       const int lane = first_of(rays);
       const uint32_t cell = batch_.surface.cell_at(crossings.point.at(lane));
       if (cell != kNone) deposits_.add(bundle_[packet.member[lane]].sums, cell, crossings.term[lane]);
@@ -139,14 +141,13 @@ class Wave {
 
   RF_HD void find_walls(const RayPacket& packet, const PacketQuery& query, Lanes rays, PacketWalls& walls) const {
     const auto set = [&](Lanes lanes, uint32_t triangle) {
-      const Face& face = batch_.walls.faces[triangle];
-      walls.set(lanes, face, bundle_->slabs[face.material], scene_.tree.surface_of[triangle]);
+      walls.set(lanes, wall_of(batch_.walls.faces, bundle_->slabs, triangle), scene_.tree.surface_of[triangle]);
     };
     while (rays != 0) {
       const int lane = first_of(rays);
       const auto triangle = static_cast<uint32_t>(query.triangle[lane]);
       if (scene_.overlaps.has_rival(triangle)) {
-        const Ray ray{packet.origin.at(lane), packet.direction.at(lane), kFar};
+        const Ray ray = ray_in_lane(packet, lane);
         set(1U << lane, scene_.overlaps.settle(ray, {query.distance[lane], triangle}).triangle);
         rays &= rays - 1;
       } else {

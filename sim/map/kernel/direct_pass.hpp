@@ -79,7 +79,7 @@ struct SightPass {
   uint8_t* in_sight = nullptr;
 
   [[nodiscard]] RF_HD Ray ray_of(uint64_t item) const {
-    return ray_between(sources[static_cast<uint32_t>(item) / surface.cells()].position,
+    return ray_between(sources[static_cast<uint32_t>(item) / surface.cells()].site.position,
                        surface.point_in(static_cast<uint32_t>(item) % surface.cells(), 0.5F, 0.5F));
   }
   RF_HD void record(uint64_t item, bool blocked) const { in_sight[item] = blocked ? 0 : 1; }
@@ -97,9 +97,9 @@ struct DirectPass {
   RF_HD uint32_t operator()(const Tracer& tracer, uint64_t item) const {
     const Source& source = sources[static_cast<uint32_t>(item) / surface.cells()];
     const uint32_t cell = static_cast<uint32_t>(item) % surface.cells();
-    const uint32_t key = subkey(~source.key, cell);
+    const uint32_t key = subkey(~source.site.key, cell);
     // Near the transmitter the gain changes fast across a cell.
-    const float cells_away = length(surface.point_in(cell, 0.5F, 0.5F) - source.position) * surface.cells_per_m;
+    const float cells_away = length(surface.point_in(cell, 0.5F, 0.5F) - source.site.position) * surface.cells_per_m;
     const auto wanted = static_cast<uint32_t>(min_of(1024 / square(cells_away), 32.F));
     const CellSampling full{sampling.sets, max_of(sampling.points_per_set, wanted)};
     const bool dark = wanted == 0 && surface.around(in_sight + (item - cell), cell) == Neighbourhood::none;
@@ -107,12 +107,14 @@ struct DirectPass {
 
     CellTally tally(points);
     uint32_t visible = 0;
-    const auto ray_of = [&](uint32_t i) { return ray_between(source.position, points.point(surface, cell, key, i)); };
+    const auto ray_of = [&](uint32_t i) {
+      return ray_between(source.site.position, points.point(surface, cell, key, i));
+    };
     const auto use = [&](const Ray& ray, bool blocked) {
       visible += blocked ? 0 : 1;
-      tally.add(blocked
-                    ? 0
-                    : source.free_space_gain(ray.direction, ray.reach) * square(medium_amplitude(source.medium, ray)));
+      tally.add(blocked ? 0
+                        : source.free_space_gain(ray.direction, ray.reach) *
+                              square(medium_amplitude(source.site.medium, ray)));
     };
     tracer.test_each(points.points(), ray_of, use);
     DirectGain gain{0, 0, static_cast<float>(visible) / static_cast<float>(full.points()), {0, 0}};
@@ -147,15 +149,15 @@ struct RoofPass {
     DirectGain gain = gains[item];
     if (!listed) {
       const Neighbourhood covered = surface.around(indoor, cell);
-      if (!source.over_roof || covered == Neighbourhood::all) return 0;
-      const float cells_away = length(surface.point_in(cell, 0.5F, 0.5F) - source.position) * surface.cells_per_m;
+      if (!source.site.over_roof || covered == Neighbourhood::all) return 0;
+      const float cells_away = length(surface.point_in(cell, 0.5F, 0.5F) - source.site.position) * surface.cells_per_m;
       if (covered == Neighbourhood::some || (gain.visible > 0 && gain.visible < 1) || cells_away < 32) {
         list[atomic_add(list_size, 1)] = item;
         return 0;
       }
     }
     CellTally tally(sampling);
-    const uint32_t key = subkey(~source.key, cell);
+    const uint32_t key = subkey(~source.site.key, cell);
     for (uint32_t i = 0; i < sampling.points(); ++i) {
       float excess = 0;
       const float point_gain = gain_at(tracer, source, sampling.point(surface, cell, key, i), excess);
@@ -171,16 +173,17 @@ struct RoofPass {
  private:
   template <class Tracer>
   RF_HD float gain_at(const Tracer& tracer, const Source& source, Vec3f point, float& excess) const {
-    const Ray line = ray_between(source.position, point);
+    const Ray line = ray_between(source.site.position, point);
     const bool clear = !tracer.blocked(line);
-    if (tracer.blocked(ray_to_sky(point, tolerance)) || line.reach < source.wavelength_m) {
-      return clear ? source.free_space_gain(line.direction, line.reach) * square(medium_amplitude(source.medium, line))
+    if (tracer.blocked(ray_to_sky(point, tolerance)) || line.reach < source.site.wavelength_m) {
+      return clear ? source.free_space_gain(line.direction, line.reach) *
+                         square(medium_amplitude(source.site.medium, line))
                    : 0;
     }
-    const RoofPath<float> path = roof_path(ridges, source.position, point, clear, source.wavenumber());
+    const RoofPath<float> path = roof_path(ridges, source.site.position, point, clear, source.site.wavenumber());
     excess = max_of(path.length_m - line.reach, 0.F) / kExcessUnitM;
     return source.free_space_gain(path.departure(), path.length_m) * norm(path.factor) *
-           square(medium_amplitude(source.medium, path.points, path.bends + 2));
+           square(medium_amplitude(source.site.medium, path.points, path.bends + 2));
   }
 };
 

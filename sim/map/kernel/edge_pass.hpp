@@ -15,9 +15,8 @@ struct EdgeRayPass {
   /// hard field, and they are combined where it deposits.
   struct State : MapRay<2> {
     uint32_t edge;
-    Vec3f incoming, outgoing;
-    Complex<float> soft, hard;  ///< Of the arriving field, with all sampling weights.
-    float before_m, after_m;
+    EdgePassage<float> way;     ///< Up to the ray's origin.
+    EdgeField<float> arriving;  ///< With all sampling weights.
   };
 
   RoundBatch batch;
@@ -52,17 +51,13 @@ struct EdgeRayPass {
     const float weight =
         sin_squared * static_cast<float>(edge.length) / (4 * kPi<float> * share * cone.density(angle)) * point.weight;
     const Field<float> field = arrival.field * (std::sqrt(weight) / arrival.distance_m);
-    const EdgeBasis<float> in = edge_basis(wedge, arrival.direction);
     const EdgeBasis<float> out = edge_basis(wedge, ray.direction);
-    ray.soft = field.along(in.soft);
-    ray.hard = field.along(in.hard);
+    ray.arriving = EdgeField<float>::of(field, edge_basis(wedge, arrival.direction));
     ray.field[0] = {out.soft, {}};
     ray.field[1] = {out.hard, {}};
     ray.edge = lit.edge;
-    ray.incoming = arrival.direction;
-    ray.outgoing = ray.direction;
-    ray.length_m = ray.before_m = arrival.distance_m;
-    ray.after_m = 0;
+    ray.way = {arrival.direction, ray.direction, arrival.distance_m, 0};
+    ray.length_m = arrival.distance_m;
     // An upright edge keeps a ray's slope; any other spreads rays up and down from itself.
     ray.focus_m = std::abs(wedge.axis().z) > 0.9999F ? arrival.distance_m : 0;
     ray.depth = lit.depth + 1;
@@ -75,9 +70,9 @@ struct EdgeRayPass {
 
   RF_HD bool advance(State& ray, Hit hit) const {
     batch.deposit<General>(ray, hit, [&](uint32_t cell, Vec3f point, float distance) {
-      return is_part_of_roof_path(ray, cell, point) ? 0 : power_after(ray, ray.after_m + distance);
+      return is_part_of_roof_path(ray, cell, point) ? 0 : power_after(ray, distance);
     });
-    ray.after_m += hit.distance;
+    ray.way.after_m += hit.distance;
     return batch.bounce<General, false>(ray, hit);
   }
 
@@ -106,26 +101,18 @@ struct EdgeRayPass {
 
   [[nodiscard]] RF_HD bool is_part_of_roof_path(const State& ray, uint32_t cell, Vec3f point) const {
     const Source& source = *ray.round->source;
-    if (ray.depth != 1 || !source.over_roof || batch.surface.around(indoor, cell) == Neighbourhood::all) return false;
-    const Edge& edge = scene.edges.edges[ray.edge];
-    const Vec3f start = edge.start.as<float>();
-    const Vec3f end = start + edge.direction.as<float>() * static_cast<float>(edge.length);
-    return is_ridge(wedge_shape<float>(edge)) && replaced_by_roof_path(start, end, source.position, point);
+    if (ray.depth != 1 || !source.site.over_roof || batch.surface.around(indoor, cell) == Neighbourhood::all)
+      return false;
+    return replaced_by_roof_path(scene.edges.edges[ray.edge], source.site.position, point);
   }
 
-  [[nodiscard]] RF_HD float power_after(const State& ray, float after_m) const {
-    const Edge& edge = scene.edges.edges[ray.edge];
-    const auto reflect = [&](int face, float cosine) {
-      const Slab<float> slab = load_record(ray.round->slabs + edge.material[face]);
-      const PolarizedPair<float> smooth = slab_response(slab, cosine).reflection;
-      const float specular = std::sqrt(1 - square(slab.scattering));
-      return PolarizedPair<float>{smooth.te * specular, smooth.tm * specular};
-    };
-    const EdgeMatrix<float> d = wedge_coefficient(wedge_shape<float>(edge), ray.incoming, ray.outgoing, ray.before_m,
-                                                  after_m, ray.round->source->wavenumber(), reflect);
-    return (ray.field[0] * (d.soft_soft * ray.soft + d.soft_hard * ray.hard) +
-            ray.field[1] * (d.hard_soft * ray.soft + d.hard_hard * ray.hard))
-        .power();
+  /// What the ray carries at a distance from its origin.
+  [[nodiscard]] RF_HD float power_after(const State& ray, float distance) const {
+    EdgePassage<float> way = ray.way;
+    way.after_m += distance;
+    const EdgeMeeting<float> meeting(scene.edges.edges[ray.edge], ray.round->slabs, way,
+                                     ray.round->source->site.wavenumber());
+    return meeting.diffract(ray.arriving, ray.field[0], ray.field[1]).power();
   }
 };
 

@@ -16,6 +16,7 @@ struct EdgeScoutPass {
   struct State : RayState<1> {
     uint64_t item, chain;
     LitEdge lit;
+    uint32_t last_surface;  ///< Of the wall that it left last.
   };
 
   Walls walls;
@@ -37,7 +38,7 @@ struct EdgeScoutPass {
     ray.item = item;
     ray.chain = 0;
     ray.lit = {};
-    ray.lit.image = source->position;
+    ray.lit.image = source->site.position;
     return true;
   }
 
@@ -50,7 +51,7 @@ struct EdgeScoutPass {
 
     const Vec3f point = ray.origin + ray.direction * hit.distance;
     const uint32_t wall = ray.depth;
-    const Branch branch = meet_wall<false>(walls, source->slabs, hit, false, ray,
+    const Branch branch = meet_wall<false>(walls, source->site.slabs, hit, false, ray,
                                            [&](Vec3f from, Vec3f to) { return walls.may_be_hit(from, to); });
     const bool through = branch == Branch::transmission;
     ray.chain = extend_chain(ray.chain, scene.surface_of[hit.triangle], through);
@@ -61,8 +62,7 @@ struct EdgeScoutPass {
       ray.lit.image = point + mirrored(ray.lit.image - point, normal);
       for (Vec3f& axis : ray.lit.axes) axis = mirrored(axis, normal);
     }
-    // Until the next landing, `edge` remembers the wall's surface.
-    ray.lit.edge = scene.surface_of[hit.triangle];
+    ray.last_surface = scene.surface_of[hit.triangle];
     return branch != Branch::none;
   }
 
@@ -86,7 +86,7 @@ struct EdgeScoutPass {
       }
       // A wedge's coefficient already holds the reflections from its own faces.
       const uint32_t* own = scene.edges.edges[edge].surface;
-      if (own[0] == ray.lit.edge || own[1] == ray.lit.edge || !scene.faces(edge, ray.lit.image)) continue;
+      if (own[0] == ray.last_surface || own[1] == ray.last_surface || !scene.faces(edge, ray.lit.image)) continue;
       const uint64_t slot = ray.item * slots_per_ray() + place;
       keys[slot] = key;
       slots[slot] = slot;
@@ -109,14 +109,14 @@ struct EdgeWeightPass {
   RF_HD uint32_t operator()(const Tracer& tracer, uint64_t item) const {
     weights[item] = 0;
     if (item < scene.edges.count) {
-      lit_edges[item] = {static_cast<uint32_t>(item), 0, 0, 0, source->position};
-      if (!scene.faces(static_cast<uint32_t>(item), source->position)) return 0;
+      lit_edges[item] = {static_cast<uint32_t>(item), 0, 0, 0, source->site.position};
+      if (!scene.faces(static_cast<uint32_t>(item), source->site.position)) return 0;
     }
     const LitEdge lit = lit_edges[item];
     if (lit.edge == kNone) return 0;
 
     const uint32_t trials = lit.depth == 0 ? 8 : 4;
-    const uint32_t key = subkey(source->key, static_cast<uint32_t>(item));
+    const uint32_t key = subkey(source->site.key, static_cast<uint32_t>(item));
     uint32_t segments = 0;
     float amplitude = kUnseenAmplitude / static_cast<float>(1U << min_of(lit.depth, 8U));
     EdgeArrival arrival;
@@ -133,6 +133,8 @@ struct EdgeWeightPass {
   }
 
  private:
+  /// What an edge that no trial point reaches counts as, beside 1 for one in full light; halved for each wall before
+  /// it.
   static constexpr float kUnseenAmplitude = 0.02F;
 
   [[nodiscard]] RF_HD float nearness_to_map(Vec3f point) const {
@@ -140,7 +142,7 @@ struct EdgeWeightPass {
     const float depth = static_cast<float>(surface.rows) * surface.cell_m;
     const float x = max_of(std::abs(point.x - surface.corner_x - width / 2) - width / 2, 0.F);
     const float y = max_of(std::abs(point.y - surface.corner_y - depth / 2) - depth / 2, 0.F);
-    constexpr float kHalvedAtM = 50;
+    constexpr float kHalvedAtM = 50;  // About a block: edges farther from the map are mostly hidden from it.
     return 1 / (1 + (square(x) + square(y)) / square(kHalvedAtM));
   }
 };

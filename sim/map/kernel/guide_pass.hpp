@@ -21,7 +21,7 @@ struct TrialStartPass {
     const Source& source = sources[static_cast<uint32_t>(item) / surface.cells()];
     const bool outdoors = indoor[static_cast<uint32_t>(item) % surface.cells()] == 0;
     trial_cells[item] = {static_cast<float>(direct[item].mean / source.gain_per_term(surface.sampled_area_m2())),
-                         outdoors || source.indoors ? 1 : kIndoorWorth};
+                         outdoors || source.site.indoors ? 1 : kIndoorWorth};
   }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "sim/map/kernel/source.hpp"
+#include "geometry/kernel/features.hpp"
+#include "sim/map/kernel/site.hpp"
 
 namespace rfsim {
 

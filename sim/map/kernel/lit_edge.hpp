@@ -51,11 +51,11 @@ struct EdgeScene {
     const float clearance = max_of(2 * walls.tolerance, static_cast<float>(1.5 * kOneWallM));
     const Complex<float> middle = phasor(wedge.n * kPi<float> / 2) * clearance;
     arrival.point = on_edge + wedge.tangent * middle.re + wedge.normal * middle.im;
-    arrival.distance_m = max_of(length(on_edge - lit.image), source.wavelength_m);
+    arrival.distance_m = max_of(length(on_edge - lit.image), source.site.wavelength_m);
     const Vec3f last = normalized(on_edge - lit.image);
 
-    Ray ray{source.position, normalized(Vec3f{dot(lit.axes[0], last), dot(lit.axes[1], last), dot(lit.axes[2], last)}),
-            0};
+    Ray ray{source.site.position,
+            normalized(Vec3f{dot(lit.axes[0], last), dot(lit.axes[1], last), dot(lit.axes[2], last)}), 0};
     arrival.field = source.emit(ray.direction, ray_key, 1);
     float remaining = arrival.distance_m;
     uint64_t chain = 0;
@@ -68,12 +68,12 @@ struct EdgeScene {
       const Hit hit = tracer.closest(ray);
       ++segments;
       if (hit.found() == arriving) return false;
-      arrival.field = arrival.field * medium_amplitude(source.medium, {ray.origin, ray.direction, hit.distance});
+      arrival.field = arrival.field * medium_amplitude(source.site.medium, {ray.origin, ray.direction, hit.distance});
       if (arriving) break;
       const bool through = (lit.transmissions >> wall & 1) != 0;
       chain = extend_chain(chain, surface_of[hit.triangle], through);
       remaining -= hit.distance;
-      take_branch(walls, source.slabs, hit, through, ray, arrival.field);
+      take_branch(walls, source.site.slabs, hit, through, ray, arrival.field);
     }
     arrival.direction = last;
     return true;
@@ -82,16 +82,13 @@ struct EdgeScene {
  private:
   RF_HD static void take_branch(const Walls& walls, const Slab<float>* slabs, Hit hit, bool through, Ray& ray,
                                 Field<float>& field) {
-    const Face face = load_record(walls.faces + hit.triangle);
-    const Slab<float> slab = load_record(slabs + face.material);
-    const WallAngle wall(ray.direction, face.normal);
-    const SlabResponse<float> response = slab_response(slab, wall.cosine);
-    const Vec3f outgoing = through ? ray.direction : wall.mirror;
-    field = field_after_wall(field, through ? response.transmission : response.reflection, ray.direction, outgoing,
-                             wall.normal);
-    if (!through) field = field * std::sqrt(1 - square(slab.scattering));
-    ray.origin = departure_point(ray.origin, ray.direction, hit.distance, wall, walls.tolerance, through);
-    ray.direction = outgoing;
+    const Wall<float> wall = wall_of(walls.faces, slabs, hit.triangle);
+    const Incidence<float> at = incidence_of(ray.direction, wall.normal);
+    const WallMeeting<float> meeting(at, wall.slab);
+    const WallExit<float> exit = meeting.exit(through);
+    field = meeting.follow(field, exit);
+    ray.origin = departure_point(ray.origin, hit.distance, at, walls.tolerance, through);
+    ray.direction = exit.direction;
   }
 };
 

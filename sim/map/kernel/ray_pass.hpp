@@ -107,12 +107,13 @@ struct RoundBatch {
     const auto add = [&](uint32_t cell, float distance, float weight) {
       const Vec3f point = ray.origin + ray.direction * distance;
       float term = power_at(cell, point, distance) * weight;
-      if (General) term *= square(medium_amplitude(ray.round->source->medium, {ray.origin, ray.direction, distance}));
+      if (General)
+        term *= square(medium_amplitude(ray.round->source->site.medium, {ray.origin, ray.direction, distance}));
       if (ray.round->tally.trial_cells != nullptr) return ray.round->tally.add(ray.place, cell, term);
       const ExactSums sums = ray.round->sums;
       sums.add(0, cell, term);
       if (!General || !delays) return;
-      const float excess = (ray.length_m + distance - length(point - ray.round->source->position)) / kExcessUnitM;
+      const float excess = (ray.length_m + distance - length(point - ray.round->source->site.position)) / kExcessUnitM;
       if (excess <= 0) return;
       sums.add(1, cell, term * excess);
       sums.add(2, cell, term * square(excess));
@@ -129,13 +130,13 @@ struct RoundBatch {
   RF_HD bool bounce(MapRay<Fields>& ray, Hit hit) const {
     if (!hit.found() || ray.depth == walls.max_depth) return false;
     if (General) {
-      const float kept = medium_amplitude(ray.round->source->medium, {ray.origin, ray.direction, hit.distance});
+      const float kept = medium_amplitude(ray.round->source->site.medium, {ray.origin, ray.direction, hit.distance});
       for (Field<float>& field : ray.field) field = field * kept;
     }
     const bool last = ray.depth + 1 == walls.max_depth;
     const auto wanted = [&](Vec3f point, Vec3f direction) {
-      return (General && !surface.is_plane()) ||
-             RF_OR(surface.lies_ahead(point, direction), RF_AND(!last, walls.may_be_hit(point, direction)));
+      return (General && !surface.is_plane()) || surface.lies_ahead(point, direction) ||
+             (!last && walls.may_be_hit(point, direction));
     };
     const Branch branch = meet_wall<Diffuse>(walls, ray.round->slabs, hit, ray.may_scatter, ray, wanted);
     const float advanced = hit.distance + (branch == Branch::transmission ? static_cast<float>(kOneWallM) : 0);

@@ -56,7 +56,7 @@ struct MapSurface {
 
   /// False if a ray certainly never meets the plane.
   [[nodiscard]] RF_HD bool lies_ahead(Vec3f from, Vec3f direction) const {
-    return RF_OR((z - from.z) * direction.z > 0, std::abs(z - from.z) <= half_thickness);
+    return (z - from.z) * direction.z > 0 || std::abs(z - from.z) <= half_thickness;
   }
 
   /// Whether a ray that spreads from `focus_m` behind its origin counts along the plane's thickness. This is decided
@@ -65,32 +65,29 @@ struct MapSurface {
     return std::abs(ray.origin.z - ray.direction.z * focus_m - z) < 2 * half_thickness;
   }
 
+  /// Along a ray's line, of either sign.
+  [[nodiscard]] RF_HD float distance_to_plane(const Ray& ray) const { return (z - ray.origin.z) / ray.direction.z; }
+
   /// How far a ray must be followed to be sure of all that it deposits on the plane.
   [[nodiscard]] RF_HD float reach_to_plane(const Ray& ray, float focus_m) const {
+    constexpr float kPastRounding = 1.0001F;
     if (is_skimmed_by(ray, focus_m)) return kFar;
-    return clamp_to((z - ray.origin.z) / ray.direction.z * 1.0001F, 0.F, kFar);
-  }
-
-  /// Whether, as 0 or 1, a ray that does not skim the plane goes through it; where; and with what weight.
-  RF_HD int pierce_plane(const Ray& ray, float& distance, float& weight) const {
-    distance = (z - ray.origin.z) / ray.direction.z;
-    weight = 1 / std::abs(ray.direction.z);
-    return distance > 0 && distance <= ray.reach ? 1 : 0;
+    return clamp_to(distance_to_plane(ray) * kPastRounding, 0.F, kFar);
   }
 
   /// Calls `deposit(cell, distance, weight)` wherever a ray meets the plane. A ray that carries power P adds
   /// P * weight to the integral of the power density over that cell. `jitter` is uniform in [0, 1).
   template <class Deposit>
   RF_HD void cross_plane(const Ray& ray, float focus_m, float jitter, Deposit&& deposit) const {
-    float distance = 0, weight = 0, step = 0;
-    int points = pierce_plane(ray, distance, weight);
+    float distance = distance_to_plane(ray), weight = 1 / std::abs(ray.direction.z), step = 0;
+    int points = distance > 0 && distance <= ray.reach ? 1 : 0;
     if (is_skimmed_by(ray, focus_m)) {
       float begin = 0, end = ray.reach;
       clip(ray.origin.z - z + half_thickness, ray.direction.z, 2 * half_thickness, begin, end);
       clip(ray.origin.x - corner_x, ray.direction.x, static_cast<float>(columns) * cell_m, begin, end);
       clip(ray.origin.y - corner_y, ray.direction.y, static_cast<float>(rows) * cell_m, begin, end);
       if (end <= begin) return;
-      constexpr float kMostPoints = 32;
+      constexpr float kMostPoints = 32;  // Bounds the time that one ray can hold up its warp.
       points = static_cast<int>(min_of((end - begin) * cells_per_m + 1, kMostPoints));
       step = (end - begin) / static_cast<float>(points);
       distance = begin + jitter * step;
@@ -111,7 +108,7 @@ struct MapSurface {
       const uint32_t cell =
           distance > 0 && distance <= ray.reach ? cell_at(ray.origin + ray.direction * distance) : kNone;
       if (cell == kNone) return false;
-      constexpr float kFlattest = 1e-4F;
+      constexpr float kFlattest = 1e-4F;  // Keeps the weight of a grazing ray finite.
       const Vec3f normal = normalized(cross(facet.b - facet.a, facet.c - facet.a));
       deposit(cell, distance, std::abs(normal.z) / max_of(std::abs(dot(normal, ray.direction)), kFlattest));
       return false;

@@ -16,7 +16,7 @@ struct FrustumCandidatesPass {
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     const Frustum frustum = chains[item].frustum;
     boxes.for_touched(frustum, targets, [&](uint32_t target) {
-      candidates.push({target, static_cast<uint32_t>(item), kNone, kNone, 0, 0, 0});
+      candidates.push({target, static_cast<uint32_t>(item)});
     });
   }
 };
@@ -46,20 +46,33 @@ RF_HD double keller_point(const Edge& edge, double along, double radius, Vec3d o
   return (along * other_radius + dot(away, edge.direction) * radius) / (radius + other_radius);
 }
 
-/// Whether the Keller point of two sightings of one edge is in sight of both, and the path may reach `floor`.
-RF_HD bool worth_diffracting(const Sighting& a, const Sighting& b, float exterior, float wavenumber, float floor) {
-  const float radii = a.image.z + b.image.z;
-  const float shift = b.image.x - a.image.x;
-  const float along = a.image.x + shift * (a.image.z / radii);
-  if (along < max_of(a.window.u_min, b.window.u_min) || along > min_of(a.window.u_max, b.window.u_max)) return false;
+/// Whether the Keller point of two sights of one edge is in sight of both, and the path may reach `floor`. `strength`
+/// is the share of its power that the path keeps at walls.
+RF_HD bool worth_diffracting(const EdgeSight& a, const EdgeSight& b, float strength, float exterior, float wavenumber,
+                             float floor) {
+  const PointByEdge from = a.image, to = b.image;
+  const float radii = from.radius_m + to.radius_m;
+  const float shift = to.along_m - from.along_m;
+  const float along = from.along_m + shift * (from.radius_m / radii);
+  if (along < max_of(a.begin_m, b.begin_m) || along > min_of(a.end_m, b.end_m)) return false;
 
   // Each term of the coefficient is below 1 / (angle from its boundary), and none makes the path beat a direct one.
-  const float turn = std::abs(a.image.y - b.image.y), sum = a.image.y + b.image.y;
+  const float turn = std::abs(from.angle_rad - to.angle_rad), sum = from.angle_rad + to.angle_rad;
   const auto term = [](float angle) { return 1 / (std::abs(kPi<float> - angle) + 1e-6F); };
   const float terms = term(turn) + term(sum) + term(2 * exterior * kPi<float> - sum);
   const float length_squared = square(radii) + square(shift);
-  const float share = square(terms) * std::sqrt(length_squared) / (2 * kPi<float> * wavenumber * a.image.z * b.image.z);
-  return a.strength * b.strength * min_of(share, 1.F) >= floor * length_squared;
+  const float share =
+      square(terms) * std::sqrt(length_squared) / (2 * kPi<float> * wavenumber * from.radius_m * to.radius_m);
+  return strength * min_of(share, 1.F) >= floor * length_squared;
+}
+
+/// The same for a point that no ray has shown to see the edge, and whose own walls leave it `strength`.
+RF_HD bool worth_diffracting_to(const PathScene& scene, const Sighting& lit, Vec3d point, float strength, float floor) {
+  const Edge& edge = scene.edges.edges[lit.feature.index()];
+  EdgeSight seen = lit.edge;
+  return locate_by_edge(edge, point, seen.image) &&
+         worth_diffracting(lit.edge, seen, lit.strength * strength, static_cast<float>(edge.exterior),
+                           static_cast<float>(scene.wavenumber), floor);
 }
 
 /// Numbers each pair of a receiver and a feature that the transmitter lights without a reflection.
@@ -85,13 +98,9 @@ struct DirectEdgeCandidatesPass {
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     const uint32_t target = pairs.target(item);
     const Sighting& lit = pairs.lit(item);
-    if (lit.feature % 2 != 0) return;
-    const Edge& edge = scene.edges.edges[lit.feature / 2];
-    Sighting seen{kNone, lit.feature, 0, 0, 0, 1, {}, lit.window};
-    if (sight_edge(edge, pairs.targets[target].position, seen.image) &&
-        worth_diffracting(lit, seen, static_cast<float>(edge.exterior), static_cast<float>(scene.wavenumber),
-                          pairs.targets[target].floor)) {
-      candidates.push({target, lit.chain, kNone, lit.feature / 2, 0, 0, 0});
+    if (lit.feature.is_edge() &&
+        worth_diffracting_to(scene, lit, pairs.targets[target].position, 1, pairs.targets[target].floor)) {
+      candidates.push({target, lit.chain, kNone, lit.feature.index()});
     }
   }
 };
@@ -115,22 +124,20 @@ struct MirroredEdgeCandidatesPass {
 
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
-    constexpr float kSlackM = 1e-3F;
+    constexpr float kSlackM = 1e-3F;  // For the rounding of the point to single precision.
     const Chain chain = chains[item];
     if (chain.reflections == 0 || chain.interactions >= scene.max_depth) return;
     const float floor = targets[chain.source].floor;
     const uint32_t spare_walls = scene.max_depth - 1 - chain.interactions;
     lit.boxes.for_touched(chain.frustum, lit.behind_at_most[spare_walls], [&](uint32_t i) {
       const Sighting& other = lit.sightings[i];
-      const Edge& edge = scene.edges.edges[other.feature / 2];
-      const double along = keller_point(edge, other.image.x, other.image.z, chain.image);
-      if (along < other.window.u_min || along > other.window.u_max ||
+      const Edge& edge = scene.edges.edges[other.feature.index()];
+      const double along = keller_point(edge, other.edge.image.along_m, other.edge.image.radius_m, chain.image);
+      if (along < other.edge.begin_m || along > other.edge.end_m ||
           !chain.frustum.touches({(edge.start + edge.direction * along).as<float>(), {kSlackM, kSlackM, kSlackM}}))
         return;
-      Sighting seen{kNone, other.feature, 0, 0, 0, chain.strength, {}, other.window};
-      if (sight_edge(edge, chain.image, seen.image) && worth_diffracting(other, seen, static_cast<float>(edge.exterior),
-                                                                         static_cast<float>(scene.wavenumber), floor)) {
-        candidates.push({chain.source, other.chain, static_cast<uint32_t>(item), other.feature / 2, 0, 0, 0,
+      if (worth_diffracting_to(scene, other, chain.image, chain.strength, floor)) {
+        candidates.push({chain.source, other.chain, static_cast<uint32_t>(item), other.feature.index(),
                          spare_walls - other.interactions});
       }
     });
@@ -148,13 +155,14 @@ struct JoinEdgesPass {
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     const Sighting own = seen[item];
-    if (own.chain == kNone || own.feature % 2 != 0) return;
-    const auto exterior = static_cast<float>(scene.edges.edges[own.feature / 2].exterior);
+    if (own.chain == kNone || !own.feature.is_edge()) return;
+    const auto exterior = static_cast<float>(scene.edges.edges[own.feature.index()].exterior);
     const auto wavenumber = static_cast<float>(scene.wavenumber);
     const float floor = targets[own.source].floor;
     lit.for_partners(own, scene.max_depth, [&](const Sighting& other) {
-      if (other.reflections > 0 && worth_diffracting(other, own, exterior, wavenumber, floor)) {
-        candidates.push({own.source, other.chain, own.chain, own.feature / 2, 0, 0, 0});
+      if (other.reflections > 0 &&
+          worth_diffracting(other.edge, own.edge, other.strength * own.strength, exterior, wavenumber, floor)) {
+        candidates.push({own.source, other.chain, own.chain, own.feature.index()});
       }
     });
   }

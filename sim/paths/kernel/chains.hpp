@@ -49,8 +49,12 @@ struct BuildChainsPass {
 
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
+    Chain chain;
     if (reflections == 0) {
-      chains[item] = {Frustum::everywhere(), sources[item], kNone, kNone, 0, static_cast<uint32_t>(item), 0, 1};
+      chain.frustum = Frustum::everywhere();
+      chain.image = sources[item];
+      chain.source = static_cast<uint32_t>(item);
+      chains[item] = chain;
       return;
     }
     const Discovery way = Discovery::unpacked(found.values[item]);
@@ -58,26 +62,27 @@ struct BuildChainsPass {
     const uint32_t parent = found.parent_of(static_cast<uint32_t>(item), way);
     const Chain& before = chains[parent];
     const PlaneFrame frame(scene.exact.surfaces[way.index]);
-    const Vec3d image = before.image - frame.normal * (2 * frame.coordinates(before.image).z);
     const PlaneRect window = before.frustum.clip(frame, scene.surface_windows[way.index]);
-    chains[found.sources + item] = {Frustum::through(frame, window, image, scene.extent_m),
-                                    image,
-                                    parent,
-                                    way.index,
-                                    reflections,
-                                    way.source,
-                                    way.interactions + 1,
-                                    way.strength()};
+    chain.image = before.image - frame.normal * (2 * frame.coordinates(before.image).z);
+    chain.frustum = Frustum::through(frame, window, chain.image, scene.extent_m);
+    chain.parent = parent;
+    chain.surface = way.index;
+    chain.reflections = reflections;
+    chain.source = way.source;
+    chain.interactions = way.interactions + 1;
+    chain.strength = way.strength();
+    chains[found.sources + item] = chain;
   }
 };
 
-/// A point by an edge, as Sighting::image. False if it is behind the edge's faces.
-RF_HD bool sight_edge(const Edge& edge, Vec3d point, Vec3f& image) {
+/// False if the point is behind the edge's faces.
+RF_HD bool locate_by_edge(const Edge& edge, Vec3d point, PointByEdge& place) {
+  constexpr float kRoundingRad = 1e-5F;
   const Vec3d away = point - edge.start;
   const auto across = Vec3d{dot(away, edge.tangent), dot(away, edge.normal), 0}.as<float>();
   const WedgeShape<float> wedge{{1, 0, 0}, {0, 1, 0}, static_cast<float>(edge.exterior)};
-  image = {static_cast<float>(dot(away, edge.direction)), wedge.angle_of(across), length(across)};
-  return image.z > 0 && image.y > -1e-5F && image.y < wedge.n * kPi<float> + 1e-5F;
+  place = {static_cast<float>(dot(away, edge.direction)), wedge.angle_of(across), length(across)};
+  return place.radius_m > 0 && place.angle_rad > -kRoundingRad && place.angle_rad < wedge.n * kPi<float> + kRoundingRad;
 }
 
 /// Orders a transmitter's sightings by feature, and then by their interactions.
@@ -85,8 +90,8 @@ namespace sighting_key {
 
 inline constexpr uint32_t kMostSightings = 1U << 26;
 
-RF_HD uint64_t of(uint32_t feature, uint32_t interactions, uint32_t index) {
-  return uint64_t{feature} << 32 | interactions << 26 | index;
+RF_HD uint64_t of(FeatureId feature, uint32_t interactions, uint32_t index) {
+  return uint64_t{feature.code} << 32 | interactions << 26 | index;
 }
 
 }  // namespace sighting_key
@@ -104,14 +109,13 @@ struct BuildSightingsPass {
     const uint32_t index = found.chain_count + static_cast<uint32_t>(item);
     const Discovery way = Discovery::unpacked(found.values[index]);
     const Feature kind = discovery_key::kind_of(found.keys[index]);
-    Sighting sighting{found.parent_of(index, way),
-                      feature_code(kind, way.index),
-                      static_cast<uint16_t>(way.source),
-                      static_cast<uint8_t>(way.reflections),
-                      static_cast<uint8_t>(way.interactions),
-                      way.strength(),
-                      {},
-                      {}};
+    Sighting sighting;
+    sighting.chain = found.parent_of(index, way);
+    sighting.feature = FeatureId::of(kind, way.index);
+    sighting.source = static_cast<uint16_t>(way.source);
+    sighting.reflections = static_cast<uint8_t>(way.reflections);
+    sighting.interactions = static_cast<uint8_t>(way.interactions);
+    sighting.strength = way.strength();
     const bool seen = kind == Feature::edge ? place_by_edge(way.index, sighting) : place_by_patch(way.index, sighting);
     if (!seen) sighting.chain = kNone;
     sightings[item] = sighting;
@@ -125,17 +129,18 @@ struct BuildSightingsPass {
     const Chain& chain = chains[sighting.chain];
     double begin = 0, end = edge.length;
     chain.frustum.clip(edge.start, edge.direction, begin, end);
-    sighting.window.add(begin, 0);
-    sighting.window.add(end, 0);
-    return begin <= end && sight_edge(edge, chain.image, sighting.image);
+    sighting.edge = {{},
+                     static_cast<float>(begin - rounding_margin(std::abs(begin))),
+                     static_cast<float>(end + rounding_margin(std::abs(end)))};
+    return begin <= end && locate_by_edge(edge, chain.image, sighting.edge.image);
   }
 
   RF_HD bool place_by_patch(uint32_t index, Sighting& sighting) const {
     const PlaneFrame frame(scene.exact.surfaces[scene.patch_surfaces[index]]);
     const Chain& chain = chains[sighting.chain];
-    sighting.image = frame.coordinates(chain.image).as<float>();
-    sighting.window = chain.frustum.clip(frame, scene.patch_windows[index]);
-    return !sighting.window.empty() && std::abs(sighting.image.z) > 1e-6F;
+    sighting.patch.image = frame.coordinates(chain.image).as<float>();
+    sighting.patch.window = chain.frustum.clip(frame, scene.patch_windows[index]);
+    return !sighting.patch.window.empty() && std::abs(sighting.patch.image.z) > kInPlaneM;
   }
 };
 
@@ -153,12 +158,12 @@ struct GatherSightingsPass {
     sorted[item] = sighting;
     if (sighting.reflections == 0) direct.push(static_cast<uint32_t>(item));
     const uint64_t own_first = sighting_key::of(sighting.feature, 0, 0);
-    if (sighting.reflections == 0 || sighting.feature % 2 != 0) return;
+    if (sighting.reflections == 0 || !sighting.feature.is_edge()) return;
     // Only the shallowest writes. A feature has one sighting without a reflection at most.
     for (uint64_t i = item; i-- > 0 && order[i] >= own_first;) {
       if (sightings[order[i] % sighting_key::kMostSightings].reflections > 0) return;
     }
-    edge_depths[sighting.feature / 2] = sighting.interactions;
+    edge_depths[sighting.feature.index()] = sighting.interactions;
   }
 };
 

@@ -1,8 +1,8 @@
 #pragma once
 // Launched rays only discover which sequences of mirrors, and which edges and rough patches, are worth solving.
 
+#include "sim/kernel/bounce.hpp"
 #include "sim/kernel/lattice.hpp"
-#include "sim/kernel/ray_loop.hpp"
 #include "sim/paths/kernel/records.hpp"
 
 namespace rfsim {
@@ -87,18 +87,19 @@ struct DiscoverPass {
   const uint8_t* edge_depths;
   const uint32_t* rough_patch_of;  ///< Null without scattering.
   const Vec3d* sources;
-  Lattice lattice;
+  Lattice lattice{};
   bool from_receivers;
-  bool is_retry;  ///< Its segments have been counted.
+  bool is_retry = false;  ///< Its segments have been counted.
   RepeatFilter filter;
-  AppendList<uint64_t> keys;
-  uint64_t* values;
+  AppendList<uint64_t> keys{};
+  uint64_t* values = nullptr;
 
   template <class Tracer>
   RF_HD uint32_t operator()(const Tracer& tracer, uint64_t item) const {
     LatticePoint sample;
     if (!lattice.point(static_cast<uint32_t>(item % lattice.padded_count()), sample)) return 0;
-    Discovery way{0, 0, 0, static_cast<uint32_t>(item / lattice.padded_count()), 0};
+    Discovery way{};
+    way.source = static_cast<uint32_t>(item / lattice.padded_count());
     Ray ray{sources[way.source].as<float>(), direction_of(sample), kFar};
     uint64_t chain = discovery_key::of_source(way.source);
     float power = 1;
@@ -107,17 +108,17 @@ struct DiscoverPass {
       const Hit hit = tracer.closest(ray);
       ++segments;
       if (!hit.found()) break;
-      const Face face = load_record(walls.faces + hit.triangle);
-      const Slab<float> slab = load_record(slabs + face.material);
-      record_sightings(chain, way, hit.triangle, slab.scattering > 0);
+      const Wall<float> wall = wall_of(walls.faces, slabs, hit.triangle);
+      record_sightings(chain, way, hit.triangle, wall.slab.scattering > 0);
       const uint32_t surface = surface_of[hit.triangle];
       // A receiver's chain has to leave room for an edge or a patch.
       const bool last = way.interactions + 1 == walls.max_depth;
       if (walls.reflection && !(last && from_receivers)) record_chain(chain, way, surface);
       if (last) break;
 
-      if (way.interactions >= 4) sample.roulette = unit_float(subkey(sample.key, way.interactions));
-      const Branch branch = turn(hit, face, slab, sample.roulette, ray, power);
+      if (way.interactions + 1 >= kChoicesPerRoulette)
+        sample.roulette = unit_float(subkey(sample.key, way.interactions));
+      const Branch branch = turn(hit, wall, sample.roulette, ray, power);
       if (branch == Branch::none) break;
       if (branch == Branch::reflection) {
         chain = discovery_key::extended(chain, Feature::surface, surface);
@@ -172,20 +173,19 @@ struct DiscoverPass {
     }
   }
 
-  /// Weak paths are wanted as much as strong ones, so the chances do not follow the powers.
-  RF_HD Branch turn(Hit hit, const Face& face, const Slab<float>& slab, float& roulette, Ray& ray, float& power) const {
-    const WallAngle wall(ray.direction, face.normal);
-    const SlabResponse<float> response = slab_response(slab, wall.cosine);
-    const float reflected = max_of(norm(response.reflection.te), norm(response.reflection.tm));
-    const float transmitted = max_of(norm(response.transmission.te), norm(response.transmission.tm));
+  /// Weak paths are wanted as much as strong ones, so the chances do not follow the powers. Only a reflection makes a
+  /// new chain, so it gets twice the rays.
+  RF_HD Branch turn(Hit hit, const Wall<float>& wall, float& roulette, Ray& ray, float& power) const {
+    const Incidence<float> at = incidence_of(ray.direction, wall.normal);
+    const WallMeeting<float> meeting(at, wall.slab);
+    const float reflected = meeting.reflection().most_power(), transmitted = meeting.transmission().most_power();
     float chance = 0;
-    const Branch branch =
-        ray_detail::spin_roulette(walls.reflection && reflected > 0 ? 2.F : 0.F,
-                                  walls.transmission && transmitted > 0 ? 1.F : 0.F, 0, roulette, chance);
+    const Branch branch = spin_roulette(walls.reflection && reflected > 0 ? 2.F : 0.F,
+                                        walls.transmission && transmitted > 0 ? 1.F : 0.F, 0, roulette, chance);
     const bool through = branch == Branch::transmission;
     power *= through ? transmitted : reflected;
-    ray.origin = departure_point(ray.origin, ray.direction, hit.distance, wall, walls.tolerance, through);
-    if (!through) ray.direction = wall.mirror;
+    ray.origin = departure_point(ray.origin, hit.distance, at, walls.tolerance, through);
+    if (!through) ray.direction = at.mirror;
     return branch;
   }
 };

@@ -9,29 +9,46 @@
 namespace rfsim {
 
 struct Leg {
-  Vec3d start, direction;
-  double length_m;
-  uint32_t start_surface;  ///< The surface that it leaves, or kNone.
-  const Edge* start_edge;  ///< The edge that it leaves, or null.
-  uint32_t end_surface;    ///< The surface that it has to land on, or kNone.
+  Vec3d start, direction{};
+  double length_m = 0;
+  uint32_t start_surface = kNone;    ///< The surface that it leaves, if any.
+  const Edge* start_edge = nullptr;  ///< The edge that it leaves, if any.
+  uint32_t end_surface = kNone;      ///< The surface that it has to land on, if any.
+
+  RF_HD static Leg leaving(uint32_t surface, Vec3d point) {
+    Leg leg{point};
+    leg.start_surface = surface;
+    return leg;
+  }
+  RF_HD static Leg leaving(const Edge& edge, Vec3d point) {
+    Leg leg{point};
+    leg.start_edge = &edge;
+    return leg;
+  }
 };
+
+/// Whether a face runs along an edge's line, to the three degrees by which modelled walls miss each other.
+RF_HD bool runs_along(const Edge& edge, Vec3d normal) {
+  return std::abs(dot(normal, edge.direction)) < 0.05;
+}
 
 /// The walls that a leg crosses, in order, and the triangle that it lands on.
 class LegWalls {
  public:
-  struct Wall {
+  struct Crossed {
     double distance;
     uint32_t triangle;
   };
 
   [[nodiscard]] RF_HD uint32_t size() const { return size_; }
-  RF_HD Wall operator[](uint32_t index) const { return walls_[index]; }
+  RF_HD Crossed operator[](uint32_t index) const { return walls_[index]; }
   [[nodiscard]] RF_HD uint32_t landing() const { return landing_.triangle; }
 
   /// False if the leg crosses more than `most` walls or does not land.
   RF_HD_OUTLINED bool trace(const PathScene& scene, const Leg& leg, uint32_t most) {
     size_ = 0;
     landing_ = rival_ = {kFar, kNone};
+    // A little longer, so that rounding to single precision loses no face at its end.
     const Ray ray{leg.start.as<float>(), leg.direction.as<float>(), static_cast<float>(leg.length_m * 1.000001 + 0.05)};
     visit_along(scene.bvh, ray, [&](const BvhTriangle& triangle, float& /*reach*/) {
       const TriangleCorners corners = scene.exact.triangles[triangle.id];
@@ -50,15 +67,17 @@ class LegWalls {
   }
 
  private:
-  RF_HD void meet(const PathScene& scene, const Leg& leg, Wall wall) {
+  RF_HD void meet(const PathScene& scene, const Leg& leg, Crossed wall) {
     const uint32_t surface = scene.exact.surface_of[wall.triangle];
     if (surface == leg.end_surface) {
       if (wall.triangle < landing_.triangle) landing_ = wall;
       return;
     }
     const Vec3d normal = scene.exact.surfaces[surface].normal;
+    constexpr double kParallelCosine =
+        0.99;  // Eight degrees: the two sheets of one wall, but not the walls of a corner.
     const auto parallel_to = [&](uint32_t other) {
-      return other != kNone && std::abs(dot(normal, scene.exact.surfaces[other].normal)) > 0.99;
+      return other != kNone && std::abs(dot(normal, scene.exact.surfaces[other].normal)) > kParallelCosine;
     };
     if (std::abs(wall.distance - leg.length_m) < kOneWallM && parallel_to(leg.end_surface)) {
       if (wall.distance < rival_.distance) rival_ = wall;
@@ -70,15 +89,15 @@ class LegWalls {
   }
 
   /// An edge stands for all faces that end within about one wall's thickness of it.
-  RF_HD static bool belongs_to_edge(const Leg& leg, Wall wall, uint32_t surface, Vec3d normal) {
+  RF_HD static bool belongs_to_edge(const Leg& leg, Crossed wall, uint32_t surface, Vec3d normal) {
     const Edge& edge = *leg.start_edge;
     if (surface == edge.surface[0] || surface == edge.surface[1]) return true;
     const Vec3d aside = cross(leg.direction, edge.direction) * wall.distance;
-    return std::abs(dot(normal, edge.direction)) < 0.05 && dot(aside, aside) < square(2 * kOneWallM);
+    return runs_along(edge, normal) && dot(aside, aside) < square(2 * kOneWallM);
   }
 
   /// The first triangle speaks for a wall from either side, which keeps paths reciprocal.
-  RF_HD void add(Wall wall) {
+  RF_HD void add(Crossed wall) {
     uint32_t at = 0;
     while (at < size_ && walls_[at].distance < wall.distance - kOneWallM) ++at;
     if (at < size_ && walls_[at].distance <= wall.distance + kOneWallM) {
@@ -89,9 +108,9 @@ class LegWalls {
     walls_[at] = wall;
   }
 
-  Wall walls_[kMaxDepth + 1];
+  Crossed walls_[kMaxDepth + 1];
   uint32_t size_ = 0;
-  Wall landing_{}, rival_{};
+  Crossed landing_{}, rival_{};
 };
 
 }  // namespace rfsim

@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "sim/paths/kernel/evaluate.hpp"
 #include "sim/paths/kernel/patch_samples.hpp"
 #include "sim/paths/kernel/solve.hpp"
 
@@ -12,7 +13,7 @@ struct PathPass {
   std::variant<DiscoverPass, CountChainsPass, BuildChainsPass, BuildSightingsPass, GatherSightingsPass,
                CopySightingsPass, FrustumCandidatesPass, DirectEdgeCandidatesPass, MirroredEdgeCandidatesPass,
                JoinEdgesPass, JoinPatchesPass, MissedPatchesPass, SolveSpecularPass, SolveOverRoofPass,
-               SolveDiffractedPass, SolveScatteredPass>
+               SolveDiffractedPass, SolveScatteredPass, PropagatePass, ApplyAntennasPass, SumGainsPass>
       kind;
 };
 

@@ -43,7 +43,7 @@ RF_HD float irradiance_near(Vec3f viewer, Vec3f image, const PlaneRect& window) 
                     clamp_to(viewer.y, window.v_min, window.v_max));
 }
 
-/// Roughly.
+/// Roughly: what lies beyond a few times the image's distance adds little.
 RF_HD float solid_angle(Vec3f image, const PlaneRect& window) {
   const float u = clamp_to(image.x, window.u_min, window.u_max), v = clamp_to(image.y, window.v_min, window.v_max);
   const float reach = 2.5F * length(Vec3f{u, v, 0} - image);
@@ -52,11 +52,11 @@ RF_HD float solid_angle(Vec3f image, const PlaneRect& window) {
 }
 
 RF_HD float guess_power(const Sighting& a, const Sighting& b) {
-  const PlaneRect window = a.window.overlap(b.window);
-  if (window.empty() || (a.image.z > 0) != (b.image.z > 0)) return 0;
+  const PlaneRect window = a.patch.window.overlap(b.patch.window);
+  if (window.empty() || (a.patch.image.z > 0) != (b.patch.image.z > 0)) return 0;
   return a.strength * b.strength *
-         max_of(solid_angle(a.image, window) * irradiance_near(a.image, b.image, window),
-                solid_angle(b.image, window) * irradiance_near(b.image, a.image, window));
+         max_of(solid_angle(a.patch.image, window) * irradiance_near(a.patch.image, b.patch.image, window),
+                solid_angle(b.patch.image, window) * irradiance_near(b.patch.image, a.patch.image, window));
 }
 
 /// Points of an interval with a density that falls as one over their distance from an image.
@@ -114,13 +114,13 @@ struct PatchSampler {
  private:
   /// A shifted lattice, half of it gathered round the foot of each image, with the balance heuristic's weights.
   RF_HD void draw(const Sighting& from, const Sighting& to, float expected) const {
-    const uint32_t own_key =
-        patch_detail::image_key(patch_detail::image_key(subkey(key, to.feature), from.image), to.image);
+    const uint32_t own_key = patch_detail::image_key(
+        patch_detail::image_key(subkey(key, to.feature.code), from.patch.image), to.patch.image);
     if (unit_float(own_key) >= expected) return;
     const auto count = static_cast<uint32_t>(std::ceil(expected));
     const double weight = expected < 1 ? 1 / expected : 1.0 / count;
-    const PlaneRect window = from.window.overlap(to.window);
-    const patch_detail::WindowWarp first(from.image, window), second(to.image, window);
+    const PlaneRect window = from.patch.window.overlap(to.patch.window);
+    const patch_detail::WindowWarp first(from.patch.image, window), second(to.patch.image, window);
     const uint64_t slot = candidates.reserve(count);
     for (uint32_t i = 0; i < count; ++i) {
       const double place = 2.0 * (i + double{unit_float(subkey(own_key, 0))}) / count;
@@ -128,8 +128,8 @@ struct PatchSampler {
       const double u = warp.u.at(place < 1 ? place : place - 1);
       const double v = warp.v.at(unit_float(subkey(own_key, 1) + i * kGoldenStep));
       const double area = 2 * weight / (first.density(u, v) + second.density(u, v));
-      candidates.put(slot + i, {to.source, from.chain, to.chain, to.feature / 2, static_cast<float>(u),
-                                static_cast<float>(v), static_cast<float>(area)});
+      const PatchSample sample{static_cast<float>(u), static_cast<float>(v), static_cast<float>(area)};
+      candidates.put(slot + i, {to.source, from.chain, to.chain, to.feature.index(), kNone, sample});
     }
   }
 };
@@ -144,7 +144,7 @@ struct JoinPatchesPass {
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     const Sighting own = seen[item];
-    if (own.chain == kNone || own.feature % 2 == 0) return;
+    if (own.chain == kNone || own.feature.is_edge()) return;
     sampler.sample(own, [&](const auto& visit) { lit.for_partners(own, max_depth, visit); });
   }
 };
@@ -161,17 +161,21 @@ struct MissedPatchesPass {
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     const Sighting& lit = pairs.lit(item);
-    const uint32_t target = pairs.target(item), patch = lit.feature / 2;
-    if (lit.feature % 2 == 0 ||
+    const uint32_t target = pairs.target(item), patch = lit.feature.index();
+    if (lit.feature.is_edge() ||
         seen.has(discovery_key::extended(discovery_key::of_source(target), Feature::patch, patch)))
       return;
     const PlaneFrame frame(scene.exact.surfaces[scene.patch_surfaces[patch]]);
     const Vec3f image = frame.coordinates(pairs.targets[target].position).as<float>();
-    if (std::abs(image.z) < 1e-6F) return;
+    if (std::abs(image.z) < kInPlaneM) return;
     // Little of it can be in view, and most likely nothing is.
-    const float in_view = min_of(0.1F * ray_solid_angle / patch_detail::solid_angle(image, lit.window), 1.F);
-    sampler.sample({kNone, lit.feature, static_cast<uint16_t>(target), 0, 0, in_view, image, lit.window},
-                   [&](const auto& visit) { visit(lit); });
+    constexpr float kRaysWorthInView = 0.1F;
+    Sighting own;
+    own.feature = lit.feature;
+    own.source = static_cast<uint16_t>(target);
+    own.strength = min_of(kRaysWorthInView * ray_solid_angle / patch_detail::solid_angle(image, lit.patch.window), 1.F);
+    own.patch = {image, lit.patch.window};
+    sampler.sample(own, [&](const auto& visit) { visit(lit); });
   }
 };
 

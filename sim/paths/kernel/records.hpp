@@ -1,30 +1,24 @@
 #pragma once
-// What the passes of the path solver hand to each other. Everything is in the local frame.
+// What the passes that find paths hand to each other. Everything is in the local frame.
 
-#include "rfsim/kernel/interaction.hpp"
-#include "sim/kernel/medium.hpp"
 #include "sim/kernel/roof_profile.hpp"
-#include "sim/kernel/scatter.hpp"
+#include "sim/paths/kernel/found.hpp"
 #include "sim/paths/kernel/frustum.hpp"
 
 namespace rfsim {
 
-/// The scene at one frequency. What a switched-off mechanism would need is null.
+/// The geometry that paths are found in. What a switched-off mechanism would need is null.
 struct PathScene {
   BvhView bvh;
   ExactView exact;
-  const Face* faces = nullptr;
   const PlaneRect* surface_windows = nullptr;
-  const Slab<double>* slabs = nullptr;
   EdgeView edges;
   RidgeView ridges;
-  const Lobe* lobes = nullptr;
   const uint32_t* patch_of = nullptr;
   const uint32_t* patch_surfaces = nullptr;
   const PlaneRect* patch_windows = nullptr;
-  MediumView medium;
-  double wavenumber = 0;
-  double extent_m = 0;  ///< No coordinate of the geometry is larger.
+  double wavenumber = 0;  ///< Decides which edges and ridges matter.
+  double extent_m = 0;    ///< No coordinate of the geometry is larger.
   uint32_t max_depth = 0;
   bool transmission = false;
 };
@@ -34,33 +28,57 @@ struct PathScene {
 struct Chain {
   Frustum frustum;
   Vec3d image;
-  uint32_t parent;  ///< The chain without its last mirror; kNone for the source itself.
-  uint32_t surface;
-  uint32_t reflections;
-  uint32_t source;
+  uint32_t parent = kNone;   ///< The chain without its last mirror; kNone for the source itself.
+  uint32_t surface = kNone;  ///< Of its last mirror.
+  uint32_t reflections = 0;
+  uint32_t source = 0;
   // As in a Sighting, and only for receivers. The last mirror counts as an interaction, but not in the strength.
-  uint32_t interactions;
-  float strength;
-};
-
-/// An edge or a rough patch that an image of a source lights.
-struct Sighting {
-  uint32_t chain;    ///< kNone if it turned out to be out of sight.
-  uint32_t feature;  ///< See `feature_code`.
-  uint16_t source;
-  uint8_t reflections;
-  uint8_t interactions;  ///< The fewest that any ray had on its way there.
-  float strength;        ///< About the largest share of its power that such a ray had kept.
-  /// The image: by an edge (along it, angle round it, distance from it); by a patch (u, v, height).
-  Vec3f image;
-  PlaneRect window;  ///< The part that the frustum reaches; of an edge, along u.
+  uint32_t interactions = 0;
+  float strength = 1;
 };
 
 enum class Feature : uint32_t { surface, edge, patch };
 
-RF_HD uint32_t feature_code(Feature kind, uint32_t index) {
-  return 2 * index + (kind == Feature::patch ? 1 : 0);
-}
+/// An edge or a rough patch, in one number.
+struct FeatureId {
+  uint32_t code;
+
+  RF_HD static FeatureId of(Feature kind, uint32_t index) { return {2 * index + (kind == Feature::patch ? 1 : 0)}; }
+  [[nodiscard]] RF_HD bool is_edge() const { return code % 2 == 0; }
+  [[nodiscard]] RF_HD uint32_t index() const { return code / 2; }
+};
+
+/// A point in cylindrical coordinates about an edge.
+struct PointByEdge {
+  float along_m, angle_rad, radius_m;
+};
+
+struct EdgeSight {
+  PointByEdge image;
+  float begin_m, end_m;  ///< The stretch of the edge that the image's frustum reaches.
+};
+
+/// An image this near to a patch's plane lights none of it.
+inline constexpr float kInPlaneM = 1e-6F;
+
+struct PatchSight {
+  Vec3f image;       ///< In the patch's PlaneFrame, where z is the height above it.
+  PlaneRect window;  ///< The part of the patch that the image's frustum reaches.
+};
+
+/// An edge or a rough patch that an image of a source lights.
+struct Sighting {
+  uint32_t chain = kNone;  ///< kNone if it turned out to be out of sight.
+  FeatureId feature{};
+  uint16_t source = 0;
+  uint8_t reflections = 0;
+  uint8_t interactions = 0;  ///< The fewest that any ray had on its way there.
+  float strength = 1;        ///< About the largest share of its power that such a ray had kept.
+  union {                    // By `feature.is_edge()`.
+    EdgeSight edge;
+    PatchSight patch{};
+  };
+};
 
 /// A receiver of the batch in hand.
 struct Target {
@@ -71,37 +89,20 @@ struct Target {
   float floor;
 };
 
+/// A point of a rough patch, in its PlaneFrame, and the area that it stands for.
+struct PatchSample {
+  float u, v, area_m2;
+};
+
 /// A path that may exist. Two arms meet at a receiver, on an edge or on a rough patch.
 struct Candidate {
   uint32_t target;
   uint32_t transmitter_chain;
-  uint32_t receiver_chain;  ///< kNone: the receiver itself.
-  uint32_t feature;         ///< The edge or patch.
-  float u, v, area_m2;      ///< The piece of a patch.
+  uint32_t receiver_chain = kNone;  ///< kNone: the receiver itself.
+  uint32_t feature = kNone;         ///< The index of the edge or the patch, whichever the pass solves.
   /// A guess of the walls that are left for the way from an edge to the next mirror; kNone if there is no guess.
   uint32_t spare_walls = kNone;
-};
-
-enum class PathKind : uint32_t { specular, over_roof, diffracted, scattered };
-
-/// The two field axes of a device, from a path's unit direction away from it.
-struct DeviceAxes {
-  Vec3d axis[2];
-
-  RF_HD explicit DeviceAxes(Vec3f direction) {
-    axis[0] = perpendicular(direction.as<double>());
-    axis[1] = cross(direction.as<double>(), axis[0]);
-  }
-};
-
-struct FoundPath {
-  /// [receiver's axis][transmitter's axis]: spreading and losses, but not wavelength / 4 pi or the carrier's phase.
-  Complex<float> coupling[2][2];
-  double length_m;
-  Vec3f departure, arrival;
-  uint32_t target;
-  PathKind kind;
-  uint32_t first_interaction, interaction_count;
+  PatchSample sample{};
 };
 
 /// Items from any thread, in any order. The count goes on past the capacity, so that the host can make room.

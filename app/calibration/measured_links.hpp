@@ -1,0 +1,23 @@
+#pragma once
+// The links from transmitters to their measured points.
+
+#include <functional>
+#include <vector>
+
+#include "rfsim/simulator.hpp"
+
+namespace rfsim {
+
+/// What a measured point is taken to be: isotropic, and of both polarisations.
+Receiver measuring_receiver();
+
+/// Gives the simulator one scene after another, each with one of `scene`'s transmitters and some of its measured
+/// `points` as receivers, and adds the work, times and warnings of what `solve` returns to `totals`.
+void for_each_measured_batch(
+    Simulator& simulator, const Scene& scene, const SolveControl& control, Results& totals,
+    const std::function<Results(const std::vector<uint32_t>& points, const SolveControl&)>& solve);
+
+/// Adds the work, times and warnings of another solve of the same geometry. Empty totals become that solve.
+void add_solve(Results& totals, Results part);
+
+}  // namespace rfsim

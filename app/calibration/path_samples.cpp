@@ -1,0 +1,139 @@
+#include "app/calibration/path_samples.hpp"
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+#include "app/calibration/measured_links.hpp"
+#include "geometry/parallel.hpp"
+#include "sim/insides.hpp"
+#include "sim/paths/reuse.hpp"
+#include "sim/paths/solver.hpp"
+#include "sim/paths/thinning.hpp"
+
+namespace rfsim {
+namespace {
+
+constexpr uint32_t kPathsPerPoint = 32;
+/// Of 30 degrees each, about the narrowest beam that a fit tries.
+constexpr size_t kBearings = 12;
+
+size_t bearing_of(const EvaluatedPath& path) {
+  return static_cast<size_t>(azimuth_deg(path.departure) / 360 * kBearings) % kBearings;
+}
+
+/// Behind an antenna, faint paths that leave through its beam carry the signal. So each bearing's paths get samples
+/// by the root of their power rather than by their power. Returns the link's power.
+double sample_link(std::vector<const EvaluatedPath*> paths, const EvaluatedPath* first, const PathList& found,
+                   SampledLink& link) {
+  const auto place = [](const EvaluatedPath* path) {
+    return std::tuple(bearing_of(*path), path->kind, path->departure.z, path->departure.x, path->length_m, path->power);
+  };
+  std::ranges::sort(paths, {}, place);
+  std::array<double, kBearings> power_by_bearing{};
+  double total = 0;
+  for (const EvaluatedPath* path : paths) {
+    power_by_bearing[bearing_of(*path)] += path->power;
+    total += path->power;
+  }
+  std::vector<double> worth(paths.size());
+  for (size_t i = 0; i < paths.size(); ++i)
+    worth[i] = paths[i]->power / std::sqrt(power_by_bearing[bearing_of(*paths[i])]);
+  const std::vector<double> drawn = thinned(worth, kPathsPerPoint);
+  for (size_t i = 0; i < paths.size(); ++i) {
+    if (drawn[i] == 0) continue;
+    link.list.add(found.paths[paths[i] - first], found.vertices);
+    link.weights.push_back(drawn[i] / worth[i]);
+  }
+  return total;
+}
+
+/// `one_transmitter` is the scene that the batch was found in, and `points` are those of its receivers.
+void sample_batch(const FoundBatch& batch, const Scene& one_transmitter, const PointSet& points,
+                  const std::vector<Scene>& scenes, World& world, std::vector<PathSamples>& samples) {
+  const Transmitter& transmitter = one_transmitter.transmitters.front();
+  PathEvaluator evaluator(world);
+  evaluator.set_transmitter(transmitter, batch.position);
+  evaluator.set_receivers(one_transmitter.receivers, batch.targets);
+  for (size_t variant = 0; variant < scenes.size(); ++variant) {
+    evaluator.set_media(scenes[variant], transmitter);
+    const std::vector<EvaluatedPath> evaluated = evaluator.evaluate(batch.list);
+    std::vector<std::vector<const EvaluatedPath*>> by_target(batch.targets.size());
+    for (const EvaluatedPath& path : evaluated) {
+      if (!path.is_stopped && path.power > 0) by_target[path.target].push_back(&path);
+    }
+    const auto sample = [&](size_t i) {
+      SampledLink& link = samples[variant][points[batch.targets[i].receiver]];
+      link.from = batch.position;
+      link.to = batch.targets[i].position;
+      const double power = sample_link(std::move(by_target[i]), evaluated.data(), batch.list, link);
+      link.misses_edges = misses_edges(batch.targets[i], power, evaluator, i);
+    };
+    world.backend().with_threads([&] { parallel_each(by_target.size(), sample, 1); });
+  }
+}
+
+}  // namespace
+
+std::vector<PathSamples> sample_paths(Simulator& simulator, const std::vector<Scene>& scenes,
+                                      const SolveControl& control, Results& totals) {
+  std::vector<PathSamples> samples(scenes.size(), PathSamples(scenes.front().measurements.value().points.size()));
+  for_each_measured_batch(
+      simulator, scenes.front(), control, totals, [&](const PointSet& points, const SolveControl& part) {
+        return SimulatorInsides::run(simulator, [&](const Scene& scene, World& world, Results& results) {
+          find_paths(scene, world, part, results,
+                     [&](const FoundBatch& batch) { sample_batch(batch, scene, points, scenes, world, samples); });
+          return Work{};
+        });
+      });
+  return samples;
+}
+
+PointGains::PointGains(World& world, const Measurements& measurements, const PathSamples& samples,
+                       const PointSet& points)
+    : points_(points.size()), receiver_{measuring_receiver()} {
+  for (uint32_t place = 0; place < points.size(); ++place) {
+    if (samples[points[place]].weights.empty()) continue;
+    by_transmitter_.try_emplace(measurements.points[points[place]].transmitter, world)
+        .first->second.places.push_back(place);
+  }
+  for (auto& [transmitter, own] : by_transmitter_) {
+    PathList all;
+    std::vector<FoundTarget> targets;
+    std::vector<uint32_t> first_path{0};
+    std::vector<double> weights;
+    for (const uint32_t place : own.places) {
+      const SampledLink& link = samples[points[place]];
+      for (const FoundPath& path : link.list.paths) all.add(path, link.list.vertices).target = targets.size();
+      targets.push_back({0, link.to});
+      first_path.push_back(all.paths.size());
+      weights.insert(weights.end(), link.weights.begin(), link.weights.end());
+      own.position = link.from;
+    }
+    own.evaluator.set_receivers(receiver_, targets);
+    own.paths = {world.backend(), all.paths};
+    own.vertices = {world.backend(), all.vertices};
+    own.first_path = {world.backend(), first_path};
+    own.weights = {world.backend(), weights};
+  }
+}
+
+void PointGains::propagate(const Scene& scene) {
+  for (auto& [transmitter, own] : by_transmitter_) {
+    own.evaluator.set_media(scene, scene.transmitters[transmitter]);
+    own.evaluator.set_transmitter(scene.transmitters[transmitter], own.position);
+    own.evaluator.propagate(own.paths.data(), own.vertices.data(), own.paths.size());
+  }
+}
+
+std::vector<double> PointGains::gains(const Scene& scene) {
+  std::vector<double> all(points_);
+  for (auto& [transmitter, own] : by_transmitter_) {
+    own.evaluator.set_transmitter(scene.transmitters[transmitter], own.position);
+    const std::vector<double> gains = own.evaluator.sum_gains(own.first_path.data(), own.weights.data());
+    for (size_t i = 0; i < gains.size(); ++i) all[own.places[i]] = gains[i];
+  }
+  return all;
+}
+
+}  // namespace rfsim

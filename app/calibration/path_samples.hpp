@@ -1,0 +1,53 @@
+#pragma once
+// A fit evaluates the paths to each measured point thousands of times, so a few dozen of them stand in for all.
+
+#include "app/calibration/statistics.hpp"
+#include "sim/paths/evaluator.hpp"
+
+namespace rfsim {
+
+/// Some of the found paths to one measured point.
+struct SampledLink {
+  Vec3d from{}, to{};  ///< Where the solver placed its ends.
+  PathList list;
+  std::vector<double> weights;  ///< By path: what its power counts for, with that of those left out.
+  bool misses_edges = false;
+};
+
+/// By measured point.
+using PathSamples = std::vector<SampledLink>;
+
+/// Finds the paths to the measured points once, in the first of some scenes that differ only in their materials, and
+/// samples them for each. Adds to `totals`, and replaces the simulator's scene.
+std::vector<PathSamples> sample_paths(Simulator& simulator, const std::vector<Scene>& scenes,
+                                      const SolveControl& control, Results& totals);
+
+/// Keeps the sampled paths of some points on the back end, and gives their local mean gains in scene after scene.
+class PointGains {
+ public:
+  PointGains(World& world, const Measurements& measurements, const PathSamples& samples, const PointSet& points);
+
+  /// For the scene's materials and medium, which is most of the work.
+  void propagate(const Scene& scene);
+  /// With those, for the scene's antennas. In the order of the points.
+  std::vector<double> gains(const Scene& scene);
+
+ private:
+  struct FromTransmitter {
+    explicit FromTransmitter(World& world) : evaluator(world) {}
+
+    PathEvaluator evaluator;
+    Vec3d position{};
+    std::vector<uint32_t> places;  ///< Of its points among all.
+    Buffer<FoundPath> paths;
+    Buffer<Interaction> vertices;
+    Buffer<uint32_t> first_path;
+    Buffer<double> weights;
+  };
+
+  size_t points_;
+  std::vector<Receiver> receiver_;
+  std::map<uint32_t, FromTransmitter> by_transmitter_;
+};
+
+}  // namespace rfsim

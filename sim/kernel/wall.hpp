@@ -1,0 +1,136 @@
+#pragma once
+// The wall model: what becomes of a wave that meets a wall. Launched rays, lit edges, the faces of a wedge, and the
+// finding and evaluating of paths all come here for it.
+//
+// A wall is a slab (slab.hpp) with an effective roughness S. Of the power that the smooth slab would reflect, S^2 is
+// diffuse (scatter.hpp) and the rest specular; what goes through is unchanged (Degli-Esposti et al., 2007).
+
+#include "geometry/kernel/bvh_view.hpp"
+#include "geometry/kernel/features.hpp"
+#include "sim/kernel/scatter.hpp"
+
+namespace rfsim {
+
+/// A triangle of the geometry at one frequency.
+template <class Real>
+struct Wall {
+  Vec3<Real> normal;  ///< Of either side.
+  uint32_t material;
+  Slab<Real> slab;
+};
+
+/// For rays, in single precision.
+RF_HD Wall<float> wall_of(const Face* faces, const Slab<float>* slabs, uint32_t triangle) {
+  const Face face = load_record(faces + triangle);
+  return {face.normal, face.material, load_record(slabs + face.material)};
+}
+
+/// For paths, in double precision.
+RF_HD Wall<double> wall_of(const Face* faces, const ExactView& exact, const Slab<double>* slabs, uint32_t triangle) {
+  const uint32_t material = faces[triangle].material;
+  return {exact.surfaces[exact.surface_of[triangle]].normal, material, slabs[material]};
+}
+
+/// Of the power that a smooth wall would reflect.
+template <class Real>
+RF_HD Real diffuse_share(const Slab<Real>& slab) {
+  return square(slab.scattering);
+}
+
+template <class Real>
+RF_HD Real specular_share(const Slab<Real>& slab) {
+  return 1 - diffuse_share(slab);
+}
+
+/// The coefficients of the mirror ray, roughness included.
+template <class Real>
+RF_HD PolarizedPair<Real> specular_reflection(const Slab<Real>& slab, Real cosine) {
+  return slab_response(slab, cosine).reflection * std::sqrt(specular_share(slab));
+}
+
+/// How a wave meets a wall, whichever way the wall was wound.
+template <class Real>
+struct Incidence {
+  Vec3<Real> direction;
+  Vec3<Real> normal;  ///< Facing the wave.
+  Vec3<Real> mirror;
+  Real cosine;
+};
+
+/// Rays in single precision meet no wall at a flatter angle than this, since they divide by its cosine.
+inline constexpr float kFlattestCosine = 1e-4F;
+
+template <class Real>
+RF_HD Incidence<Real> incidence_of(Vec3<Real> direction, Vec3<Real> either_normal) {
+  constexpr Real kLeast = sizeof(Real) == sizeof(float) ? kFlattestCosine : 0;
+  const Real slope = dot(direction, either_normal);
+  return {direction, slope > 0 ? -either_normal : either_normal, mirrored(direction, either_normal),
+          clamp_to(std::abs(slope), kLeast, Real(1))};
+}
+
+/// One of the two specular ways off a wall.
+template <class Real>
+struct WallExit {
+  Vec3<Real> direction;
+  PolarizedPair<Real> smooth;  ///< The coefficients of the smooth slab.
+  Real share;                  ///< Of their power, what roughness leaves.
+
+  /// No polarisation keeps more of its power than this.
+  [[nodiscard]] RF_HD Real most_power() const { return max_of(norm(smooth.te), norm(smooth.tm)); }
+};
+
+template <class Real>
+struct WallPowers {
+  Real reflected, transmitted, scattered;
+};
+
+/// A wave at a wall.
+template <class Real>
+class WallMeeting {
+ public:
+  RF_HD WallMeeting(const Incidence<Real>& incidence, const Slab<Real>& slab)
+      : incidence_(incidence),
+        slab_(slab),
+        smooth_(slab_response(slab, incidence.cosine)),
+        te_(te_axis(incidence.direction, incidence.normal)) {}
+
+  [[nodiscard]] RF_HD WallExit<Real> reflection() const {
+    return {incidence_.mirror, smooth_.reflection, specular_share(slab_)};
+  }
+  [[nodiscard]] RF_HD WallExit<Real> transmission() const { return {incidence_.direction, smooth_.transmission, 1}; }
+  [[nodiscard]] RF_HD WallExit<Real> exit(bool through) const { return through ? transmission() : reflection(); }
+
+  /// The arriving field's TE and TM parts.
+  [[nodiscard]] RF_HD PolarizedPair<Real> split(const Field<Real>& field) const {
+    return split_field(field, te_, incidence_.direction);
+  }
+
+  /// Where the power of those two parts goes.
+  [[nodiscard]] RF_HD WallPowers<Real> powers(Real te_power, Real tm_power) const {
+    const auto power_by = [&](const PolarizedPair<Real>& pair) {
+      return te_power * norm(pair.te) + tm_power * norm(pair.tm);
+    };
+    const Real reflected = power_by(smooth_.reflection);
+    return {reflected * specular_share(slab_), power_by(smooth_.transmission), reflected * diffuse_share(slab_)};
+  }
+
+  /// The field that leaves by an exit.
+  [[nodiscard]] RF_HD Field<Real> follow(const Field<Real>& field, const WallExit<Real>& exit) const {
+    return join_field(split(field) * exit.smooth, te_, exit.direction) * std::sqrt(exit.share);
+  }
+
+  /// The same for a ray that took the exit by chance, and so stands for those that did not.
+  [[nodiscard]] RF_HD Field<Real> follow_by_chance(const PolarizedPair<Real>& parts, const WallExit<Real>& exit,
+                                                   Real chance) const {
+    using std::sqrt;
+    return join_field(parts * (exit.smooth * sqrt(exit.share / chance)), te_, exit.direction);
+  }
+
+ private:
+  Incidence<Real> incidence_;
+  Slab<Real> slab_;
+  SlabResponse<Real> smooth_;
+  Vec3<Real> te_;
+};
+
+}  // namespace rfsim

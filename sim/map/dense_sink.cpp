@@ -1,0 +1,55 @@
+#include "sim/map/dense_sink.hpp"
+
+#include "base/stopwatch.hpp"
+
+namespace rfsim {
+
+DenseSink::DenseSink(const Scene& scene, Processor& backend) : backend_(backend) {
+  map_.grid = scene.map.value();
+  map_.transmitters = scene.transmitters.size();
+  map_.rounds.resize(map_.transmitters);
+}
+
+template <class T>
+void DenseSink::fetch(const MapWindow& window, const Buffer<T>& layer, std::vector<T>& whole) {
+  if (layer.size() == 0) return;
+  const MapGrid& grid = map_.grid;
+  const CellWindow& cells = window.cells;
+  whole.resize(map_.transmitters * grid.cells());
+  // Each read waits for the back end, so rows that follow each other in the whole are read as one.
+  size_t read = 0, start = 0, count = 0;
+  for (const uint32_t transmitter : window.transmitters) {
+    for (uint32_t row = cells.first_row; row < cells.first_row + cells.rows; ++row) {
+      const size_t place = transmitter * grid.cells() + size_t{row} * grid.columns + cells.first_column;
+      if (place != start + count) {
+        layer.read(whole.data() + start, count, read);
+        read += count;
+        start = place;
+        count = 0;
+      }
+      count += cells.columns;
+    }
+  }
+  layer.read(whole.data() + start, count, read);
+}
+
+void DenseSink::take(const MapWindow& window) {
+  backend_.wait();
+  const Phase phase(backend_, "download");
+  const Stopwatch clock;
+  for (const uint32_t transmitter : window.transmitters) map_.rounds[transmitter] = window.rounds;
+  fetch(window, window.path_gain, map_.path_gain);
+  fetch(window, window.error_db, map_.error_db);
+  fetch(window, window.delay_spread_ns, map_.delay_spread_ns);
+  fetch(window, window.line_of_sight, map_.line_of_sight);
+  download_ms_ += clock.elapsed_ms();
+}
+
+MapResults DenseSink::finish() {
+  const Stopwatch clock;
+  map_.indoor = indoor_.to_vector(indoor_.size());
+  download_ms_ += clock.elapsed_ms();
+  return std::move(map_);
+}
+
+}  // namespace rfsim

@@ -1,0 +1,71 @@
+#include "sim/map/sites.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "sim/map/aim.hpp"
+#include "sim/map/kernel/passes.hpp"
+#include "sim/physics/antenna.hpp"
+#include "sim/physics/material.hpp"
+
+namespace rfsim {
+
+std::vector<Site> sites_of(const Scene& scene) {
+  std::vector<Site> sites;
+  std::map<std::array<double, 4>, size_t> site_at;
+  for (uint32_t i = 0; i < scene.transmitters.size(); ++i) {
+    const Vec3d position = scene.transmitters[i].position;
+    const double frequency_hz = scene.transmitters[i].frequency_hz;
+    const auto [known, is_new] = site_at.try_emplace({position.x, position.y, position.z, frequency_hz}, sites.size());
+    if (is_new) sites.push_back({position, frequency_hz, {}});
+    sites[known->second].transmitters.push_back(i);
+  }
+  return sites;
+}
+
+const SitePlacer::Band& SitePlacer::band(double frequency_hz) {
+  if (!bands_.contains(frequency_hz)) {
+    bands_[frequency_hz] = {uploads_.copy(make_slabs<float>(scene_.materials, frequency_hz)),
+                            world_.medium(scene_, frequency_hz, uploads_)};
+  }
+  return bands_[frequency_hz];
+}
+
+std::vector<float> SitePlacer::find_horizon(Vec3d position) {
+  // With fewer rays, the pass over all triangles and its wait take longer than the rays that it would save.
+  constexpr uint64_t kRaysPerTriangle = 64, kFewestRays = 1'000'000;
+  const size_t triangles = world_.geometry().triangles.size();
+  if (scene_.solver.rays < std::max<uint64_t>(kRaysPerTriangle * triangles, kFewestRays)) return {};
+  Buffer<float> horizon(world_.backend(), kHorizonSectors);
+  horizon.fill_bytes(0);
+  world_.run(MapPass{HorizonPass{world_.exact(), position, 4 * world_.geometry().tolerance(), horizon.data()}},
+             {triangles});
+  return horizon.to_vector(kHorizonSectors);
+}
+
+SiteView SitePlacer::place(const Site& site) {
+  const Vec3d position = world_.to_local(site.position);
+  const SolverSettings& solver = scene_.solver;
+  SiteView view{};
+  view.position = position.as<float>();
+  view.wavelength_m = static_cast<float>(kSpeedOfLight / site.frequency_hz);
+  view.slabs = band(site.frequency_hz).slabs;
+  view.medium = band(site.frequency_hz).medium;
+  view.aim =
+      uploads_.copy(solver.sampling != Sampling::uniform ? aim_at_map(position, surface_.bounds()) : uniform_aim());
+  view.horizon = uploads_.copy(find_horizon(position));
+  view.key = static_cast<uint32_t>(subkey64(scramble64(solver.seed), site.transmitters.front()));
+  view.indoors = world_.is_covered(position);
+  view.over_roof = solver.over_roof && solver.max_depth > 0 && !view.indoors;
+  return view;
+}
+
+Source SitePlacer::mount(const SiteView& site, uint32_t transmitter) {
+  const Antenna& antenna = scene_.transmitters[transmitter].antenna;
+  Source source{};
+  source.site = site;
+  source.antenna = antenna_model(antenna, uploads_.copy(antenna_table(antenna)));
+  return source;
+}
+
+}  // namespace rfsim

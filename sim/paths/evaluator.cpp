@@ -1,0 +1,87 @@
+#include "sim/paths/evaluator.hpp"
+
+#include "base/stopwatch.hpp"
+#include "sim/paths/kernel/passes.hpp"
+#include "sim/paths/lists.hpp"
+#include "sim/physics/antenna.hpp"
+#include "sim/physics/material.hpp"
+#include "sim/physics/scattering.hpp"
+
+namespace rfsim {
+
+PathEvaluator::PathEvaluator(World& world)
+    : world_(world),
+      backend_(world.backend()),
+      media_tables_(backend_),
+      transmitter_table_(backend_),
+      receiver_tables_(backend_) {}
+
+void PathEvaluator::set_media(const Scene& scene, const Transmitter& transmitter) {
+  const double frequency_hz = transmitter.frequency_hz;
+  media_tables_ = Uploads(backend_);
+  media_.exact = world_.exact();
+  media_.faces = world_.walls(scene.solver).faces;
+  if (scene.solver.max_depth > 0 && !world_.geometry().triangles.empty()) {
+    if (scene.solver.diffraction) media_.edges = world_.edges().edges;
+    if (scene.solver.over_roof) media_.ridges = world_.ridges();
+    if (scene.solver.scattering) media_.lobes = media_tables_.copy(make_lobes(scene.materials));
+  }
+  media_.slabs = media_tables_.copy(make_slabs<double>(scene.materials, frequency_hz));
+  media_.medium = world_.medium(scene, frequency_hz, media_tables_);
+  media_.wavenumber = 2 * kPi<double> * frequency_hz / kSpeedOfLight;
+  view_.wavelength_m = kSpeedOfLight / frequency_hz;
+}
+
+void PathEvaluator::set_transmitter(const Transmitter& transmitter, Vec3d position) {
+  transmitter_table_ = Uploads(backend_);
+  const float* table = transmitter_table_.copy(antenna_table(transmitter.antenna));
+  view_.transmitter = {position, transmitter.velocity, antenna_model(transmitter.antenna, table)};
+}
+
+void PathEvaluator::set_receivers(const std::vector<Receiver>& receivers, const std::vector<FoundTarget>& targets) {
+  receivers_.clear();
+  for (const FoundTarget& target : targets) {
+    const Receiver& receiver = receivers[target.receiver];
+    const Antenna& antenna = receiver.antenna;
+    const float*& table = table_of_[antenna.weights.empty() ? static_cast<const void*>(antenna.grid.get()) : &antenna];
+    if (table == nullptr) table = receiver_tables_.copy(antenna_table(antenna));
+    receivers_.push_back({target.position, receiver.velocity, antenna_model(antenna, table)});
+  }
+  if (receivers_.empty()) return;
+  ensure_size(backend_, device_receivers_, receivers_.size());
+  backend_.copy_in(device_receivers_.data(), receivers_.data(), receivers_.size() * sizeof(PathEnd));
+  view_.receivers = device_receivers_.data();
+}
+
+void PathEvaluator::propagate(const FoundPath* paths, const Interaction* vertices, size_t count) {
+  view_.paths = paths;
+  view_.vertices = vertices;
+  count_ = count;
+  ensure_size(backend_, transfers_, count);
+  world_.run(PathPass{PropagatePass{media_, view_, transfers_.data()}}, {count});
+}
+
+std::vector<EvaluatedPath> PathEvaluator::apply_antennas() {
+  ensure_size(backend_, evaluated_, count_);
+  world_.run(PathPass{ApplyAntennasPass{view_, transfers_.data(), evaluated_.data()}}, {count_});
+  std::vector<EvaluatedPath> paths(count_);
+  backend_.wait();
+  const Stopwatch clock;
+  evaluated_.read(paths.data(), count_);
+  download_ms_ += clock.elapsed_ms();
+  return paths;
+}
+
+std::vector<double> PathEvaluator::sum_gains(const uint32_t* first_path, const double* weights) {
+  const Buffer<double> gains(backend_, receivers_.size());
+  world_.run(PathPass{SumGainsPass{view_, transfers_.data(), first_path, weights, gains.data()}}, {gains.size()});
+  return gains.to_vector(gains.size());
+}
+
+std::vector<EvaluatedPath> PathEvaluator::evaluate(const PathList& list) {
+  Uploads uploads(backend_);
+  propagate(uploads.share(list.paths), uploads.share(list.vertices), list.paths.size());
+  return apply_antennas();
+}
+
+}  // namespace rfsim

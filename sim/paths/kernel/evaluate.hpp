@@ -1,0 +1,154 @@
+#pragma once
+// The passes that evaluate found paths: first for materials and a frequency, then for antennas. They trace no ray, and
+// leave out no path.
+
+#include "sim/kernel/antenna.hpp"
+#include "sim/paths/kernel/propagate.hpp"
+
+namespace rfsim {
+
+/// A transmitter or a receiver, where the solver placed it.
+struct PathEnd {
+  Vec3d position, velocity;
+  AntennaModel antenna;
+};
+
+/// Found paths from one transmitter. Their targets index `receivers`.
+struct PathsView {
+  const FoundPath* paths = nullptr;
+  const Interaction* vertices = nullptr;
+  PathEnd transmitter{};
+  const PathEnd* receivers = nullptr;
+  double wavelength_m = 0;
+};
+
+/// One item is one path.
+struct PropagatePass {
+  PathMedia media;
+  PathsView found;
+  PathTransfer* transfers;
+
+  template <class Tracer>
+  RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
+    const FoundPath& path = found.paths[item];
+    transfers[item] = Propagation(media, path, found.vertices + path.first_vertex, found.transmitter.position,
+                                  found.receivers[path.target].position)
+                          .transfer();
+  }
+};
+
+/// How much each port of one element sends along, or hears from, each of a device's axes.
+struct PortCouplings {
+  double of[2][2] = {};  ///< [port][axis]
+
+  RF_HD PortCouplings(const AntennaModel& antenna, Vec3f direction) {
+    const DeviceAxes axes(direction);
+    for (uint32_t port = 0; port < antenna.ports; ++port) {
+      const Vec3d field = radiated_field(antenna, direction.as<double>(), port);
+      for (int axis = 0; axis < 2; ++axis) of[port][axis] = dot(field, axes.axis[axis]);
+    }
+  }
+};
+
+/// A path between one element at each end.
+struct PortAmplitudes {
+  Complex<double> of[4];  ///< As Path::ports.
+  double power = 0;       ///< Summed over the receiver's ports, averaged over the transmitter's.
+
+  RF_HD PortAmplitudes(const PathTransfer& path, const AntennaModel& from, const AntennaModel& to,
+                       Complex<double> scale) {
+    const PortCouplings sent(from, path.departure), heard(to, path.arrival);
+    for (int ports = 0; ports < 4; ++ports) {
+      Complex<double> sum{0, 0};
+      for (int axes = 0; axes < 4; ++axes) {
+        const Complex<float> part = path.coupling[axes / 2][axes % 2];
+        sum = sum + Complex<double>{part.re, part.im} * (heard.of[ports / 2][axes / 2] * sent.of[ports % 2][axes % 2]);
+      }
+      of[ports] = sum * scale;
+      power += norm(of[ports]) / from.ports;
+    }
+  }
+};
+
+/// What a Path is made of; see there.
+struct EvaluatedPath {
+  Complex<float> ports[4], beam;
+  double power;  ///< Between single elements.
+  double length_m;
+  Vec3f departure, arrival;
+  float doppler_hz;
+  bool is_stopped;  ///< Its walls let nothing by, whatever the antennas.
+  // As found.
+  uint16_t vertex_count;
+  uint32_t first_vertex, target;
+  PathKind kind;
+};
+
+/// Below this power, 600 dB down, single precision no longer holds an amplitude's digits.
+inline constexpr double kFaintestTransfer = 1e-60;
+
+/// One item is one path.
+struct ApplyAntennasPass {
+  PathsView found;
+  const PathTransfer* transfers;
+  EvaluatedPath* evaluated;
+
+  template <class Tracer>
+  RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
+    const FoundPath& path = found.paths[item];
+    const PathTransfer transfer = transfers[item];
+    const PathEnd &from = found.transmitter, &to = found.receivers[path.target];
+    const double cycles = transfer.length_m / found.wavelength_m;
+    const Complex<double> carrier =
+        phasor(-2 * kPi<double> * (cycles - std::floor(cycles))) * (found.wavelength_m / (4 * kPi<double>));
+    const PortAmplitudes amplitudes(transfer, from.antenna, to.antenna, carrier);
+    const Vec3d departure = transfer.departure.as<double>();
+    const double closing = dot(from.velocity, departure) + dot(to.velocity, transfer.arrival.as<double>());
+    const auto rounded = [](Complex<double> z) {
+      return Complex<float>{static_cast<float>(z.re), static_cast<float>(z.im)};
+    };
+
+    EvaluatedPath out;
+    double bare_power = 0;
+    for (int i = 0; i < 4; ++i) {
+      const Complex<float> part = transfer.coupling[i / 2][i % 2];
+      bare_power += norm(Complex<double>{part.re, part.im});
+      out.ports[i] = rounded(amplitudes.of[i]);
+    }
+    out.beam = rounded(array_factor(from.antenna, departure));
+    out.power = amplitudes.power;
+    out.length_m = transfer.length_m;
+    out.departure = transfer.departure;
+    out.arrival = transfer.arrival;
+    out.doppler_hz = static_cast<float>(closing / found.wavelength_m + 0.0);  // Never minus zero.
+    out.is_stopped = !(bare_power > kFaintestTransfer);
+    out.vertex_count = path.vertex_count;
+    out.first_vertex = path.first_vertex;
+    out.target = path.target;
+    out.kind = path.kind;
+    evaluated[item] = out;
+  }
+};
+
+/// The same for a caller that wants only each link's summed gain. One item is one receiver.
+struct SumGainsPass {
+  PathsView found;
+  const PathTransfer* transfers;
+  const uint32_t* first_path;  ///< By receiver, and one more: paths are in the order of their receivers.
+  const double* weights;       ///< By path.
+  double* gains;
+
+  template <class Tracer>
+  RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
+    const AntennaModel& from = found.transmitter.antenna;
+    double sum = 0;
+    for (uint32_t i = first_path[item]; i < first_path[item + 1]; ++i) {
+      const PortAmplitudes amplitudes(transfers[i], from, found.receivers[item].antenna,
+                                      {found.wavelength_m / (4 * kPi<double>), 0});
+      sum += weights[i] * amplitudes.power * array_gain(from, transfers[i].departure.as<double>());
+    }
+    gains[item] = sum;
+  }
+};
+
+}  // namespace rfsim

@@ -1,0 +1,160 @@
+#pragma once
+// The first half of evaluating a found path: what its walls, its edge and the medium do to a field at one frequency.
+
+#include "sim/kernel/medium.hpp"
+#include "sim/kernel/over_roof.hpp"
+#include "sim/paths/kernel/found.hpp"
+
+namespace rfsim {
+
+/// The scene's materials and medium at one frequency, and the geometry that vertices refer to.
+struct PathMedia {
+  ExactView exact;
+  const Face* faces = nullptr;
+  const Edge* edges = nullptr;
+  RidgeView ridges;
+  const Slab<double>* slabs = nullptr;
+  const Lobe* lobes = nullptr;
+  MediumView medium;
+  double wavenumber = 0;
+};
+
+/// The two field axes of a device, from a path's unit direction away from it.
+struct DeviceAxes {
+  Vec3d axis[2];
+
+  RF_HD explicit DeviceAxes(Vec3f direction) {
+    axis[0] = perpendicular(direction.as<double>());
+    axis[1] = cross(direction.as<double>(), axis[0]);
+  }
+};
+
+/// A path without its antennas.
+struct PathTransfer {
+  /// [receiver's axis][transmitter's axis]: spreading and losses, but not wavelength / 4 pi or the carrier's phase.
+  Complex<float> coupling[2][2];
+  double length_m;
+  Vec3f departure, arrival;  ///< Unit vectors, away from each device.
+};
+
+/// Follows one path. By reciprocity, fields go from both devices to where the arms meet.
+class Propagation {
+ public:
+  /// `vertices` is the path's first.
+  RF_HD Propagation(const PathMedia& media, const FoundPath& path, const Interaction* vertices, Vec3d from, Vec3d to)
+      : media_(media), path_(path), vertices_(vertices), from_(from), to_(to) {}
+
+  [[nodiscard]] RF_HD PathTransfer transfer() const {
+    if (path_.kind == PathKind::over_roof) return over_roofs();
+    const ArmShape &before = path_.before, &after = path_.after;
+    const Vec3f departure = before.launch.as<float>();
+    if (path_.kind == PathKind::specular) {
+      const Vec3f arrival = before.outward.as<float>();
+      const FieldPair sent = along_arm(from_, before, 0, 1, path_.vertex_count, to_.as<float>());
+      return couple({{}, before.length_m, departure, arrival}, sent, axis_fields(arrival), {1 / before.length_m, 0});
+    }
+    const Interaction meeting = vertices_[path_.vertices_before];
+    const int last = path_.vertex_count - 1;
+    FieldPair sent = along_arm(from_, before, 0, 1, path_.vertices_before, meeting.offset);
+    const double spreading = path_.kind == PathKind::diffracted ? diffract(sent) : scatter(meeting.face, sent);
+    const FieldPair heard = along_arm(to_, after, last, -1, last - path_.vertices_before, meeting.offset);
+    return couple({{}, before.length_m + after.length_m, departure, after.launch.as<float>()}, sent, heard,
+                  {spreading, 0});
+  }
+
+ private:
+  /// What the unit fields along a device's two axes have become.
+  struct FieldPair {
+    Field<double> of[2];
+  };
+
+  RF_HD static FieldPair axis_fields(Vec3f direction) {
+    const DeviceAxes axes(direction);
+    return {{{axes.axis[0], {}}, {axes.axis[1], {}}}};
+  }
+
+  /// Fills in the coupling, from both devices' fields where they meet.
+  RF_HD static PathTransfer couple(PathTransfer transfer, const FieldPair& sent, const FieldPair& heard,
+                                   Complex<double> scale) {
+    for (int i = 0; i < 2; ++i) {
+      for (int j = 0; j < 2; ++j) {
+        const Complex<double> sum =
+            (sent.of[j].along(heard.of[i].re) + sent.of[j].along(heard.of[i].im) * Complex<double>{0, 1}) * scale;
+        transfer.coupling[i][j] = {static_cast<float>(sum.re), static_cast<float>(sum.im)};
+      }
+    }
+    return transfer;
+  }
+
+  /// From a device through `count` vertices, `step` apart from the one at `first`, to `end`. Without spreading.
+  [[nodiscard]] RF_HD_OUTLINED FieldPair along_arm(Vec3d device, const ArmShape& arm, int first, int step, int count,
+                                                   Vec3f end) const {
+    FieldPair fields = axis_fields(arm.launch.as<float>());
+    Vec3d direction = arm.launch;
+    Vec3f leg[2] = {{}, device.as<float>()};
+    double kept = 1;
+    const auto travel_to = [&](Vec3f point) {
+      leg[0] = leg[1];
+      leg[1] = point;
+      kept *= medium_amplitude(media_.medium, leg, 2);
+    };
+    for (int i = 0; i < count; ++i) {
+      const Interaction vertex = vertices_[first + i * step];
+      travel_to(vertex.offset);
+      const Wall<double> wall = wall_of(media_.faces, media_.exact, media_.slabs, vertex.face);
+      const WallMeeting<double> meeting(incidence_of(direction, wall.normal), wall.slab);
+      const WallExit<double> exit = meeting.exit(vertex.kind() == InteractionKind::transmission);
+      for (Field<double>& field : fields.of) field = meeting.follow(field, exit);
+      direction = exit.direction;
+    }
+    travel_to(end);
+    return {{fields.of[0] * kept, fields.of[1] * kept}};
+  }
+
+  /// Turns the fields that reach the edge into those that leave it, and returns the whole path's spreading.
+  RF_HD double diffract(FieldPair& fields) const {
+    const Edge& edge = media_.edges[path_.edge];
+    const EdgePassage<double> way{-path_.before.outward, path_.after.outward, path_.before.length_m,
+                                  path_.after.length_m};
+    const EdgeMeeting<double> meeting(edge, media_.slabs, way, media_.wavenumber);
+    const WedgeShape<double> wedge = wedge_shape<double>(edge);
+    const EdgeBasis<double> in = edge_basis(wedge, way.incoming), out = edge_basis(wedge, way.outgoing);
+    for (Field<double>& field : fields.of)
+      field = meeting.diffract(EdgeField<double>::of(field, in), {out.soft, {}}, {out.hard, {}});
+    return inverse_sqrt(way.before_m * way.after_m * (way.before_m + way.after_m));
+  }
+
+  /// The same at a rough face.
+  RF_HD double scatter(uint32_t face, FieldPair& fields) const {
+    const Wall<double> wall = wall_of(media_.faces, media_.exact, media_.slabs, face);
+    const Lobe& lobe = media_.lobes[wall.material];
+    const Vec3d incoming = -path_.before.outward, outgoing = path_.after.outward;
+    const Incidence<double> at = incidence_of(incoming, wall.normal);
+    for (Field<double>& field : fields.of)
+      field = scattered_field(field, wall.slab, lobe, incoming, outgoing, at.normal);
+    const double share =
+        path_.area_m2 * at.cosine * dot(outgoing, at.normal) * lobe_density(lobe, incoming, outgoing, at.normal);
+    return std::sqrt(max_of(share, 0.0)) / (path_.before.length_m * path_.after.length_m);
+  }
+
+  /// Ridges under the string count too, and which of them do depends on the frequency, so the profile is walked again.
+  [[nodiscard]] RF_HD_OUTLINED PathTransfer over_roofs() const {
+    const RoofPath<double> roof = roof_path(media_.ridges, from_, to_, path_.vertex_count == 0, media_.wavenumber);
+    const Vec3d departure = roof.departure(), arrival = normalized(roof.points[roof.bends] - to_);
+    // The string turns the field about the level axis across the profile.
+    const Vec3d level = cross(to_ - from_, Vec3d{0, 0, 1});
+    const Vec3d across = dot(level, level) > 0 ? normalized(level) : perpendicular(departure);
+    FieldPair sent = axis_fields(departure.as<float>());
+    for (Field<double>& field : sent.of) field = join_field(split_field(field, across, departure), across, -arrival);
+    const double kept = medium_amplitude(media_.medium, roof.points, roof.bends + 2);
+    return couple({{}, roof.length_m, departure.as<float>(), arrival.as<float>()}, sent,
+                  axis_fields(arrival.as<float>()), roof.factor * (kept / roof.length_m));
+  }
+
+  const PathMedia& media_;
+  const FoundPath& path_;
+  const Interaction* vertices_;
+  Vec3d from_, to_;
+};
+
+}  // namespace rfsim

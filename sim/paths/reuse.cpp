@@ -1,0 +1,97 @@
+#include "sim/paths/reuse.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "base/text.hpp"
+#include "sim/paths/link_table.hpp"
+#include "sim/physics/material.hpp"
+
+namespace rfsim {
+namespace {
+
+void check_same_search(const Scene& found_in, const Scene& scene) {
+  const auto same_places = [](const auto& a, const auto& b) {
+    return std::ranges::equal(a, b, {}, &Device::position, &Device::position);
+  };
+  const auto search = [](const SolverSettings& s) {
+    return std::tie(s.max_depth, s.reflection, s.transmission, s.scattering, s.diffraction, s.over_roof);
+  };
+  const auto refuse = [](const char* change) {
+    throw InputError(fmt::format("these paths were found {}; find them again", change));
+  };
+  if (scene.mesh != found_in.mesh) refuse("in another mesh");
+  if (!same_places(scene.transmitters, found_in.transmitters)) refuse("for transmitters at other positions");
+  if (!same_places(scene.receivers, found_in.receivers)) refuse("for receivers at other positions");
+  if (search(scene.solver) != search(found_in.solver)) refuse("with another solver.max_depth or other mechanisms");
+}
+
+bool is_opaque(const Material& material, double frequency_hz) {
+  const Slab<float> slab = make_slabs<float>({material}, frequency_hz).front();
+  return norm(slab_response(slab, 1.F).transmission.te) == 0;
+}
+
+}  // namespace
+
+bool misses_edges(const FoundTarget& found, double link_power, const PathEvaluator& ends, size_t target) {
+  // Skipped edges were 50 dB below the link. After a fall of 30 dB, each may be a hundredth of it.
+  constexpr float kHarmlessFall = 1e3F;
+  return found.floor > kHarmlessFall * diffraction_floor(link_power, ends, target);
+}
+
+void warn_of_unfound_paths(const Scene& found_in, const Scene& scene, const World& world, uint64_t links_missing_edges,
+                           Warnings& warnings) {
+  std::set<std::pair<double, double>> retunings;
+  for (size_t i = 0; i < scene.transmitters.size(); ++i)
+    retunings.emplace(found_in.transmitters[i].frequency_hz, scene.transmitters[i].frequency_hz);
+  for (const uint32_t index : world.geometry().materials_in_use) {
+    const Material &was = found_in.materials[index], &is = scene.materials[index];
+    const auto warn = [&](const char* state, const char* lack) {
+      warnings.add(
+          "paths_not_found", {},
+          fmt::format("material {} was {} when the paths were found, so those that {} are missing; find them again",
+                      in_quotes(is.name), state, lack));
+    };
+    const auto opens = [&](const auto& hz) { return is_opaque(was, hz.first) && !is_opaque(is, hz.second); };
+    if (scene.solver.transmission && std::ranges::any_of(retunings, opens)) warn("opaque", "reflect behind it");
+    if (scene.solver.scattering && was.scattering == 0 && is.scattering > 0) warn("smooth", "it scatters");
+  }
+  if (!scene.solver.diffraction || links_missing_edges == 0) return;
+  warnings.add(
+      Warning::counting("paths_not_found", {"{0} link(s) are over 30 dB weaker than when their paths were found, so "
+                                            "diffracted paths that were too faint to look for may be missing",
+                                            links_missing_edges}));
+}
+
+void evaluate_paths(const FoundPaths::Data& found, const Scene& scene, World& world, const SolveControl& control,
+                    Results& results) {
+  check_same_search(found.scene, scene);
+  results.warnings.append(found.warnings);
+  if (scene.receivers.empty()) return;
+  const Phase phase(world.backend(), "evaluate paths");
+  LinkTable table(scene, world, found.placements);
+  PathEvaluator evaluator(world);
+  uint64_t links_missing_edges = 0;
+  for (size_t done = 0; done < found.batches.size(); ++done) {
+    const FoundBatch& batch = found.batches[done];
+    if (done == 0 || batch.transmitter != found.batches[done - 1].transmitter) {
+      evaluator.set_media(scene, scene.transmitters[batch.transmitter]);
+      evaluator.set_transmitter(scene.transmitters[batch.transmitter], batch.position);
+    }
+    evaluator.set_receivers(scene.receivers, batch.targets);
+    std::vector<LinkBuilder> builders(batch.targets.size());
+    add_to_links(evaluator.evaluate(batch.list), batch.list.vertices, world.backend(), builders);
+    for (size_t i = 0; i < builders.size(); ++i)
+      links_missing_edges += misses_edges(batch.targets[i], builders[i].sort_and_sum(), evaluator, i) ? 1 : 0;
+    table.store(batch, evaluator.transmitter().antenna.ports, builders);
+    if (control.progress) control.progress(static_cast<double>(done + 1) / static_cast<double>(found.batches.size()));
+  }
+  results.timing_ms.download += evaluator.download_ms();
+  warn_of_unfound_paths(found.scene, scene, world, links_missing_edges, results.warnings);
+  table.hand_over(results);
+}
+
+}  // namespace rfsim
