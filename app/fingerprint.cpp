@@ -1,9 +1,10 @@
 #include "app/fingerprint.hpp"
 
-#include <algorithm>
+#include <array>
 #include <cmath>
-#include <cstring>
 
+#include "io/format/checksum.hpp"
+#include "io/format/output_file.hpp"
 #include "io/scene/yaml.hpp"
 #include "rfsim/scene_file.hpp"
 
@@ -18,16 +19,7 @@ void add_settings(const Node& node, Checksum& sum) {
 
 }  // namespace
 
-void Checksum::add(std::string_view bytes) {
-  add(bytes.size());
-  for (size_t at = 0; at < bytes.size(); at += sizeof(uint64_t)) {
-    uint64_t word = 0;
-    std::memcpy(&word, bytes.data() + at, std::min(sizeof word, bytes.size() - at));
-    add(word);
-  }
-}
-
-uint64_t scene_fingerprint(const Scene& scene) {
+uint32_t scene_fingerprint(const Scene& scene) {
   Scene plain = scene;
   plain.solver.rays = 1;
   plain.solver.max_depth = 1;
@@ -39,14 +31,13 @@ uint64_t scene_fingerprint(const Scene& scene) {
 
   // Whole millimetres, because maths libraries differ in the last digits of projected and generated coordinates.
   const auto add_point = [&](Vec3d p) {
-    for (const double coordinate : {p.x, p.y, p.z}) sum.add(static_cast<int64_t>(std::floor(coordinate * 1e3 + 0.37)));
+    const auto whole_mm = [](double coordinate) { return static_cast<int64_t>(std::floor(coordinate * 1e3 + 0.37)); };
+    sum.add(bytes_of(std::array{whole_mm(p.x), whole_mm(p.y), whole_mm(p.z)}));
   };
   const Mesh& mesh = *scene.mesh;
   for (const Vec3d& vertex : mesh.vertices) add_point(vertex);
-  for (size_t i = 0; i < mesh.triangles.size(); ++i) {
-    sum.add(uint64_t{mesh.triangles[i][0]} << 32 | mesh.triangles[i][1]);
-    sum.add(uint64_t{mesh.triangles[i][2]} << 32 | mesh.materials[i]);
-  }
+  sum.add(bytes_of(mesh.triangles));
+  sum.add(bytes_of(mesh.materials));
   for (const Receiver& receiver : scene.receivers) add_point(receiver.position);
   for (const Transmitter& transmitter : scene.transmitters) {
     add_point(transmitter.position);

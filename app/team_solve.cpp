@@ -15,6 +15,7 @@
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "cuda/gpu.hpp"
+#include "io/format/checksum.hpp"
 
 namespace rfsim {
 namespace {
@@ -165,7 +166,8 @@ Outcome solve_as_team(const Scene& scene, const std::vector<std::shared_ptr<Back
                       const std::function<Outcome(Simulator&, Team*)>& lead) {
   Checksum job;
   if (processes) {
-    for (const uint64_t part : {scene_fingerprint(scene), scene.solver.rays, uint64_t{scene.solver.max_depth}})
+    for (const uint64_t part :
+         {uint64_t{scene_fingerprint(scene)}, scene.solver.rays, uint64_t{scene.solver.max_depth}})
       job.add(part);
   }
   Outcome outcome;

@@ -50,10 +50,12 @@ std::vector<Warning> Warnings::details() const {
   all.reserve(size());
   for (const std::string& text : *this) {
     const auto known = by_text_.find(text);
+    Warning& warning = all.emplace_back();
     if (known != by_text_.end()) {
-      all.push_back(known->second);
+      warning = known->second;
     } else {
-      all.push_back({"other", {}, text});
+      warning.kind = "other";
+      warning.message = text;
     }
   }
   return all;

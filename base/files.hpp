@@ -21,7 +21,7 @@ std::string read_bytes(const std::filesystem::path& file, uint64_t most_bytes);
 std::string read_start(const std::filesystem::path& file, size_t bytes);
 
 /// A file's text as decode_text() gives it.
-std::string read_text(const std::filesystem::path& file, uint64_t most_bytes);
+std::string read_text(const std::filesystem::path& file, uint64_t most_bytes, Warnings* warnings = nullptr);
 
 /// In lower case, with the dot.
 std::string extension_of(const std::filesystem::path& file);

@@ -96,7 +96,7 @@ std::string in_quotes(std::string_view text) {
   constexpr size_t kLongest = 200;
   size_t size = std::min(text.size(), kLongest);
   while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;
-  std::string shown = as_utf8(std::string(text.substr(0, size)));
+  std::string shown = as_utf8(text.substr(0, size));
   std::replace_if(
       shown.begin(), shown.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
   return "'" + shown + (size < text.size() ? "...'" : "'");

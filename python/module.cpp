@@ -8,6 +8,7 @@
 
 #include <system_error>
 
+#include "base/encoding.hpp"
 #include "io/results/summary.hpp"
 #include "python/arrays.hpp"
 #include "rfsim/job.hpp"
@@ -79,20 +80,30 @@ void bind_scene(nb::module_& module) {
       .def_static("parse", &parse_scene, unlocked)
       .def("export_geometry", &export_geometry, unlocked)
       .def("to_json", &scene_to_json, unlocked)
-      .def(
-          "changed",
-          [](const Scene& scene, const std::filesystem::path& folder, const Overrides& overrides) {
-            return reparse_scene(scene, scene_to_json(scene), "scene", folder, overrides);
-          },
-          unlocked);
+      .def("changed", &change_scene, unlocked);
+}
+
+nb::list warning_fields(const Outcome& outcome) {
+  nb::list all;
+  for (const Warning& warning : outcome.results.warnings.details())
+    all.append(nb::make_tuple(as_utf8(warning.text()), warning.kind, as_utf8(warning.where.file), warning.where.line));
+  return all;
+}
+
+/// Random receivers stay a request, so that they follow later changes to the scene.
+Scene scene_before_drop(const Outcome& outcome) {
+  Scene scene = outcome.scene;
+  scene.random_receivers = outcome.drop;
+  if (outcome.drop) scene.receivers.clear();
+  return scene;
 }
 
 void bind_outcome(nb::module_& module) {
   const nb::call_guard<nb::gil_scoped_release> unlocked;
   nb::class_<Outcome>(module, "Outcome")
       .def("summary_json", &summary_text, unlocked)
-      .def("warnings", [](const Outcome& outcome) { return std::vector<std::string>(outcome.results.warnings); })
-      .def("scene", [](const Outcome& outcome) { return outcome.scene; })
+      .def("warnings", &warning_fields)
+      .def("scene", &scene_before_drop)
       .def("extent",
            [](const Outcome& outcome) {
              const MapGrid& grid = outcome.scene.map.value();

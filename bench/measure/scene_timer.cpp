@@ -9,6 +9,7 @@
 #include "base/stopwatch.hpp"
 #include "bench/measure/plan.hpp"
 #include "bench/measure/profile.hpp"
+#include "io/format/checksum.hpp"
 #include "io/format/output_file.hpp"
 #include "rfsim/paths.hpp"
 #include "sim/backend/world.hpp"
@@ -30,7 +31,7 @@ std::string result_checksum(const Results& results) {
       for (const Path& path : link.paths) sum.add(bytes_of(path.ports));
     }
   }
-  return fmt::format("{:016x}", sum.value());
+  return fmt::format("{:08x}", sum.value());
 }
 
 }  // namespace
@@ -68,10 +69,15 @@ Simulator& SceneTimer::simulator_for(const Setup& setup) {
 
 void SceneTimer::describe(SceneFacts& facts) {
   World& world = SimulatorInsides::world(main_);
-  world.tracers();
+  // A back end builds its tree when it is first needed.
+  if (world.backend().is_host()) {
+    world.is_covered({});
+  } else {
+    world.bvh();
+  }
   facts.build_ms = world.build_ms();
   facts.upload_ms = world.upload_ms();
-  facts.fingerprint = fmt::format("{:016x}", scene_fingerprint(scene_));
+  facts.fingerprint = fmt::format("{:08x}", scene_fingerprint(scene_));
   facts.triangles = world.geometry().triangles.size();
   facts.bvh_bytes = world.host_bvh().bytes();
   facts.cells = scene_.map ? scene_.map->cells() : 0;

@@ -25,6 +25,17 @@ const Point* same_point(const Record& record, const Work& work) {
   return record.point(work, record.main_setup());
 }
 
+/// Release 0.1 made its fingerprints in another way, with twice the digits.
+bool have_one_kind_of_fingerprint(const SceneFacts& a, const SceneFacts& b) {
+  constexpr size_t kDigitsInFirstRelease = 16;
+  return (a.fingerprint.size() == kDigitsInFirstRelease) == (b.fingerprint.size() == kDigitsInFirstRelease);
+}
+
+bool are_alike(const SceneFacts& a, const SceneFacts& b) {
+  if (have_one_kind_of_fingerprint(a, b)) return a.fingerprint == b.fingerprint;
+  return a.triangles == b.triangles && a.cells == b.cells && a.transmitters == b.transmitters;
+}
+
 /// `ratio` is a's time over b's, ordered by x.
 std::string tell_crossings(const std::vector<XY>& ratio, const std::string& a, const std::string& b, const char* unit) {
   std::vector<XY> decided = ratio;
@@ -108,7 +119,7 @@ void require_like_work(const NamedRecord& a, const NamedRecord& b) {
     const Point* q = same_point(b.record, p.work);
     if (!q || same_point(a.record, p.work) != &p) continue;
     shared = true;
-    if (a.record.scene(p.work.scene)->fingerprint != b.record.scene(p.work.scene)->fingerprint) {
+    if (!are_alike(*a.record.scene(p.work.scene), *b.record.scene(p.work.scene))) {
       refuse(fmt::format("their scenes named {} differ in geometry, transmitters, map or mechanisms", p.work.scene));
     }
     const double difference = std::abs(static_cast<double>(p.segments) - static_cast<double>(q->segments));
@@ -141,6 +152,13 @@ std::vector<std::string> crossovers(const NamedRecord& a, const NamedRecord& b) 
       if (const Point* q = same_point(b.record, p->work)) ratio.push_back({triangles, p->kernel_ms() / q->kernel_ms()});
     }
     tell(fmt::format("Growing {}, {} rays", family, count_text(a.record.reference.rays)), ratio, "triangles");
+  }
+  if (!a.record.scenes.empty() && !b.record.scenes.empty() &&
+      !have_one_kind_of_fingerprint(a.record.scenes.front(), b.record.scenes.front())) {
+    sentences.push_back(fmt::format(
+        "Only one of {} and {} comes from rfsim 0.1, so their scenes are matched by their counts of triangles, cells, "
+        "transmitters and segments alone.",
+        a.name, b.name));
   }
   return sentences;
 }

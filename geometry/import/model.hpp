@@ -17,6 +17,8 @@ struct Part {
   /// What a file for radio simulation says about the material.
   std::string itu_name{};
   std::optional<double> thickness_m{}, permittivity{}, conductivity{}, scattering{}, cross_polarization{};
+  bool has_directive_lobe = false;
+  std::optional<int> lobe_exponent{};
 };
 
 enum class UpAxis { x, y, z };

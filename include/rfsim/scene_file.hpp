@@ -10,7 +10,8 @@
 namespace rfsim {
 
 /// Reads a scene file and everything it names. An override is `key.sub=value` with the value in YAML; an item of
-/// a list is chosen by its index or name, as in `transmitters.north.power=40`.
+/// a list is chosen by its index or name, as in `transmitters.north.power=40`, `transmitters[0].power=40` or
+/// `transmitters."St. Anne".power=40`.
 Scene load_scene(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
 
 /// The same from YAML or JSON text. `name` stands for the file in messages; file names are relative to `base_dir`.
@@ -21,6 +22,11 @@ Scene parse_scene(const std::string& text, const std::string& name, const std::f
 /// the same, so that a simulator keeps what it has prepared.
 Scene reparse_scene(const Scene& previous, const std::string& text, const std::string& name,
                     const std::filesystem::path& base_dir, const std::vector<std::string>& overrides = {});
+
+/// The scene as if it had been read with these overrides after its earlier ones. Geometry, receivers and measurements
+/// are not read again unless they or their ground change. What a program or a calibration has changed in `scene` is
+/// kept, apart from the points of its measurements. Throws InputError if its geometry does not come from a scene file.
+Scene change_scene(const Scene& scene, const std::vector<std::string>& overrides);
 
 /// The scene as it stands now, with all defaults filled in, as JSON that loads again as a scene. File names are
 /// absolute. Geometry and measurements appear as the scene file named them, not as triangles and points.

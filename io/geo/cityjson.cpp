@@ -60,7 +60,7 @@ class CityJsonReader {
       }
     } catch (const CityJson::exception& error) {
       const std::string_view cause = error.what();
-      fail("not valid CityJSON:" + as_utf8(std::string(cause.substr(cause.find(']') + 1))));
+      fail("not valid CityJSON:" + as_utf8(cause.substr(cause.find(']') + 1)));
     }
     object_id_.clear();
     std::vector<std::string> counts;

@@ -1,24 +1,36 @@
-// glTF 2.0, section 4: a GLB file is a header, a JSON chunk and a binary chunk, all little-endian.
-
 #include "io/geo/gltf.hpp"
 
-#include <cstring>
+#include <tiny_gltf.h>
 
+#include <cstring>
+#include <sstream>
+
+#include "base/text.hpp"
 #include "io/format/output_file.hpp"
 #include "io/geo/json.hpp"
 #include "io/scene/source.hpp"
+#include "sim/scene/ranges.hpp"
 
 namespace rfsim {
 namespace {
 
+/// What stands under `extras`. tinygltf's own type drops the nulls from a list, so it serves only for writing.
 using GltfJson = nlohmann::json;
 
-constexpr uint32_t kGlbMagic = 0x46546C67, kGlbJsonChunk = 0x4E4F534A, kGlbBinaryChunk = 0x004E4942;
-constexpr size_t kGlbJsonStart = 20, kGlbChunkHeader = 8;
 constexpr int kGltfExtrasVersion = 1;
 
-GltfJson y_up(Vec3d point) {
-  return {point.x, point.z, -point.y};
+tinygltf::Value gltf_value(const GltfJson& json) {
+  if (json.is_string()) return tinygltf::Value(as_utf8(json.get<std::string>()));
+  if (json.is_number_integer()) return tinygltf::Value(json.get<int>());
+  if (json.is_number()) return tinygltf::Value(json.get<double>());
+  if (json.is_object()) {
+    tinygltf::Value::Object entries;
+    for (const auto& entry : json.items()) entries[entry.key()] = gltf_value(entry.value());
+    return tinygltf::Value(std::move(entries));
+  }
+  tinygltf::Value::Array items;  // An empty one is written as null.
+  for (const GltfJson& item : json) items.push_back(gltf_value(item));
+  return tinygltf::Value(std::move(items));
 }
 
 GltfJson optional_number(std::optional<double> value) {
@@ -31,9 +43,9 @@ class GlbBuilder {
     // Vertices are floats. They are kept small, and the shift is one that a float holds exactly.
     const Vec3d middle = scene.mesh->bounds().center();
     center_ = {std::round(middle.x / 256) * 256, std::round(middle.y / 256) * 256, 0};
-    json_["asset"] = {{"version", "2.0"}, {"generator", "rfsim"}};
-    json_["scene"] = 0;
-    json_["scenes"] = GltfJson::array({GltfJson::object()});
+    model_.asset.generator = "rfsim";
+    model_.scenes.emplace_back();
+    model_.defaultScene = 0;
     std::vector<std::vector<uint32_t>> triangles_of(scene.materials.size());
     for (uint32_t i = 0; i < scene.mesh->triangles.size(); ++i) triangles_of[scene.mesh->materials[i]].push_back(i);
     for (size_t i = 0; i < scene.materials.size(); ++i) {
@@ -43,22 +55,41 @@ class GlbBuilder {
   }
 
   void write(const std::filesystem::path& file) {
-    if (!binary_.empty()) json_["buffers"].push_back({{"byteLength", binary_.size()}});
-    std::string text = json_.dump(-1, ' ', false, GltfJson::error_handler_t::replace);
-    text.resize((text.size() + 3) / 4 * 4, ' ');
-    const size_t total = kGlbJsonStart + text.size() + (binary_.empty() ? 0 : kGlbChunkHeader + binary_.size());
-    if (total > UINT32_MAX) throw std::runtime_error("the geometry is too large for glTF, which holds 4 GiB");
-    const auto size = [](size_t bytes) { return static_cast<uint32_t>(bytes); };
-    text.insert(0, bytes_of(std::vector{kGlbMagic, 2U, size(total), size(text.size()), kGlbJsonChunk}));
-    if (!binary_.empty()) text.append(bytes_of(std::vector{size(binary_.size()), kGlbBinaryChunk}));
-    write_file(file, binary_.insert(0, text));
+    // Into memory first: tinygltf notices neither a failed write nor a size that the format cannot state.
+    std::ostringstream stream;
+    stream.exceptions(std::ios::badbit);
+    tinygltf::TinyGLTF().WriteGltfSceneToStream(&model_, stream, false, true);
+    if (stream.view().size() > UINT32_MAX)
+      throw std::runtime_error("the geometry is too large for glTF, which holds 4 GiB");
+    write_file(file, stream.view());
   }
 
  private:
-  size_t add_view(std::string_view bytes) {
-    json_["bufferViews"].push_back({{"buffer", 0}, {"byteOffset", binary_.size()}, {"byteLength", bytes.size()}});
-    binary_.append(bytes);
-    return json_["bufferViews"].size() - 1;
+  template <class Item>
+  static int add_to(std::vector<Item>& list, Item item) {
+    list.push_back(std::move(item));
+    return static_cast<int>(list.size()) - 1;
+  }
+
+  int add_view(std::string_view bytes) {
+    model_.buffers.resize(1);
+    std::vector<unsigned char>& data = model_.buffers[0].data;
+    tinygltf::BufferView view;
+    view.buffer = 0;
+    view.byteOffset = data.size();
+    view.byteLength = bytes.size();
+    data.insert(data.end(), bytes.begin(), bytes.end());
+    return add_to(model_.bufferViews, view);
+  }
+
+  template <class Value>
+  tinygltf::Accessor accessor_of(const std::vector<Value>& values, int component_type, int type) {
+    tinygltf::Accessor accessor;
+    accessor.bufferView = add_view(bytes_of(values));
+    accessor.componentType = component_type;
+    accessor.type = type;
+    accessor.count = values.size();
+    return accessor;
   }
 
   void add_mesh(const Mesh& mesh, const std::vector<uint32_t>& triangles, const Material& material) {
@@ -67,6 +98,7 @@ class GlbBuilder {
     Box<float> box;
     own_index_.resize(mesh.vertices.size(), kNone);
     for (const uint32_t triangle : triangles) {
+      objects_.push_back(mesh.object_of(triangle));
       for (const uint32_t vertex : mesh.triangles[triangle]) {
         if (own_index_[vertex] == kNone) {
           own_index_[vertex] = static_cast<uint32_t>(points.size());
@@ -78,39 +110,42 @@ class GlbBuilder {
       }
     }
     for (const uint32_t vertex : used) own_index_[vertex] = kNone;
-    constexpr int kFloat = 5126, kUnsignedInt = 5125;
-    const size_t index = json_["meshes"].size();
-    const size_t point_view = add_view(bytes_of(points)), index_view = add_view(bytes_of(indices));
-    json_["accessors"].push_back({{"bufferView", point_view},
-                                  {"componentType", kFloat},
-                                  {"count", points.size()},
-                                  {"type", "VEC3"},
-                                  {"min", {box.min.x, box.min.y, box.min.z}},
-                                  {"max", {box.max.x, box.max.y, box.max.z}}});
-    json_["accessors"].push_back(
-        {{"bufferView", index_view}, {"componentType", kUnsignedInt}, {"count", indices.size()}, {"type", "SCALAR"}});
-    const GltfJson primitive = {
-        {"attributes", {{"POSITION", 2 * index}}}, {"indices", 2 * index + 1}, {"material", index}};
-    json_["meshes"].push_back({{"name", material.name}, {"primitives", GltfJson::array({primitive})}});
-    json_["nodes"].push_back({{"name", material.name}, {"mesh", index}, {"translation", y_up(center_)}});
-    json_["scenes"][0]["nodes"].push_back(index);
-    add_material(material);
+    tinygltf::Accessor positions = accessor_of(points, TINYGLTF_COMPONENT_TYPE_FLOAT, TINYGLTF_TYPE_VEC3);
+    positions.minValues = {box.min.x, box.min.y, box.min.z};
+    positions.maxValues = {box.max.x, box.max.y, box.max.z};
+    tinygltf::Mesh shape;
+    tinygltf::Primitive& primitive = shape.primitives.emplace_back();
+    primitive.mode = TINYGLTF_MODE_TRIANGLES;
+    primitive.attributes["POSITION"] = add_to(model_.accessors, positions);
+    primitive.indices =
+        add_to(model_.accessors, accessor_of(indices, TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT, TINYGLTF_TYPE_SCALAR));
+    primitive.material = add_material(material);
+    tinygltf::Node node;
+    node.name = shape.name = as_utf8(material.name);
+    node.mesh = add_to(model_.meshes, shape);
+    node.translation = {center_.x, center_.z, -center_.y};
+    model_.scenes[0].nodes.push_back(add_to(model_.nodes, node));
   }
 
-  void add_material(const Material& material) {
+  int add_material(const Material& material) {
     // Any hues will do that tell materials apart.
     const auto shade = [&](int channel) {
-      return 0.55 + 0.25 * std::cos(2.4 * static_cast<double>(json_["meshes"].size()) + 2.1 * channel);
+      return 0.55 + 0.25 * std::cos(2.4 * static_cast<double>(model_.materials.size() + 1) + 2.1 * channel);
     };
-    const GltfJson look = {{"baseColorFactor", {shade(0), shade(1), shade(2), 1}}, {"metallicFactor", 0}};
-    const GltfJson radio = {{"base", material.itu_name},
-                            {"permittivity", optional_number(material.permittivity)},
-                            {"conductivity", optional_number(material.conductivity)},
-                            {"thickness", optional_number(material.thickness_m)},
-                            {"scattering", material.scattering},
-                            {"cross_polarization", material.cross_polarization}};
-    json_["materials"].push_back(
-        {{"name", material.name}, {"doubleSided", true}, {"pbrMetallicRoughness", look}, {"extras", radio}});
+    tinygltf::Material stored;
+    stored.name = as_utf8(material.name);
+    stored.doubleSided = true;
+    stored.pbrMetallicRoughness.baseColorFactor = {shade(0), shade(1), shade(2), 1};
+    stored.pbrMetallicRoughness.metallicFactor = 0;
+    stored.extras = gltf_value({{"base", material.itu_name},
+                                {"permittivity", optional_number(material.permittivity)},
+                                {"conductivity", optional_number(material.conductivity)},
+                                {"thickness", optional_number(material.thickness_m)},
+                                {"scattering", material.scattering},
+                                {"cross_polarization", material.cross_polarization},
+                                {"lobe", material.lobe == ScatteringLobe::directive ? "directive" : "lambertian"},
+                                {"lobe_exponent", material.lobe_exponent}});
+    return add_to(model_.materials, stored);
   }
 
   void add_extras(const Scene& scene) {
@@ -129,28 +164,28 @@ class GlbBuilder {
       node["kinds"] = add_view(bytes_of(woods->materials));
       for (const auto& loss : scene.vegetation.loss_db_per_m) node["loss"].push_back(optional_number(loss));
     }
+    if (!scene.mesh->object_names.empty() && !objects_.empty())
+      extras["objects"] = {{"names", scene.mesh->object_names}, {"of_triangles", add_view(bytes_of(objects_))}};
     if (scene.source) {
       const SceneGeometry& geometry = *scene.source->geometry;
       const auto& [low, high] = geometry.subject;
       if (!geometry.subject.empty()) extras["extent"] = {low.x, low.y, high.x, high.y};
       if (geometry.land.flat_ground_z) extras["ground_z"] = *geometry.land.flat_ground_z;
     }
-    json_["extras"]["rfsim"] = extras;
+    model_.extras = gltf_value({{"rfsim", extras}});
   }
 
-  GltfJson json_;
-  std::string binary_;
+  tinygltf::Model model_;
   Vec3d center_{};
   std::vector<uint32_t> own_index_;
+  std::vector<uint32_t> objects_;  ///< Of the triangles, in the order that they are written.
 };
 
 class GlbExtrasReader {
  public:
-  GlbExtrasReader(const GltfJson& json, std::string_view binary, const std::string& name)
-      : json_(json), binary_(binary), where_{name} {}
+  GlbExtrasReader(const tinygltf::Model& model, const std::string& name) : model_(model), where_{name} {}
 
-  [[nodiscard]] GltfExtras read() const {
-    const GltfJson& extras = json_["extras"]["rfsim"];
+  [[nodiscard]] GltfExtras read(const GltfJson& extras) const {
     if (extras.at("format_version") != kGltfExtrasVersion) throw InputError(where_, "a newer rfsim wrote this file");
     GltfExtras result;
     if (extras.contains("origin")) {
@@ -164,8 +199,12 @@ class GlbExtrasReader {
       result.subject.add({coordinate(extras["extent"].at(i)), coordinate(extras["extent"].at(i + 1)), 0});
     if (extras.contains("terrain")) result.terrain = std::make_shared<Terrain>(terrain(extras["terrain"]));
     if (extras.contains("vegetation")) result.vegetation = vegetation(extras["vegetation"]);
-    for (const GltfJson& material : json_.value("materials", GltfJson::array()))
-      result.materials.push_back(part(material));
+    if (extras.contains("objects")) {
+      extras["objects"].at("names").get_to(result.object_names);
+      result.objects = view<uint32_t>(extras["objects"].at("of_triangles"));
+      for (const uint32_t object : result.objects) require(object == kNone || object < result.object_names.size());
+    }
+    for (const tinygltf::Material& material : model_.materials) result.materials.push_back(part(material));
     return result;
   }
 
@@ -183,12 +222,14 @@ class GlbExtrasReader {
 
   template <class Value>
   [[nodiscard]] std::vector<Value> view(const GltfJson& index) const {
-    const GltfJson& view = json_.at("bufferViews").at(static_cast<size_t>(bounded(index, 0, 1e9)));
-    const auto offset = static_cast<size_t>(bounded(view.at("byteOffset"), 0, static_cast<double>(binary_.size())));
-    const auto bytes = static_cast<size_t>(
-        bounded(view.at("byteLength"), sizeof(Value), static_cast<double>(binary_.size() - offset)));
-    std::vector<Value> values(bytes / sizeof(Value));
-    std::memcpy(values.data(), binary_.data() + offset, values.size() * sizeof(Value));
+    const tinygltf::BufferView& view =
+        model_.bufferViews[static_cast<size_t>(bounded(index, 0, static_cast<double>(model_.bufferViews.size()) - 1))];
+    require(view.buffer == 0 && !model_.buffers.empty());
+    const std::vector<unsigned char>& data = model_.buffers[0].data;
+    require(view.byteOffset <= data.size() && view.byteLength <= data.size() - view.byteOffset &&
+            view.byteLength >= sizeof(Value));
+    std::vector<Value> values(view.byteLength / sizeof(Value));
+    std::memcpy(values.data(), data.data() + view.byteOffset, values.size() * sizeof(Value));
     return values;
   }
 
@@ -213,7 +254,7 @@ class GlbExtrasReader {
   [[nodiscard]] Vegetation vegetation(const GltfJson& node) const {
     Vegetation woods;
     for (const GltfJson& loss : node.at("loss")) {
-      woods.loss_db_per_m.push_back(loss.is_null() ? std::nullopt : std::optional(bounded(loss, 0, 100)));
+      woods.loss_db_per_m.push_back(loss.empty() ? std::nullopt : std::optional(bounded(loss, 0, 100)));
     }
     Mesh mesh{view<Vec3d>(node.at("vertices")), view<std::array<uint32_t, 3>>(node.at("triangles")),
               view<uint32_t>(node.at("kinds"))};
@@ -226,25 +267,47 @@ class GlbExtrasReader {
     return woods;
   }
 
-  [[nodiscard]] Part part(const GltfJson& material) const {
-    const GltfJson& radio = material.at("extras");
+  [[nodiscard]] Part part(const tinygltf::Material& material) const {
+    const GltfJson radio = GltfJson::parse(material.extras_json_string);
     const auto number = [&](const char* key, double min, double max) {
-      return radio.at(key).is_null() ? std::nullopt : std::optional(bounded(radio[key], min, max));
+      return radio.at(key).empty() ? std::nullopt : std::optional(bounded(radio[key], min, max));
     };
-    Part part{material.at("name").get<std::string>(), "", radio.at("base").get<std::string>()};
+    Part part{material.name, "", radio.at("base").get<std::string>()};
     part.permittivity = number("permittivity", 1, 1e6);
     part.conductivity = number("conductivity", 0, 1e9);
     part.thickness_m = number("thickness", 1e-9, INFINITY).value_or(INFINITY);
     part.scattering = number("scattering", 0, 1);
     part.cross_polarization = number("cross_polarization", 0, 1);
+    const std::string lobe = radio.value("lobe", "lambertian");
+    require(lobe == "lambertian" || lobe == "directive");
+    part.has_directive_lobe = lobe == "directive";
+    if (radio.contains("lobe_exponent")) {
+      const auto [least, most] = ranges::kLobeExponent;
+      part.lobe_exponent =
+          static_cast<int>(bounded(radio["lobe_exponent"], static_cast<double>(least), static_cast<double>(most)));
+    }
     require(!part.itu_name.empty() || (part.permittivity && part.conductivity));
     return part;
   }
 
-  const GltfJson& json_;
-  std::string_view binary_;
+  const tinygltf::Model& model_;
   Location where_;
 };
+
+tinygltf::Model parse_glb(std::string bytes, const std::string& name) {
+  const auto size = static_cast<unsigned>(bytes.size());
+  bytes.append(8, '\0');  // tinygltf 2.7 reads this far past a last chunk that is cut short.
+  tinygltf::TinyGLTF parser;
+  parser.SetStoreOriginalJSONForExtrasAndExtensions(true);
+  parser.SetFsCallbacks({});  // It opens no other file, and decodes no picture.
+  parser.SetImageLoader([](auto...) { return true; }, nullptr);
+  tinygltf::Model model;
+  std::string error, warning;
+  if (!parser.LoadBinaryFromMemory(&model, &error, &warning, reinterpret_cast<const unsigned char*>(bytes.data()),
+                                   size))
+    throw InputError({name}, "not valid glTF: " + in_quotes(trimmed(error)));
+  return model;
+}
 
 }  // namespace
 
@@ -252,18 +315,20 @@ void write_gltf(const std::filesystem::path& file, const Scene& scene) {
   GlbBuilder(scene).write(file);
 }
 
-std::optional<GltfExtras> parse_gltf_extras(std::string_view bytes, const std::string& name) {
-  uint32_t header[5] = {};
-  if (bytes.size() >= sizeof header) std::memcpy(header, bytes.data(), sizeof header);
-  if (header[0] != kGlbMagic) return std::nullopt;
-  const std::string_view text = bytes.substr(kGlbJsonStart, header[3]);
+std::optional<GltfExtras> parse_gltf_extras(std::string bytes, const std::string& name) {
+  // The files of other programs are left to Assimp, and tinygltf sets no limit to nesting. So the JSON is looked at
+  // first: it follows a header of fixed size, and ends before the next zero.
+  constexpr size_t kHeaderBytes = 20;
+  if (!bytes.starts_with("glTF") || bytes.size() < kHeaderBytes) return std::nullopt;
+  const std::string_view text = bytes.c_str() + kHeaderBytes;
   if (text.find("\"rfsim\":") == std::string_view::npos) return std::nullopt;
-  const GltfJson json = parse_json(text, {name, 0});
-  if (!json.contains("extras") || !json["extras"].contains("rfsim")) return std::nullopt;
-  const GlbExtrasReader reader(
-      json, bytes.substr(std::min(bytes.size(), kGlbJsonStart + text.size() + kGlbChunkHeader)), name);
+  check_json_nesting(text, {name});
+  const tinygltf::Model model = parse_glb(std::move(bytes), name);
+  const GltfJson extras = GltfJson::parse(model.extras_json_string, nullptr, false);
+  if (!extras.contains("rfsim")) return std::nullopt;
+  const GlbExtrasReader reader(model, name);
   try {
-    return reader.read();
+    return reader.read(extras["rfsim"]);
   } catch (const GltfJson::exception&) {
     reader.fail();
   }

@@ -8,7 +8,8 @@
 namespace rfsim {
 
 /// Writes the scene's geometry as binary glTF (.glb), with a mesh for each material. It also holds the origin, the
-/// materials, the terrain's grid and the vegetation, so that `file:` can load it in place of all the geodata.
+/// materials, the objects, the terrain's grid and the vegetation, so that `file:` can load it in place of all the
+/// geodata.
 void write_gltf(const std::filesystem::path& file, const Scene& scene);
 
 /// What write_gltf() adds to the meshes.
@@ -17,11 +18,13 @@ struct GltfExtras {
   std::shared_ptr<const Terrain> terrain;
   Vegetation vegetation;
   std::vector<Part> materials;
+  std::vector<uint32_t> objects;  ///< As in a Mesh, for the triangles in the file's order. Release 0.1 wrote none.
+  std::vector<std::string> object_names;
   std::optional<double> flat_ground_z;
   Box<double> subject;  ///< What a map covers by default; may be empty.
 };
 
 /// Nothing for a .glb file that rfsim did not write.
-std::optional<GltfExtras> parse_gltf_extras(std::string_view bytes, const std::string& name);
+std::optional<GltfExtras> parse_gltf_extras(std::string bytes, const std::string& name);
 
 }  // namespace rfsim

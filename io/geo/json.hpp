@@ -12,12 +12,13 @@
 
 namespace rfsim {
 
-/// Parses JSON that starts on the line `start`. Throws InputError, with the line, if it is not valid or too deep.
-inline nlohmann::json parse_json(std::string_view text, const Location& start) {
-  const auto line_at = [&](size_t offset) {
-    const std::string_view before = text.substr(0, offset);
-    return Location{start.file, start.line + static_cast<int>(std::count(before.begin(), before.end(), '\n'))};
-  };
+/// Where the end of a text lies that begins at `start`.
+inline Location location_after(std::string_view text, const Location& start) {
+  return {start.file, start.line + static_cast<int>(std::count(text.begin(), text.end(), '\n'))};
+}
+
+/// Throws InputError if the JSON is so deep that walking it might overflow the stack.
+inline void check_json_nesting(std::string_view text, const Location& start) {
   size_t depth = 0;
   bool in_string = false;
   for (size_t i = 0; i < text.size(); ++i) {
@@ -26,14 +27,19 @@ inline nlohmann::json parse_json(std::string_view text, const Location& start) {
     if (in_string) continue;
     if ((text[i] == ']' || text[i] == '}') && depth > 0) --depth;
     if ((text[i] == '[' || text[i] == '{') && ++depth > limits::kNesting) {
-      throw InputError(line_at(i),
+      throw InputError(location_after(text.substr(0, i), start),
                        fmt::format("values are nested more than {} deep, which is the limit", limits::kNesting));
     }
   }
+}
+
+/// Parses JSON that starts on the line `start`. Throws InputError, with the line, if it is not valid or too deep.
+inline nlohmann::json parse_json(std::string_view text, const Location& start) {
+  check_json_nesting(text, start);
   try {
     return nlohmann::json::parse(text);
   } catch (const nlohmann::json::parse_error& error) {
-    throw InputError(line_at(error.byte),
+    throw InputError(location_after(text.substr(0, error.byte), start),
                      error.byte > text.size() ? "not valid JSON: the file is cut short" : "not valid JSON");
   } catch (const nlohmann::json::exception&) {
     throw InputError({start.file}, "not valid JSON: a number is too large");

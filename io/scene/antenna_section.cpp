@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "base/text.hpp"
+#include "io/format/output_file.hpp"
 #include "io/scene/landscape.hpp"
 #include "io/scene/pattern_file.hpp"
 #include "sim/scene/checks.hpp"
@@ -129,6 +132,19 @@ Node antenna_node(const Antenna& antenna) {
     weights.children().push_back(Node::of(std::vector{weight.real(), weight.imag()}));
   if (!antenna.weights.empty()) node.set("weights", weights);
   return node;
+}
+
+void add_antenna(const Antenna& antenna, Checksum& sum) {
+  // By binding, so that a new member cannot be forgotten here.
+  const auto& [pattern, sector, file, grid, polarization, azimuth, downtilt, roll, array, steering, weights] = antenna;
+  const Steering beam = steering.value_or(Steering{NAN, NAN});
+  sum.add(bytes_of(std::array<double, 15>{static_cast<double>(pattern), sector.gain_dbi, sector.h_beamwidth_deg,
+                                          sector.v_beamwidth_deg, sector.front_to_back_db, sector.electrical_tilt_deg,
+                                          static_cast<double>(polarization), azimuth, downtilt, roll,
+                                          static_cast<double>(array.rows), static_cast<double>(array.columns),
+                                          array.spacing_wavelengths, beam.azimuth_deg, beam.downtilt_deg}));
+  sum.add(file);
+  sum.add(bytes_of(weights));
 }
 
 }  // namespace rfsim

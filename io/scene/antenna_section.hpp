@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "io/format/checksum.hpp"
 #include "io/scene/yaml.hpp"
 #include "sim/physics/antenna.hpp"
 
@@ -29,5 +30,7 @@ bool names_pattern_file(const Node& pattern);
 const std::vector<std::string>& sector_keys();
 
 Node antenna_node(const Antenna& antenna);
+/// Adds all that antenna_node() writes, in a fraction of its time.
+void add_antenna(const Antenna& antenna, Checksum& sum);
 
 }  // namespace rfsim

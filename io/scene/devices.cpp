@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
+#include "io/format/output_file.hpp"
 #include "io/scene/antenna_section.hpp"
 #include "io/scene/positions_table.hpp"
 #include "sim/scene/ranges.hpp"
@@ -80,9 +81,13 @@ bool names_a_total(const std::string& name) {
                      [&](const char* pattern) { return matches_pattern(name, pattern); });
 }
 
-void for_each_table_device(const Node& section, std::vector<ColumnSpec> columns, Warnings& warnings,
-                           const DeviceVisitor& visit) {
-  section.allow({"file", "columns", "defaults", "height", "antenna", "decimal"});
+void for_each_table_device(const Node& section, Warnings& warnings, const DeviceVisitor& visit) {
+  section.allow(device_table_keys());
+  std::vector<ColumnSpec> columns;
+  if (section.key() == "transmitters") {
+    columns = {
+        {"power", Unit::dbm, {"tx_power"}}, {"frequency", Unit::hertz, {"freq"}}, {"bandwidth", Unit::hertz, {"bw"}}};
+  }
   std::vector<std::string> own_keys;
   own_keys.reserve(columns.size());
   for (const ColumnSpec& spec : columns) own_keys.push_back(spec.key);
@@ -91,7 +96,7 @@ void for_each_table_device(const Node& section, std::vector<ColumnSpec> columns,
   columns.push_back({"name", {}, {"id", "cell", "cell_id", "cell_name", "label"}});
   for (const char* key : {"vx", "vy", "vz"}) columns.push_back({key, Unit::metres_per_second});
   columns.insert(columns.end(), antenna_specs.begin(), antenna_specs.end());
-  const Table table = read_positions_table(section, std::move(columns));
+  const Table table = read_positions_table(section, std::move(columns), warnings);
   if (const auto unused = table.unused_headers(); !unused.empty()) {
     warnings.add("columns_unused", section.at("file").where(),
                  fmt::format("these columns of {} are not used: {}; 'columns:' can say what they mean",
@@ -109,6 +114,10 @@ void for_each_table_device(const Node& section, std::vector<ColumnSpec> columns,
     drop_unused_sector_keys(row, own_antenna);
     visit(row);
   });
+}
+
+std::string numbered_name(const char* prefix, size_t index) {
+  return prefix + std::to_string(index);
 }
 
 void read_device(const Node& node, std::string default_name, Landscape& land, AntennaReader& antennas, Device& device) {
@@ -132,6 +141,10 @@ std::optional<Warning> repeated_name(const std::vector<Kind>& devices, const cha
         fmt::format("two {} are named {}; the other is on line {}", kind, in_quotes(device.name), first->second)};
   }
   return std::nullopt;
+}
+
+void check_transmitter_index(size_t index, const Node& node) {
+  if (index == limits::kTransmitters) node.fail(fmt::format("there are more transmitters than the limit of {}", index));
 }
 
 void check_receiver_count(double count, const Node& node) {
@@ -171,7 +184,7 @@ void read_route(const Node& route, const Antenna& antenna, Landscape& land, Scen
       const double share = (static_cast<double>(step) * spacing - start) / length(leg);
       Vec3d position = from + leg * share;
       position.z += ground(position) - std::lerp(ground(from), ground(corners[i]), share);
-      scene.receivers.push_back({fmt::format("rx{}", step), position, normalized(leg) * speed, antenna, route.where()});
+      scene.receivers.push_back({numbered_name("rx", step), position, normalized(leg) * speed, antenna, route.where()});
     }
     start = end;
   }
@@ -198,7 +211,31 @@ Node vector_node(Vec3d v) {
 
 }  // namespace
 
-void read_transmitters(const Node& root, Landscape& land, Scene& scene) {
+bool is_device_table(const Node& section) {
+  if (!section.is_mapping() || section.has("position")) return false;
+  return section.has("file") && !section.has("route") && !section.has("random");
+}
+
+const std::vector<std::string>& device_table_keys() {
+  static const std::vector<std::string> keys{"file", "columns", "defaults", "height", "antenna", "decimal"};
+  return keys;
+}
+
+Node device_table_rows(const Node& section, Warnings& warnings) {
+  Node rows = Node().set(section.key(), Node::list()).at(section.key());
+  for_each_table_device(section, warnings, [&](const Node& row) {
+    if (section.key() == "transmitters") check_transmitter_index(rows.children().size(), row);
+    rows.children().push_back(row);
+  });
+  return rows;
+}
+
+std::optional<std::string> default_device_name(std::string_view key, size_t index) {
+  if (key != "transmitters" && key != "receivers") return std::nullopt;
+  return numbered_name(key == "transmitters" ? "tx" : "rx", index);
+}
+
+void read_transmitters(const Node& section, const Node& root, Landscape& land, Scene& scene) {
   Transmitter common;
   root.read("frequency", common.frequency_hz, ranges::kFrequency);
   root.read("bandwidth", common.bandwidth_hz, ranges::kBandwidth);
@@ -206,10 +243,9 @@ void read_transmitters(const Node& root, Landscape& land, Scene& scene) {
   const DeviceVisitor add = [&](const Node& node) {
     node.allow({"name", "position", "power", "frequency", "bandwidth", "antenna", "velocity"});
     const size_t index = scene.transmitters.size();
-    if (index == limits::kTransmitters)
-      node.fail(fmt::format("there are more transmitters than the limit of {}", index));
+    check_transmitter_index(index, node);
     Transmitter& transmitter = scene.transmitters.emplace_back(common);
-    read_device(node, fmt::format("tx{}", index), land, antennas, transmitter);
+    read_device(node, numbered_name("tx", index), land, antennas, transmitter);
     if (!node.has("frequency") && !root.has("frequency")) {
       node.fail(in_quotes(transmitter.name) + " has no frequency; add 'frequency: 3.5 GHz' to it, or to the scene");
     }
@@ -217,12 +253,8 @@ void read_transmitters(const Node& root, Landscape& land, Scene& scene) {
     node.read("bandwidth", transmitter.bandwidth_hz, ranges::kBandwidth);
     node.read("power", transmitter.power_dbm, ranges::kPower);
   };
-  const Node& section = root.at("transmitters");
   if (section.is_mapping() && !section.has("position")) {
-    for_each_table_device(
-        section,
-        {{"power", Unit::dbm, {"tx_power"}}, {"frequency", Unit::hertz, {"freq"}}, {"bandwidth", Unit::hertz, {"bw"}}},
-        scene.warnings, add);
+    for_each_table_device(section, scene.warnings, add);
   } else {
     for (const Node& item : section.items()) add(item);
   }
@@ -234,7 +266,7 @@ void read_receivers(const Node& section, Landscape& land, Scene& scene) {
   AntennaReader antennas(scene.warnings);
   const DeviceVisitor add = [&](const Node& node) {
     node.allow({"name", "position", "antenna", "velocity"});
-    const std::string name = fmt::format("rx{}", scene.receivers.size());
+    const std::string name = numbered_name("rx", scene.receivers.size());
     read_device(node, name, land, antennas, scene.receivers.emplace_back());
   };
   if (!section.is_mapping() || section.has("position")) {
@@ -249,20 +281,24 @@ void read_receivers(const Node& section, Landscape& land, Scene& scene) {
   } else {
     if (!section.has("file"))
       section.allow({"file", "route", "random", "columns", "defaults", "height", "antenna", "decimal"});
-    for_each_table_device(section, {}, scene.warnings, add);
+    for_each_table_device(section, scene.warnings, add);
   }
   if (const auto repeat = repeated_name(scene.receivers, "receivers")) scene.warnings.add(*repeat);
 }
 
+Node transmitter_node(const Transmitter& transmitter) {
+  Node item;
+  item.set("name", transmitter.name).set("position", vector_node(transmitter.position));
+  item.set("velocity", vector_node(transmitter.velocity)).set("power", transmitter.power_dbm);
+  item.set("frequency", transmitter.frequency_hz).set("bandwidth", transmitter.bandwidth_hz);
+  item.set("antenna", antenna_node(transmitter.antenna));
+  return item;
+}
+
 void write_transmitters(const std::vector<Transmitter>& transmitters, Node& root) {
   std::vector<Node> items;
-  for (const Transmitter& transmitter : transmitters) {
-    Node& item = items.emplace_back();
-    item.set("name", transmitter.name).set("position", vector_node(transmitter.position));
-    item.set("velocity", vector_node(transmitter.velocity)).set("power", transmitter.power_dbm);
-    item.set("frequency", transmitter.frequency_hz).set("bandwidth", transmitter.bandwidth_hz);
-    item.set("antenna", antenna_node(transmitter.antenna));
-  }
+  items.reserve(transmitters.size());
+  for (const Transmitter& transmitter : transmitters) items.push_back(transmitter_node(transmitter));
   // Said once, so that changing it there has an effect.
   for (const char* key : {"frequency", "bandwidth"}) {
     const auto differs = [&](const Node& item) { return item.at(key).text() != items[0].at(key).text(); };
@@ -275,13 +311,13 @@ void write_transmitters(const std::vector<Transmitter>& transmitters, Node& root
 
 Node receiver_list_node(const std::vector<Receiver>& receivers) {
   // There may be very many, so what is at its default is left out.
-  const std::string plain_antenna = to_json(antenna_node({}));
+  const Node plain_antenna = antenna_node({});
   Node list = Node::list();
   for (const Receiver& receiver : receivers) {
     Node& item = list.children().emplace_back();
     item.set("name", receiver.name).set("position", vector_node(receiver.position));
     if (receiver.velocity != Vec3d{}) item.set("velocity", vector_node(receiver.velocity));
-    if (const Node antenna = antenna_node(receiver.antenna); to_json(antenna) != plain_antenna)
+    if (const Node antenna = antenna_node(receiver.antenna); !says_the_same(antenna, plain_antenna))
       item.set("antenna", antenna);
   }
   return list;
@@ -293,6 +329,16 @@ Node random_drop_node(const RandomDrop& drop) {
   if (drop.radius_m) random.set("radius", *drop.radius_m);
   if (drop.center) random.set("center", std::vector{drop.center->x, drop.center->y});
   return Node().set("random", random).set("antenna", antenna_node(drop.antenna));
+}
+
+uint32_t checksum_of_receivers(const std::vector<Receiver>& receivers) {
+  Checksum sum;
+  for (const Receiver& receiver : receivers) {
+    sum.add(receiver.name);
+    sum.add(bytes_of(std::array{receiver.position, receiver.velocity}));
+    add_antenna(receiver.antenna, sum);
+  }
+  return sum.value();
 }
 
 }  // namespace rfsim

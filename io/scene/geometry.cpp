@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/number.hpp"
 #include "base/text.hpp"
 #include "geometry/import/orient.hpp"
 #include "io/geo/projection.hpp"
@@ -58,24 +57,6 @@ Node geometry_sections(const Node& root) {
     sections.set(section, Node::list(std::move(items)));
   }
   return sections;
-}
-
-/// Whether two trees say the same, whatever the order of keys and the spelling of numbers.
-bool says_the_same(const Node& a, const Node& b) {
-  if (a.is_scalar() || b.is_scalar()) {
-    if (!a.is_scalar() || !b.is_scalar()) return false;
-    const auto number = parse_real(a.text());
-    return a.text() == b.text() || (number && std::abs(*number) < 0x1p53 && number == parse_real(b.text()));
-  }
-  if (a.is_list() != b.is_list() || a.children().size() != b.children().size()) return false;
-  for (size_t i = 0; i < a.children().size(); ++i) {
-    const Node& child = a.children()[i];
-    const bool ordered = a.is_list() || a.key() == "materials";  // The first pattern that fits wins.
-    const Node* other = ordered ? &b.children()[i] : b.find(child.key());
-    if (other == nullptr || (a.is_mapping() && other->key() != child.key()) || !says_the_same(child, *other))
-      return false;
-  }
-  return true;
 }
 
 /// For the triangles of an item that have no name of their own.

@@ -107,6 +107,11 @@ class MeshSource final : public GeometryFile {
     own_land.origin = extras->origin;
     own_land.terrain = extras->terrain;
     content_.vegetation = extras->vegetation;
+    Mesh& mesh = content_.model.mesh;
+    if (!extras->objects.empty() && extras->objects.size() != mesh.triangles.size())
+      throw InputError({file.string()}, "its triangles were changed since rfsim stored which objects they belong to");
+    mesh.objects = extras->objects;
+    mesh.object_names = extras->object_names;
     for (Part& part : content_.model.parts) {
       for (const Part& stored : extras->materials) {
         if (stored.material == part.material) part = stored;

@@ -76,6 +76,14 @@ Vec3d read_size(const Node& node) {
   return {values[0], values[1], 0};
 }
 
+bool Landscape::operator==(const Landscape& other) const {
+  const bool same_origin = origin && other.origin ? origin->latitude_deg == other.origin->latitude_deg &&
+                                                        origin->longitude_deg == other.origin->longitude_deg
+                                                  : !origin && !other.origin;
+  return same_origin && terrain == other.terrain && flat_ground_z == other.flat_ground_z &&
+         origin_is_free == other.origin_is_free;
+}
+
 double Landscape::ground_at(double x, double y) const {
   return terrain ? terrain->height_at(x, y) : flat_ground_z.value_or(0);
 }

@@ -18,6 +18,7 @@ struct Landscape {
   /// With no geometry from a file to line up with, the first latitude and longitude can serve as the origin.
   bool origin_is_free = false;
 
+  [[nodiscard]] bool operator==(const Landscape& other) const;
   [[nodiscard]] double ground_at(double x, double y) const;
 
   /// `[x, y, z]`, `{x, y, z}`, or `{x, y}` or `{lat, lon}` with a `height` above ground.

@@ -169,6 +169,8 @@ std::optional<Material> MaterialPalette::own_material(const Part& part, const No
   material->thickness_m = part.thickness_m.value_or(material->thickness_m);
   material->scattering = part.scattering.value_or(0);
   material->cross_polarization = part.cross_polarization.value_or(0);
+  if (part.has_directive_lobe) material->lobe = ScatteringLobe::directive;
+  material->lobe_exponent = part.lobe_exponent.value_or(material->lobe_exponent);
   return material;
 }
 
@@ -237,6 +239,20 @@ void check_material_definitions(const Node& definitions, const std::vector<Mater
     Material material = own == nullptr ? bare_material(entry.key()) : *own;
     apply_definition(entry, material);
   }
+}
+
+std::string key_of_definition(const Node& definitions, const std::string& name) {
+  if (definitions.has(name)) return name;
+  // `brick.001` is a material of its own.
+  const auto plain = [](const std::string& spelled) {
+    return spelled.find('.') == std::string::npos ? plain_material_name(spelled) : lower_case(spelled);
+  };
+  for (const Node& entry : definitions.entries()) {
+    const bool is_built_in_too = plain(entry.key()) == plain(name) && itu_material(plain(name));
+    if (is_built_in_too || plain(entry.key()) == name || lower_case(entry.key()) == lower_case(name))
+      return entry.key();
+  }
+  return name;
 }
 
 bool defines_one_of(const Node& entry, const std::vector<Material>& materials) {

@@ -48,6 +48,9 @@ Material adjusted_material(Material material, const Node& definitions);
 /// Throws InputError for any mistake in the section, also in a material that nothing uses.
 void check_material_definitions(const Node& definitions, const std::vector<Material>& used);
 
+/// The key under which `materials:` defines a material, in whatever spelling; else its name.
+std::string key_of_definition(const Node& definitions, const std::string& name);
+
 /// Whether an entry of `materials:` has the name of one of these.
 bool defines_one_of(const Node& entry, const std::vector<Material>& materials);
 

@@ -52,7 +52,7 @@ void read_measurements(const Node& section, Landscape& land, Scene& scene) {
   std::vector<ColumnSpec> columns = groups;
   columns.push_back({"tx", {}, {"transmitter", "cell", "cell_id"}});
   columns.push_back({"value", Unit::dbm, {"measured", "rsrp", "power", "rx_power", "rssi"}});
-  const Table table = read_positions_table(section, columns);
+  const Table table = read_positions_table(section, columns, scene.warnings);
   table.require(table.has("value"), "a column value, with the received power in dBm");
   table.require(table.has("tx") || scene.transmitters.size() == 1, "a column tx, with the transmitter's name");
 

@@ -16,14 +16,14 @@ bool prefers_second(const Node& row, const Node& section, const char* first, con
 
 }  // namespace
 
-Table read_positions_table(const Node& section, std::vector<ColumnSpec> other) {
+Table read_positions_table(const Node& section, std::vector<ColumnSpec> other, Warnings& warnings) {
   other.insert(other.end(), {{"x", Unit::metres, {"easting"}},
                              {"y", Unit::metres, {"northing"}},
                              {"z", Unit::metres},
                              {"lat", Unit::degrees, {"latitude"}},
                              {"lon", Unit::degrees, {"longitude", "lng", "long"}},
                              {"height", Unit::metres, {"antenna_height", "height_agl", "agl"}}});
-  Table table = Table::named_by(section, std::move(other));
+  Table table = Table::named_by(section, std::move(other), warnings);
   table.require((table.has("x") && table.has("y")) || (table.has("lat") && table.has("lon")),
                 "the columns x and y, or lat and lon");
   table.require(table.has("z") || table.has("height") || default_height(section) != nullptr,

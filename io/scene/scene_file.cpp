@@ -2,8 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
+#include "base/encoding.hpp"
 #include "base/files.hpp"
+#include "base/text.hpp"
 #include "io/scene/antenna_section.hpp"
+#include "io/scene/changes_in_code.hpp"
 #include "io/scene/devices.hpp"
 #include "io/scene/measurements.hpp"
 #include "io/scene/settings.hpp"
@@ -13,15 +19,12 @@
 namespace rfsim {
 namespace {
 
-constexpr uint32_t kSceneFormatVersion = 1;
-
-uint64_t checksum_of_receivers(const std::vector<Receiver>& receivers) {
-  uint64_t sum = 0;
-  for (const Receiver& receiver : receivers) {
-    sum = sum * 0x100000001B3 + std::hash<std::string>()(to_json(receiver_list_node({receiver})));
-  }
-  return sum;
-}
+/// What a scene may take over from an earlier one.
+struct Reusable {
+  std::shared_ptr<const SceneGeometry> geometry{};
+  const Scene* receivers = nullptr;           ///< One with the same `receivers:`.
+  const SceneSource* measurements = nullptr;  ///< One with the same `measurements:`.
+};
 
 /// A section that names a table, as it can stand in a scene file anywhere.
 Node with_absolute_files(Node section) {
@@ -37,121 +40,208 @@ Node with_absolute_files(Node section) {
   return section;
 }
 
-void take_geometry(const SceneSource& source, Scene& scene) {
-  const SceneGeometry& geometry = *source.geometry;
-  scene.mesh = geometry.mesh;
-  scene.terrain = geometry.land.terrain;
-  scene.vegetation = geometry.vegetation;
-  scene.warnings = geometry.warnings;
-  check_material_definitions(source.materials, geometry.palette.used());
-  for (const Material& material : geometry.palette.used()) {
-    scene.materials.push_back(adjusted_material(material, source.materials));
+class SceneReader {
+ public:
+  SceneReader(WrittenScene written, Reusable earlier) : earlier_(std::move(earlier)) {
+    source_->written = std::move(written);
   }
-}
 
-void read_requests(const Node& root, Landscape& land, SceneSource& source, Scene& scene) {
-  if (const Node* receivers = root.find("receivers")) {
-    read_receivers(*receivers, land, scene);
-    if (receivers->is_mapping() && !scene.random_receivers) {
-      source.receivers = with_absolute_files(*receivers);
-      source.receivers_checksum = checksum_of_receivers(scene.receivers);
+  Scene read() {
+    const WrittenScene& written = source_->written;
+    const Node& root = written.root;
+    check_keys(root);
+    read_settings(root, scene_);  // First, so that a typing mistake shows before a large mesh is read.
+    scene_.warnings = written.warnings;
+    take_geometry(root);
+    if (!written.transmitters) root.fail("'transmitters' is missing");
+    scene_.warnings.append(written.transmitters->warnings());
+    read_transmitters(written.transmitters->node(), root, land_, scene_);
+    if (written.receivers) take_receivers(*written.receivers);
+    if (const Node* measurements = root.find("measurements")) take_measurements(*measurements);
+    const SceneGeometry& geometry = *source_->geometry;
+    if (const Node* map = root.find("map")) read_map(*map, geometry.subject, land_, scene_);
+    check_requests(root);
+    warn_of_slips(root, land_, geometry.bounds, geometry.subject, scene_);
+    scene_.origin = land_.origin;
+
+    std::vector<Receiver> receivers = std::exchange(scene_.receivers, {});
+    source_->as_read = scene_;
+    scene_.receivers = std::move(receivers);
+    scene_.source = source_;
+    return std::move(scene_);
+  }
+
+ private:
+  static void check_keys(const Node& root) {
+    root.allow({"frequency", "bandwidth", "origin", "geometry", "materials", "vegetation", "atmosphere", "transmitters",
+                "receivers", "channel", "measurements", "map", "network", "solver", "launch", "format_version"});
+    const Node* version = root.find("format_version");
+    if (version != nullptr && version->number() != kSceneFormatVersion)
+      version->fail(fmt::format("this rfsim reads version {}", kSceneFormatVersion));
+  }
+
+  void check_requests(const Node& root) const {
+    const bool has_receivers = !scene_.receivers.empty() || scene_.random_receivers;
+    if (scene_.channel && !has_receivers)
+      root.at("channel").fail("channels are computed for receivers, and there are none");
+    if (!scene_.map && !has_receivers && !scene_.measurements) {
+      throw InputError({root.where().file},
+                       "there is nothing to compute: a scene needs a map, receivers or measurements");
     }
   }
-  if (const Node* measurements = root.find("measurements")) {
-    read_measurements(*measurements, land, scene);
-    source.measurements = with_absolute_files(*measurements);
+
+  void take_geometry(const Node& root) {
+    source_->geometry = read_geometry(root, earlier_.geometry);
+    const SceneGeometry& geometry = *source_->geometry;
+    land_ = geometry.land;
+    scene_.mesh = geometry.mesh;
+    scene_.terrain = land_.terrain;
+    scene_.vegetation = geometry.vegetation;
+    scene_.warnings.append(geometry.warnings);
+    const Node definitions = root.has("materials") ? root.at("materials") : Node();
+    check_material_definitions(definitions, geometry.palette.used());
+    for (const Material& material : geometry.palette.used())
+      scene_.materials.push_back(adjusted_material(material, definitions));
   }
-  if (const Node* map = root.find("map")) read_map(*map, source.geometry->subject, land, scene);
-  const bool has_receivers = !scene.receivers.empty() || scene.random_receivers;
-  if (scene.channel && !has_receivers)
-    root.at("channel").fail("channels are computed for receivers, and there are none");
-  if (!scene.map && !has_receivers && !scene.measurements) {
-    throw InputError({root.where().file},
-                     "there is nothing to compute: a scene needs a map, receivers or measurements");
+
+  /// Runs a section's reader, and notes what it does beside filling the scene.
+  PlacesRead read_places(void (*reader)(const Node&, Landscape&, Scene&), const Node& section) {
+    const Landscape found = land_;
+    Warnings others = std::exchange(scene_.warnings, {});
+    reader(section, land_, scene_);
+    const bool is_worth_naming = section.is_mapping() && !section.has("random");
+    return {found, land_.origin, std::exchange(scene_.warnings, std::move(others)),
+            is_worth_naming ? with_absolute_files(section) : Node()};
+  }
+
+  void take_side_effects(const PlacesRead& read) {
+    land_.origin = read.origin_left;
+    scene_.warnings.append(read.warnings);
+  }
+
+  void take_receivers(const DeviceSection& section) {
+    if (const Scene* earlier = earlier_.receivers; earlier != nullptr && earlier->source->receivers.land == land_) {
+      scene_.receivers = earlier->receivers;
+      scene_.random_receivers = earlier->random_receivers;
+      source_->receivers = earlier->source->receivers;
+      source_->receivers_checksum = earlier->source->receivers_checksum;
+    } else {
+      source_->receivers = read_places(read_receivers, section.node());
+      source_->receivers_checksum = checksum_of_receivers(scene_.receivers);
+    }
+    scene_.warnings.append(section.warnings());
+    take_side_effects(source_->receivers);
+  }
+
+  void take_measurements(const Node& section) {
+    const SceneSource* earlier = earlier_.measurements;
+    if (earlier != nullptr && earlier->measurements.land == land_ &&
+        std::ranges::equal(earlier->as_read.transmitters, scene_.transmitters, {}, &Device::name, &Device::name)) {
+      scene_.measurements = earlier->as_read.measurements;
+      source_->measurements = earlier->measurements;
+    } else {
+      source_->measurements = read_places(read_measurements, section);
+    }
+    take_side_effects(source_->measurements);
+  }
+
+  Reusable earlier_;
+  std::shared_ptr<SceneSource> source_ = std::make_shared<SceneSource>();
+  Landscape land_;
+  Scene scene_;
+};
+
+void add_overrides(const std::vector<std::string>& assignments, const std::filesystem::path& folder,
+                   std::vector<Override>& changes) {
+  for (const std::string& assignment : assignments) changes.push_back(Override::parse(assignment, folder));
+}
+
+/// Web pages and word processors put these in place of what was typed.
+std::string with_plain_spaces_and_quotes(const std::string& text) {
+  return replace_all(replace_all(replace_all(text, "\u00A0", " "), "\u201C", "\""), "\u201D", "\"");
+}
+
+Scene read_scene(const std::string& bytes, const std::string& name, const std::filesystem::path& base_dir,
+                 const std::vector<std::string>& overrides, const Scene* previous) {
+  const auto read = [&](const std::string& text, const Warnings& warnings) {
+    WrittenScene written;
+    // The scene may be changed later, from another working folder.
+    written.folder = base_dir.empty() ? std::filesystem::current_path() : std::filesystem::absolute(base_dir);
+    written.warnings = warnings;
+    written.root = parse_yaml(text, name, written.folder, &written.warnings);
+    if (written.root.is_null()) written.root.fail("the scene is empty");
+    std::vector<Override> changes;
+    add_overrides(overrides, written.folder, changes);
+    written.apply(std::move(changes));
+    const Reusable earlier{previous != nullptr && previous->source ? previous->source->geometry : nullptr};
+    return SceneReader(std::move(written), earlier).read();
+  };
+  try {
+    return read(bytes, {});
+  } catch (const InputError& as_it_stands) {
+    Warnings warnings;
+    const std::string text = decode_text(bytes, name, &warnings), plain = with_plain_spaces_and_quotes(text);
+    if (plain == text) throw;
+    const auto line = std::count(text.begin(), std::ranges::mismatch(text, plain).in1, '\n') + 1;
+    warnings.add("punctuation_replaced", {name, static_cast<int>(line)},
+                 "the file is no scene as it stands, so its curly quotes and no-break spaces are taken as plain ones");
+    try {
+      return read(plain, warnings);
+    } catch (const InputError&) {
+      throw as_it_stands;
+    }
   }
 }
 
-Scene read_scene(Node root, const std::filesystem::path& folder, const std::vector<std::string>& overrides,
-                 const Scene* previous) {
-  if (root.is_null()) root.fail("the scene is empty");
-  for (const std::string& assignment : overrides) apply_override(root, assignment, folder);
-  root.allow({"frequency", "bandwidth", "origin", "geometry", "materials", "vegetation", "atmosphere", "transmitters",
-              "receivers", "channel", "measurements", "map", "network", "solver", "launch", "format_version"});
-  if (const Node* version = root.find("format_version");
-      version != nullptr && version->number() != kSceneFormatVersion) {
-    version->fail(fmt::format("this rfsim reads version {}", kSceneFormatVersion));
-  }
-  Scene scene;
-  read_settings(root, scene);  // First, so that a typing mistake shows before a large mesh is read.
-
-  const auto source = std::make_shared<SceneSource>();
-  if (const Node* materials = root.find("materials")) source->materials = *materials;
-  source->geometry =
-      read_geometry(root, previous != nullptr && previous->source ? previous->source->geometry : nullptr);
-  take_geometry(*source, scene);
-  Landscape land = source->geometry->land;
-  read_transmitters(root, land, scene);
-  read_requests(root, land, *source, scene);
-  warn_of_slips(root, land, source->geometry->bounds, source->geometry->subject, scene);
-  scene.origin = land.origin;
-  scene.source = source;
-  return scene;
-}
-
-Node receivers_node(const Scene& scene, const SceneSource& source) {
-  if (scene.random_receivers) return random_drop_node(*scene.random_receivers);
-  const bool as_read =
-      !source.receivers.is_null() && checksum_of_receivers(scene.receivers) == source.receivers_checksum;
-  return as_read ? source.receivers : receiver_list_node(scene.receivers);
-}
-
-Node scene_node(const Scene& scene) {
-  const SceneSource source = scene.source ? *scene.source : SceneSource{};
-  Node root;
-  root.set("format_version", kSceneFormatVersion);
-  if (scene.origin) root.set("origin", origin_node(*scene.origin));
-  if (source.geometry) root.fill_from(source.geometry->resolved);
-  write_transmitters(scene.transmitters, root);
-  Node materials = Node::mapping();
-  for (const Material& material : scene.materials) materials.set(material.name, material_node(material));
-  for (const Node& entry : source.materials.entries()) {
-    if (!defines_one_of(entry, scene.materials)) materials.set(entry.key(), entry);
-  }
-  root.set("materials", materials);
-  if (!scene.receivers.empty() || scene.random_receivers) root.set("receivers", receivers_node(scene, source));
-  if (scene.measurements && !source.measurements.is_null()) {
-    Node measurements = source.measurements;
-    measurements.erase("floor");
-    if (scene.measurements->floor_dbm) measurements.set("floor", *scene.measurements->floor_dbm);
-    root.set("measurements", measurements);
-  }
-  write_settings(scene, root);
-  return root;
+Scene change_as_written(const Scene& scene, const std::vector<std::string>& overrides) {
+  const SceneSource& source = *scene.source;
+  WrittenScene written = source.written;
+  std::vector<Override> changes = changes_in_code(scene, source);
+  add_overrides(overrides, written.folder, changes);
+  const auto stays = [&](std::string_view section) {
+    return std::ranges::none_of(changes, [&](const Override& change) { return change.key[0].text == section; });
+  };
+  const Reusable earlier{source.geometry, stays("receivers") ? &scene : nullptr,
+                         stays("measurements") ? &source : nullptr};
+  written.apply(std::move(changes));
+  return SceneReader(std::move(written), earlier).read();
 }
 
 }  // namespace
 
 Scene load_scene(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
   const std::filesystem::path found = find_file(file.string(), {}, {});
-  return read_scene(load_yaml(found), found.parent_path(), overrides, nullptr);
+  return read_scene(read_bytes(found, limits::kYamlFileBytes), found.string(), found.parent_path(), overrides, nullptr);
 }
 
 Scene parse_scene(const std::string& text, const std::string& name, const std::filesystem::path& base_dir,
                   const std::vector<std::string>& overrides) {
-  return read_scene(parse_yaml(text, name, base_dir), base_dir, overrides, nullptr);
+  return read_scene(text, name, base_dir, overrides, nullptr);
 }
 
 Scene reparse_scene(const Scene& previous, const std::string& text, const std::string& name,
                     const std::filesystem::path& base_dir, const std::vector<std::string>& overrides) {
-  return read_scene(parse_yaml(text, name, base_dir), base_dir, overrides, &previous);
+  return read_scene(text, name, base_dir, overrides, &previous);
 }
 
-std::string scene_to_json(const Scene& scene) {
-  return to_json(scene_node(scene));
-}
-
-std::string scene_to_yaml(const Scene& scene) {
-  return to_yaml(scene_node(scene));
+Scene change_scene(const Scene& scene, const std::vector<std::string>& overrides) {
+  if (!scene.source) throw InputError("this scene was built in code, so overrides cannot change it");
+  try {
+    return change_as_written(scene, overrides);
+  } catch (const InputError& as_written) {
+    // Release 0.1 took keys that only the scene with its defaults has, such as `velocity.0`.
+    std::optional<Scene> changed;
+    try {
+      changed = reparse_scene(scene, scene_to_json(scene), "scene", scene.source->written.folder, overrides);
+    } catch (const InputError&) {
+      throw as_written;
+    }
+    const auto is_of_measurements = [](const std::string& change) { return change.starts_with("measurements"); };
+    if (changed->source->geometry != scene.source->geometry || std::ranges::any_of(overrides, is_of_measurements))
+      return *changed;
+    changed->source = scene.source;  // So that only what differs replaces what was written.
+    return change_as_written(*changed, {});
+  }
 }
 
 }  // namespace rfsim

@@ -30,7 +30,7 @@ void read_launch(const Node& node, LaunchOverrides& launch) {
   node.read("block", launch.block, ranges::kBlock);
   node.read("grid", launch.grid, ranges::kGrid);
   node.read("batch", launch.batch, ranges::kBatch);
-  if (const auto fault = block_fault(launch.block)) node.at("block").fail(*fault);
+  if (launch.block % 32 != 0) node.at("block").fail("it must be a multiple of 32, the threads of a warp");
 }
 
 void read_channel(const Node& node, ChannelSettings& channel) {

@@ -95,7 +95,7 @@ Table::Table(std::string text, const std::filesystem::path& file, std::vector<Co
   inspect_rows();
 }
 
-Table Table::named_by(const Node& section, std::vector<ColumnSpec> columns) {
+Table Table::named_by(const Node& section, std::vector<ColumnSpec> columns, Warnings& warnings) {
   if (const Node* mapping = section.find("columns")) {
     std::vector<std::string> keys;
     for (ColumnSpec& spec : columns) {
@@ -108,7 +108,7 @@ Table Table::named_by(const Node& section, std::vector<ColumnSpec> columns) {
   DecimalMark mark = DecimalMark::unknown;
   section.read("decimal", mark, {"auto", "point", "comma"});
   const std::filesystem::path file = section.at("file").file();
-  return {read_text(file, limits::kTableFileBytes), file, std::move(columns), mark};
+  return {read_text(file, limits::kTableFileBytes, &warnings), file, std::move(columns), mark};
 }
 
 void Table::find_header(const std::vector<ColumnSpec>& specs) {

@@ -25,7 +25,7 @@ class Table {
         DecimalMark mark = DecimalMark::unknown);
 
   /// Reads the table that a scene names by `file`, with its optional `columns` and `decimal`.
-  static Table named_by(const Node& section, std::vector<ColumnSpec> columns);
+  static Table named_by(const Node& section, std::vector<ColumnSpec> columns, Warnings& warnings);
 
   [[nodiscard]] bool has(const std::string& key) const;
   /// Throws InputError, which lists the headers that there are, unless `found`.

@@ -83,6 +83,7 @@ void Node::allow(const std::vector<std::string>& keys) const {
     if (std::find(keys.begin(), keys.end(), entry.key_) != keys.end()) continue;
     std::string hint = suggestion(entry.key_, keys);
     if (entry.key_.find(':') != std::string::npos) hint = "; put a space after the colon.";
+    if (entry.key_.find("\u00A0") != std::string::npos) hint = "; it holds a no-break space.";
     if (entry.is_null() && parse_typed_number(entry.key_)) hint = "; write decimals with a point, not a comma.";
     throw InputError(entry.where(),
                      fmt::format("unknown key {}{}{} Allowed here: {}", in_quotes(entry.key_),
@@ -254,6 +255,23 @@ void Node::fill_from(const Node& defaults) {
       own->fill_from(entry);
     }
   }
+}
+
+bool says_the_same(const Node& a, const Node& b) {
+  if (a.is_scalar() || b.is_scalar()) {
+    if (!a.is_scalar() || !b.is_scalar()) return false;
+    const auto number = parse_real(a.text());
+    return a.text() == b.text() || (number && std::abs(*number) < 0x1p53 && number == parse_real(b.text()));
+  }
+  if (a.is_list() != b.is_list() || a.children().size() != b.children().size()) return false;
+  for (size_t i = 0; i < a.children().size(); ++i) {
+    const Node& child = a.children()[i];
+    const bool ordered = a.is_list() || a.key() == "materials";  // The first pattern that fits wins.
+    const Node* other = ordered ? &b.children()[i] : b.find(child.key());
+    if (other == nullptr || (a.is_mapping() && other->key() != child.key()) || !says_the_same(child, *other))
+      return false;
+  }
+  return true;
 }
 
 }  // namespace rfsim

@@ -125,11 +125,17 @@ class Node {
 };
 
 /// Parses the bytes of a file, in any encoding that decode_text() knows.
-Node parse_yaml(const std::string& bytes, const std::string& name, const std::filesystem::path& folder = {});
+Node parse_yaml(const std::string& bytes, const std::string& name, const std::filesystem::path& folder = {},
+                Warnings* warnings = nullptr);
+/// Parses what stands in no file, and so on no line.
+Node parse_yaml_value(std::string_view text, const std::shared_ptr<const NodeFile>& file);
 Node load_yaml(const std::filesystem::path& file);
 
-/// Applies `key.sub=value`. An item of a list is chosen by index, by its `name`, or all of them by `*`.
+/// Applies `key.sub=value`, as io/scene/override.hpp reads it.
 void apply_override(Node& root, const std::string& assignment, const std::filesystem::path& folder = {});
+
+/// Whether two trees say the same, whatever the order of keys and the spelling of numbers.
+bool says_the_same(const Node& a, const Node& b);
 
 std::string to_json(const Node& node);
 std::string to_yaml(const Node& node);

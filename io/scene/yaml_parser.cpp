@@ -13,7 +13,6 @@
 #include "base/encoding.hpp"
 #include "base/files.hpp"
 #include "base/limits.hpp"
-#include "base/number.hpp"
 #include "base/text.hpp"
 #include "io/scene/yaml.hpp"
 
@@ -42,7 +41,8 @@ class TreeBuilder final : public YAML::EventHandler {
                 const std::string& value) override {
     const bool quoted = tag == "!";
     if (quoted) check_quote_closes(mark);
-    add(make(Node::Kind::scalar, mark, value, quoted), anchor);
+    // yaml-cpp gives the escapes \_ and \N as single bytes.
+    add(make(Node::Kind::scalar, mark, quoted ? as_utf8(value) : value, quoted), anchor);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchored_.find(anchor);
@@ -79,14 +79,15 @@ class TreeBuilder final : public YAML::EventHandler {
     return {kind, file_, keyed ? open_.back().key->where().line : at(mark).line, text, quoted};
   }
 
+  /// yaml-cpp lets the end of the text close a quote.
   void check_quote_closes(const YAML::Mark& mark) const {
     const auto start = static_cast<size_t>(mark.pos);
     if (start >= text_.size() || (text_[start] != '"' && text_[start] != '\'')) return;
-    for (size_t i = start + 1; i < text_.size() && text_[i] != '\n'; ++i) {
+    for (size_t i = start + 1; i < text_.size(); ++i) {
       if (text_[i] == text_[start]) return;
       if (text_[i] == '\\' && text_[start] == '"') ++i;
     }
-    throw InputError(at(mark), "a quote is opened and not closed on this line");
+    throw InputError(at(mark), "a quote is opened on this line and never closed");
   }
 
   void count_copy(const Node& node, size_t depth, const Location& where) {
@@ -139,7 +140,7 @@ class TreeBuilder final : public YAML::EventHandler {
     }
     const Node key = std::move(*parent.key);
     parent.key.reset();
-    if (key.text() == "<<") {
+    if (key.text() == "<<" && !key.is_quoted()) {
       const std::vector<Node> sources = node.is_list() ? node.items() : std::vector{node};
       parent.merged.insert(parent.merged.end(), sources.begin(), sources.end());
       return;
@@ -162,22 +163,25 @@ class TreeBuilder final : public YAML::EventHandler {
   int document_start_ = -1;
 };
 
-/// Catches what yaml-cpp misreads, or would buffer without bound before the builder sees any of it.
-void check_lines(std::string_view text, const std::string& name) {
+/// yaml-cpp would buffer brackets without bound before the builder sees any of them.
+void check_brackets(std::string_view text, const std::string& name) {
   constexpr size_t kSurelyTooDeep = 20 * limits::kNesting;  // Brackets in quotes and comments count here too.
   size_t depth = 0;
   LineReader lines(text);
   for (std::string_view line; lines.next(line);) {
-    const size_t indent = line.find_first_not_of(" \t");
-    if (indent == std::string_view::npos || line[indent] == '#') continue;
-    if (depth == 0 && line.substr(0, indent).find('\t') != std::string_view::npos) {
-      throw InputError({name, lines.number()}, "this line is indented with a tab; YAML needs spaces");
-    }
     for (const char c : line) {
       if ((c == ']' || c == '}') && depth > 0) --depth;
       if ((c == '[' || c == '{') && ++depth > kSurelyTooDeep) fail_nested_too_deeply({name, lines.number()});
     }
   }
+}
+
+bool is_indented_with_tab(std::string_view text, int line_number) {
+  LineReader lines(text);
+  std::string_view line;
+  while (lines.number() < line_number && lines.next(line)) {
+  }
+  return line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos;
 }
 
 std::string explained(const std::string& cause) {
@@ -192,88 +196,39 @@ std::string explained(const std::string& cause) {
   return cause + "; check the indentation, quotes and colons on this line and the one before";
 }
 
-Node parse_decoded(const std::string& decoded, NodeFile file, bool numbered) {
-  // Web pages and word processors put these in place of what was typed.
-  std::string text = replace_all(decoded, "\u00A0", " ");
-  text = replace_all(replace_all(text, "\u201C", "\""), "\u201D", "\"");
-  if (trimmed(decoded).starts_with('{')) text = replace_all(decoded, "\t", " ");
-  const std::string name = file.name;
-  check_lines(text, name);
+Node parse_decoded(const std::string& text, const std::shared_ptr<const NodeFile>& file, bool numbered) {
+  check_brackets(text, file->name);
   std::istringstream stream(text);
-  TreeBuilder builder(text, std::make_shared<NodeFile>(std::move(file)), numbered);
+  TreeBuilder builder(text, file, numbered);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    throw InputError({name, numbered ? error.mark.line + 1 : 0}, "not valid YAML: " + as_utf8(explained(error.msg)));
+    const Location where{file->name, numbered ? error.mark.line + 1 : 0};
+    if (is_indented_with_tab(text, where.line) && !trimmed(text).starts_with('{'))
+      throw InputError(where, "this line is indented with a tab; YAML needs spaces");
+    throw InputError(where, "not valid YAML: " + as_utf8(explained(error.msg)));
   }
   return builder.take_root();
 }
 
-/// The items of a list that one step of an override's key means.
-std::vector<Node*> chosen_items(Node& list, const std::string& step, const Location& where) {
-  std::vector<Node*> chosen;
-  std::vector<std::string> names;
-  for (Node& item : list.children()) {
-    const Node* name = item.find("name");
-    if (name != nullptr && name->is_scalar()) names.push_back(name->text());
-    if (step == "*" || (name != nullptr && name->is_scalar() && name->text() == step)) chosen.push_back(&item);
-  }
-  if (!chosen.empty()) return chosen;
-  const auto index = parse_integer(step);
-  if (index && *index >= 0 && static_cast<size_t>(*index) < list.children().size()) return {&list.children()[*index]};
-  throw InputError(where, fmt::format("{} is a list of {}; choose an item by its index from 0, its name or *, not {}{}",
-                                      list.key(), list.children().size(), in_quotes(step), suggestion(step, names)));
-}
-
-void assign_below(Node& node, std::string_view path, const Node& value, const std::shared_ptr<const NodeFile>& file) {
-  const size_t dot = path.find('.');
-  const bool last = dot == std::string_view::npos;
-  const std::string step(path.substr(0, dot));
-  if (node.is_list()) {
-    for (Node* item : chosen_items(node, step, {file->name})) {
-      if (last) {
-        *item = value;
-      } else {
-        assign_below(*item, path.substr(dot + 1), value, file);
-      }
-    }
-  } else if (node.is_scalar()) {
-    throw InputError({file->name}, fmt::format("{} is a single value, and has no {}", node.key(), in_quotes(step)));
-  } else if (last) {
-    node.set(step, value);
-  } else {
-    if (!node.has(step)) node.set(step, Node(Node::Kind::mapping, file, 0));
-    assign_below(*node.find(step), path.substr(dot + 1), value, file);
-  }
-}
-
 }  // namespace
 
-Node parse_yaml(const std::string& bytes, const std::string& name, const std::filesystem::path& folder) {
+Node parse_yaml(const std::string& bytes, const std::string& name, const std::filesystem::path& folder,
+                Warnings* warnings) {
   if (bytes.size() > limits::kYamlFileBytes) {
     throw InputError({name}, fmt::format("the text is longer than the limit of {} MiB", limits::kYamlFileBytes >> 20));
   }
-  return parse_decoded(decode_text(bytes, name), {name, folder}, true);
+  return parse_decoded(decode_text(bytes, name, warnings), std::make_shared<NodeFile>(NodeFile{name, folder}), true);
+}
+
+Node parse_yaml_value(std::string_view text, const std::shared_ptr<const NodeFile>& file) {
+  return parse_decoded(as_utf8(text), file, false);
 }
 
 Node load_yaml(const std::filesystem::path& file) {
   return parse_yaml(read_bytes(file, limits::kYamlFileBytes), file.string(), file.parent_path());
-}
-
-void apply_override(Node& root, const std::string& assignment, const std::filesystem::path& folder) {
-  const auto file = std::make_shared<const NodeFile>(NodeFile{"--set " + in_quotes(assignment), folder});
-  const size_t equals = assignment.find('=');
-  const std::string path =
-      replace_all(replace_all(trimmed(std::string_view(assignment).substr(0, equals)), "[", "."), "]", "");
-  if (equals == std::string::npos || path.empty()) {
-    throw InputError({file->name}, "expected KEY=VALUE, such as solver.rays=1e6");
-  }
-  if (static_cast<size_t>(std::count(path.begin(), path.end(), '.')) > limits::kNesting) {
-    fail_nested_too_deeply({file->name});
-  }
-  assign_below(root, as_utf8(path), parse_decoded(as_utf8(assignment.substr(equals + 1)), *file, false), file);
 }
 
 }  // namespace rfsim

@@ -1,101 +1,75 @@
-#include <fmt/core.h>
+#include <yaml-cpp/emitter.h>
+#include <yaml-cpp/node/convert.h>
+#include <yaml-cpp/node/impl.h>
 
 #include <algorithm>
+#include <cctype>
+#include <nlohmann/json.hpp>
 
 #include "base/encoding.hpp"
-#include "base/number.hpp"
-#include "base/text.hpp"
 #include "io/scene/yaml.hpp"
 
 namespace rfsim {
 namespace {
 
-/// RFC 8259, section 6.
-bool is_json_number(std::string_view text) {
-  if (!parse_real(text)) return false;
-  if (text[0] == '-') text.remove_prefix(1);
-  const auto digit_at = [&](size_t i) { return i < text.size() && text[i] >= '0' && text[i] <= '9'; };
-  const size_t point = text.find('.');
-  return digit_at(0) && !(text[0] == '0' && digit_at(1)) && (point == std::string_view::npos || digit_at(point + 1));
-}
-
-bool is_plain_yaml_word(const std::string& text) {
-  const std::string lower = lower_case(text);
-  for (const char* special : {"true", "false", "null", "yes", "no", "on", "off"}) {
-    if (lower == special) return false;
+nlohmann::ordered_json json_of_node(const Node& node) {
+  using OrderedJson = nlohmann::ordered_json;
+  if (node.is_null()) return nullptr;
+  if (node.is_scalar()) {
+    // A node holds text; what stood without quotes may be a number or a flag.
+    OrderedJson bare = node.is_quoted() ? OrderedJson() : OrderedJson::parse(node.text(), nullptr, false);
+    return bare.is_number() || bare.is_boolean() ? bare : OrderedJson(as_utf8(node.text()));
   }
-  return !text.empty() && lower[0] >= 'a' && lower[0] <= 'z' &&
-         lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-./") == std::string::npos;
-}
-
-std::string string_literal(const std::string& text, bool yaml) {
-  if (yaml && is_plain_yaml_word(text)) return text;
-  std::string literal = "\"";
-  for (const char c : as_utf8(text)) {
-    if (c == '"' || c == '\\') literal += '\\';
-    literal += c >= 0 && c < ' ' ? fmt::format("\\u{:04x}", int{c}) : std::string(1, c);
+  OrderedJson json = node.is_list() ? OrderedJson::array() : OrderedJson::object();
+  for (const Node& child : node.children()) {
+    (node.is_list() ? json.emplace_back() : json[as_utf8(child.key())]) = json_of_node(child);
   }
-  // In YAML the reader takes curly quotes for straight ones.
-  return replace_all(replace_all(literal, "\u201C", "\\u201c"), "\u201D", "\\u201d") + '"';
+  return json;
 }
 
-void write_flow(const Node& node, bool yaml, std::string& out) {
+/// The emitter would leave a name such as `007` or `no` bare, which other readers take for a number or a flag.
+void emit_text(const std::string& text, YAML::Emitter& out) {
+  bool flag = false;
+  if (std::isalpha(static_cast<unsigned char>(text[0])) == 0 ||
+      (text.size() > 1 && YAML::convert<bool>::decode(YAML::Node(text), flag))) {
+    out << YAML::DoubleQuoted;
+  }
+  out << as_utf8(text);
+}
+
+bool suits_one_line(const Node& node) {
+  constexpr size_t kMostKeysOnALine = 4;
+  return std::ranges::none_of(node.children(), &Node::is_mapping) &&
+         (node.is_list() || node.children().size() <= kMostKeysOnALine);
+}
+
+void emit_node(const Node& node, YAML::Emitter& out) {
   if (node.is_null()) {
-    out += "null";
+    out << YAML::Null;
+  } else if (node.is_scalar() && node.is_quoted()) {
+    emit_text(node.text(), out);
   } else if (node.is_scalar()) {
-    const std::string& text = node.text();
-    const bool bare = text == "true" || text == "false" || is_json_number(text) || (yaml && text == ".inf");
-    out += bare && !node.is_quoted() ? text : string_literal(text, yaml);
+    out << as_utf8(node.text());
   } else {
-    out += node.is_list() ? '[' : '{';
+    out << (suits_one_line(node) ? YAML::Flow : YAML::Block) << (node.is_list() ? YAML::BeginSeq : YAML::BeginMap);
     for (const Node& child : node.children()) {
-      if (&child != node.children().data()) out += ", ";
-      if (node.is_mapping()) out += string_literal(child.key(), yaml) + ": ";
-      write_flow(child, yaml, out);
+      if (node.is_mapping()) emit_text(child.key(), out);
+      emit_node(child, out);
     }
-    out += node.is_list() ? ']' : '}';
-  }
-}
-
-/// Writes a node after its `key:` or `-`: on that line if it is short and flat, else on lines of its own.
-void write_block(const Node& node, size_t indent, std::string& out) {
-  constexpr size_t kLongestFlow = 80;
-  const auto& children = node.children();
-  if (indent > 0 && std::none_of(children.begin(), children.end(), [](const Node& n) { return n.is_mapping(); })) {
-    std::string flow;
-    write_flow(node, true, flow);
-    if (!node.is_mapping() || flow.size() <= kLongestFlow) {
-      out += " " + flow + "\n";
-      return;
-    }
-  }
-  for (const Node& child : children) {
-    if (out.ends_with('-')) {
-      out += ' ';
-    } else {
-      out += (out.ends_with(':') ? "\n" : "") + std::string(indent, ' ');
-    }
-    out += node.is_list() ? "-" : string_literal(child.key(), true) + ":";
-    write_block(child, indent + 2, out);
+    out << (node.is_list() ? YAML::EndSeq : YAML::EndMap);
   }
 }
 
 }  // namespace
 
 std::string to_json(const Node& node) {
-  std::string out;
-  write_flow(node, false, out);
-  return out;
+  return json_of_node(node).dump();
 }
 
 std::string to_yaml(const Node& node) {
-  std::string out;
-  if (node.children().empty()) {
-    write_flow(node, true, out);
-    return out + "\n";
-  }
-  write_block(node, 0, out);
-  return out;
+  YAML::Emitter out;
+  emit_node(node, out);
+  return std::string(out.c_str(), out.size()) + '\n';
 }
 
 }  // namespace rfsim

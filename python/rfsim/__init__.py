@@ -7,8 +7,8 @@
 
 from ._core import InputError, devices
 from ._core import version as _version
-from ._results import Links, Map, Measurements, Paths, Results
-from ._simulator import SceneWarning, Simulator
+from ._results import Links, Map, Measurements, Paths, Results, SceneWarning
+from ._simulator import Simulator
 
 __version__ = _version()
 __all__ = ["InputError", "Links", "Map", "Measurements", "Paths", "Results", "SceneWarning", "Simulator", "devices"]

@@ -18,6 +18,17 @@ Integers = NDArray[np.int32]
 Flags = NDArray[np.bool_]
 
 
+class SceneWarning(UserWarning):
+    """Something about a scene that the program would print as a warning.
+
+    Test `kind`, since the wording may change. `file` is empty, and `line` 0, where there is none.
+    """
+
+    def __init__(self, message: str = "", kind: str = "other", file: str = "", line: int = 0) -> None:
+        super().__init__(message)
+        self.kind, self.file, self.line = kind, file, line
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Map:
     """Read-only arrays, row 0 at the lowest y. The first two are [tx, y, x]; the rest [y, x], of the best server."""
@@ -115,7 +126,12 @@ class Results:
 
     @property
     def warnings(self) -> list[str]:
-        return self._outcome.warnings()
+        return [str(warning) for warning in self.warning_details]
+
+    @property
+    def warning_details(self) -> list[SceneWarning]:
+        """The same warnings, each with its `kind`, `file` and `line`."""
+        return [SceneWarning(*fields) for fields in self._outcome.warnings()]
 
     @cached_property
     def map(self) -> Map:

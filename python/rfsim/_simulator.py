@@ -1,12 +1,13 @@
 """Scenes in, and changes to them."""
 
 import json
+import operator
 import os
 import threading
 import warnings
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,29 +18,19 @@ from ._results import Results
 Progress = Callable[[float], object]
 
 
-class SceneWarning(UserWarning):
-    """Something about a scene that the program would print as a warning."""
-
-
 def _plain(value: object) -> object:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
+    if isinstance(value, Mapping):
+        return dict(value)
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     raise TypeError(f"a scene cannot hold a {type(value).__name__}")
 
 
 def _as_yaml(value: object) -> str:
-    """JSON is YAML, once infinity is spelt YAML's way."""
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{_as_yaml(str(key))}: {_as_yaml(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(_as_yaml, value)) + "]"
-    if isinstance(value, float) and np.isinf(value):
-        return ".inf" if value > 0 else "-.inf"
-    if value is None or isinstance(value, str | int | float):
-        return json.dumps(value, ensure_ascii=False)
-    return _as_yaml(_plain(value))
+    """JSON is YAML, and a scene takes `Infinity` for `.inf`."""
+    return json.dumps(value, ensure_ascii=False, default=_plain)
 
 
 def _assignments(changes: Mapping[str, object]) -> list[str]:
@@ -69,10 +60,10 @@ class Simulator:
         self._warned: set[str] = set()
         assignments = _assignments(overrides or {})
         if isinstance(scene, Mapping):
-            self._folder, self._title = Path.cwd(), "scene"
-            self._scene = _core.Scene.parse(_as_yaml(scene), self._title, self._folder, assignments)
+            self._title = "scene"
+            self._scene = _core.Scene.parse(_as_yaml(scene), self._title, Path.cwd(), assignments)
         else:
-            self._folder, self._title = Path(scene).absolute().parent, Path(scene).name
+            self._title = Path(scene).name
             self._scene = _core.Scene.load(Path(scene), assignments)
 
     @property
@@ -84,18 +75,20 @@ class Simulator:
     def update(self, changes: Mapping[str, object]) -> None:
         """Sets keys as `--set` does, such as `{"solver.rays": 1e7, "transmitters.north.power": "20 W"}`.
 
-        If any change is refused, none is made. Only a change to `geometry` reads the geometry again.
+        The scene becomes what a new simulator would have with these overrides after all earlier ones. If any change is
+        refused, none is made. Geometry, receivers and measurements are read again only if the change concerns them.
         """
         with self._lock:
-            self._scene = self._scene.changed(self._folder, _assignments(changes))
+            self._scene = self._scene.changed(_assignments(changes))
 
-    def move_transmitter(self, transmitter: str | int, position: ArrayLike | Mapping[str, float]) -> None:
+    def move_transmitter(self, transmitter: str | SupportsIndex, position: ArrayLike | Mapping[str, float]) -> None:
         """Moves a transmitter, given by name or index, to `[x, y, z]` or `{"lat":, "lon":, "height":}`."""
-        self.update({f"transmitters.{transmitter}.position": position})
+        step = _as_yaml(transmitter) if isinstance(transmitter, str) else operator.index(transmitter)
+        self.update({f"transmitters[{step}].position": position})
 
     def set_material(self, name: str, **properties: object) -> None:
         """Changes some properties of a material, such as `thickness=0.3`."""
-        self.update({f"materials.{name}.{key}": value for key, value in properties.items()})
+        self.update({f"materials.{_as_yaml(name)}.{key}": value for key, value in properties.items()})
 
     def export_geometry(self, file: str | os.PathLike[str]) -> None:
         """Writes the geometry to a .glb file, which a scene can load in place of its geodata."""
@@ -121,8 +114,8 @@ class Simulator:
             if bounds is not None:
                 self._scene = outcome.scene()
         results = Results(outcome)
-        for message in results.warnings:
-            if message not in self._warned:
-                self._warned.add(message)
-                warnings.warn(message, SceneWarning, stacklevel=3)
+        for warning in results.warning_details:
+            if str(warning) not in self._warned:
+                self._warned.add(str(warning))
+                warnings.warn(warning, stacklevel=3)
         return results

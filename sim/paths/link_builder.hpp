@@ -2,6 +2,7 @@
 
 #include "rfsim/paths.hpp"
 #include "sim/paths/evaluator.hpp"
+#include "sim/physics/antenna.hpp"
 
 namespace rfsim {
 

@@ -123,7 +123,6 @@ void check_solver(const SolverSettings& solver, const LaunchOverrides& launch) {
   check("paths_per_link", solver.paths_per_link, ranges::kPathsPerLink);
   check("receiver_rays", solver.receiver_rays, ranges::kReceiverRays);
   check_launch("block", launch.block, ranges::kBlock);
-  check_launch("block", block_fault(launch.block));
   check_launch("grid", launch.grid, ranges::kGrid);
   check_launch("batch", launch.batch, ranges::kBatch);
 }
@@ -179,10 +178,6 @@ Fault map_size_fault(double columns, double rows, size_t transmitters) {
   if (columns * rows * static_cast<double>(transmitters) <= limits::kMapValues) return std::nullopt;
   return fmt::format("{:.0f} x {:.0f} cells for each of {} transmitters are more than the limit of {} in all", columns,
                      rows, transmitters, limits::kMapValues);
-}
-
-Fault block_fault(uint32_t threads) {
-  return threads % 32 == 0 ? Fault() : "it must be a multiple of 32, the threads of a warp";
 }
 
 Fault array_fault(const ArrayLayout& array) {

@@ -8,7 +8,6 @@ namespace rfsim {
 using Fault = std::optional<std::string>;
 
 Fault map_size_fault(double columns, double rows, size_t transmitters);
-Fault block_fault(uint32_t threads);
 Fault array_fault(const ArrayLayout& array);
 Fault weights_fault(const std::vector<std::complex<double>>& weights, const ArrayLayout& array);
 

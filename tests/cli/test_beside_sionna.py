@@ -74,8 +74,8 @@ def test_axes_port_order_and_phase_are_sionnas(rfsim, normalize):
     for rx, tx in np.ndindex(tau.shape[:2]):
         order = np.argsort(np.where(theirs["tau"][rx, tx] < 0, np.inf, theirs["tau"][rx, tx]))
         assert tau[rx, tx] == pytest.approx(theirs["tau"][rx, tx, order], abs=1e-11)
-        assert misfit(a[rx, :, tx], theirs["a"][rx, :, tx][:, :, order]) < 2e-3
-        assert misfit(cfr[rx, :, tx], theirs["cfr"][rx, :, tx]) < 2e-3
+        assert misfit(a[rx, :, tx], theirs["a"][rx, :, tx][:, :, order]) < 5e-4
+        assert misfit(cfr[rx, :, tx], theirs["cfr"][rx, :, tx]) < 5e-4
 
 
 if __name__ == "__main__":

@@ -67,7 +67,7 @@ class SharedMap : public test::OnEveryBackend {
  protected:
   [[nodiscard]] Outcome solve_with(size_t workers, const Scene& scene) const {
     std::vector<std::shared_ptr<Backend>> backends(workers);
-    for (auto& each : backends) each = open_backend({on_gpu() ? BackendChoice::gpu : BackendChoice::cpu});
+    for (auto& each : backends) each = open_another();
     return solve_as_team(scene, backends, nullptr, [](Simulator& simulator, Team* team) {
       return solve_outcome(simulator, {.progress = {}, .team = team});
     });

@@ -215,17 +215,21 @@ TEST_F(Geodata, AnExportKeepsOriginTerrainWoodsAndMaterials) {
       {square_feature(5, R"("height": 12, "material": "stucco")"), square_feature(-15, R"("natural": "wood")")});
   const Scene scene = load(std::string(kMastAndMap) + R"(
 geometry: [{terrain: slope.asc, crs: 3857}, {file: a.geojson, crs: 3857}]
-materials: {stucco: {permittivity: 3, conductivity: 0.1, thickness: 0.02}, medium_dry_ground: {thickness: .inf}})");
+materials: {stucco: {permittivity: 3, conductivity: 0.1, thickness: 0.02, lobe: directive},
+  medium_dry_ground: {thickness: .inf}})");
   write_gltf(folder.path() / "all.glb", scene);
   const Scene again = load_geometry("{file: all.glb}");
   EXPECT_EQ(again.origin.value().latitude_deg, scene.origin.value().latitude_deg);
   EXPECT_EQ(again.terrain->heights, scene.terrain->heights);
   EXPECT_TRUE(again.vegetation.mesh->vertices == scene.vegetation.mesh->vertices);
+  EXPECT_EQ(again.mesh->object_names, scene.mesh->object_names);
+  EXPECT_EQ(std::ranges::count(again.mesh->objects, 1), std::ranges::count(scene.mesh->objects, 1));
   ASSERT_EQ(again.materials.size(), scene.materials.size());
   for (size_t i = 0; i < scene.materials.size(); ++i) {
     const Material& material = scene.materials[i];
     EXPECT_EQ(again.materials[i].thickness_m, material.thickness_m);
     EXPECT_EQ(again.materials[i].permittivity, material.permittivity);
+    EXPECT_EQ(again.materials[i].lobe, material.lobe);
     expect_near(made_of(again, material.name).bounds().max, made_of(scene, material.name).bounds().max, 1e-4);
   }
 }

@@ -2,6 +2,9 @@
 #include "rfsim/scene_file.hpp"
 #include "tests/input/loading.hpp"
 
+#include <algorithm>
+#include <random>
+
 namespace rfsim::test {
 namespace {
 
@@ -63,12 +66,32 @@ TEST_F(SceneFile, IsTheSameHoweverItWasSaved) {
   const std::string text = kFullScene, clean = scene_to_json(load(text));
   const std::string latin = replace_all(text, "ü", "\xFC");
   std::string utf16 = "\xFF\xFE";
-  for (const char c : latin) utf16 += {c, '\0'};
-  for (const std::string& saved : {"\uFEFF" + text, replace_all(text, "\n", "\r\n"), latin, utf16, "---\n" + text,
-                                   replace_all(text, "3.5 GHz", "3,5\u00A0ghz")}) {
+  std::string utf32("\0\0\xFE\xFF", 4);
+  for (const char c : latin) {
+    utf16 += {c, '\0'};
+    utf32 += {'\0', '\0', '\0', c};
+  }
+  for (const std::string& saved :
+       {"\uFEFF" + text, replace_all(text, "\n", "\r\n"), latin, utf16, utf16.substr(2), utf32, "---\n" + text,
+        replace_all(text, "3.5 GHz", "“3.5 GHz”"), replace_all(text, "3.5 GHz", "3,5\u00A0ghz")}) {
     EXPECT_EQ(scene_to_json(load(saved)), clean);
   }
   EXPECT_THAT(scene_error(utf16.substr(0, 101)), HasSubstr("UTF-16LE text, but is damaged or cut short"));
+}
+
+TEST_F(SceneFile, KeepsNamesAsTheyAreWritten) {
+  for (const std::string name : {"the “old” mast", "Töölö", "a\u00A0b", "007", "no", "a: b # c", "東京 \U0001F4E1"}) {
+    const Scene scene = load(replace_all(kMastAndMap, "mast", '"' + name + '"'));
+    EXPECT_THAT(scene.warnings, testing::IsEmpty());
+    for (const Scene& read : {scene, load(scene_to_yaml(scene)), load(scene_to_json(scene))})
+      EXPECT_EQ(read.transmitters[0].name, name);
+  }
+}
+
+TEST_F(SceneFile, AStrayByteGarblesNothingElseAndItsLineIsNamed) {
+  const Scene scene = load(replace_all(kMastAndMap, "mast", "Töölö") + "# 20\xB0 tilt\n");
+  EXPECT_EQ(scene.transmitters[0].name, "Töölö");
+  EXPECT_THAT(warnings_of(scene), HasSubstr("scene.yaml:4: the file is partly UTF-8"));
 }
 
 TEST_F(SceneFile, NamesTheLineAndCauseOfAMistake) {
@@ -156,6 +179,50 @@ TEST_F(SceneFile, KeepsItsGeometryWhileOnlyTheRestChanges) {
   EXPECT_EQ(thicker.mesh, first.mesh);
   EXPECT_EQ(thicker.materials[0].thickness_m, 1);
   EXPECT_NE(changed("geometry.0.box.max=[10, 10, 16]").mesh, first.mesh);
+}
+
+TEST_F(SceneFile, AChangeIsAnOverrideOfWhatWasWritten) {
+  folder.write("users.csv", "name,x,y,height\nann,5,5,1.5\nbob,9,9,2\n");
+  const std::string text = R"(frequency: 60 GHz
+geometry: [{ground: {size: 900, z: 0}}]
+transmitters:
+  - {name: St. Anne, position: {x: 0, y: 0, height: 30}, antenna: {pattern: sector, azimuth: 90}}
+  - {name: "0", position: [50, 0, 9]}
+receivers: {file: users.csv}
+map: {center: [0, 0], size: [100, 100], cell: 10})";
+  std::vector<std::string> changes = {"map.size=[400, 400]",
+                                      "atmosphere.temperature=30",
+                                      "map.center=[5, 5]",
+                                      "transmitters[0].antenna.pattern=dipole",
+                                      "transmitters.'St. Anne'.position.height=10",
+                                      "transmitters.'0'.power=3",
+                                      "geometry.0.ground.z=4",
+                                      "receivers.bob.position.x=7",
+                                      "frequency=28 GHz"};
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 10; ++trial) {
+    std::ranges::shuffle(changes, random);
+    Scene scene = load(text);
+    for (auto next = changes.begin(); next != changes.end(); ++next) {
+      scene = change_scene(scene, {*next});
+      ASSERT_EQ(scene_to_json(scene), scene_to_json(load(text, {changes.begin(), next + 1}))) << *next;
+    }
+    EXPECT_EQ(scene.transmitters[0].position.z, 14);
+    EXPECT_EQ(scene.transmitters[1].power_dbm, 3);
+    EXPECT_EQ(scene.receivers[1].position, (Vec3d{7, 9, 6}));
+    EXPECT_EQ(scene.map->corner_x, -195);
+  }
+}
+
+TEST_F(SceneFile, MovingATransmitterReadsNoTableAgainAndKeepsEditsMadeInCode) {
+  folder.write("users.csv", "x,y,z\n5,5,1.5\n");
+  Scene scene = load(std::string(kMastAndMap) + "receivers: {file: users.csv}");
+  folder.write("users.csv", "no longer a table");
+  scene.transmitters[0].power_dbm = 12;
+  const Scene moved = change_scene(scene, {"transmitters.mast.position=[1, 2, 3]"});
+  EXPECT_EQ(moved.receivers.at(0).position, (Vec3d{5, 5, 1.5}));
+  EXPECT_EQ(moved.transmitters[0].position, (Vec3d{1, 2, 3}));
+  EXPECT_EQ(moved.transmitters[0].power_dbm, 12);
 }
 
 TEST_F(SceneFile, SpacesReceiversEvenlyAlongARoute) {

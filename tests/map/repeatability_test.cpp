@@ -184,17 +184,16 @@ TEST_P(Map, StopsAtTheSameRoundOnceAccurateEnough) {
   EXPECT_NE(warnings[0].find("target error"), std::string::npos);
 }
 
-TEST(GpuMap, AgreesWithTheCpuWithinTheStatedErrors) {
-  if (!shared_gpu()) GTEST_SKIP() << "no GPU";
+TEST_P(Map, AgreesWithAnotherSeedOnTheCpuWithinTheStatedErrors) {
   Scene scene = busy_block();
-  scene.solver.rays = 10'000'000;
+  scene.solver.rays = on_gpu() ? 10'000'000 : 1'000'000;
   const MapResults cpu = *Simulator(scene, std::make_shared<CpuBackend>()).solve().map;
   ++scene.solver.seed;
-  const MapResults gpu = *Simulator(scene, shared_gpu()).solve().map;
-  const Deviation deviation = compare(gpu, cpu);
+  const MapResults own = solve_map(scene);
+  const Deviation deviation = compare(own, cpu);
   EXPECT_GT(deviation.within_errors, 0.99);
   EXPECT_NEAR(deviation.mean_db, 0, 0.01);
-  EXPECT_TRUE(gpu.indoor == cpu.indoor);
+  EXPECT_TRUE(own.indoor == cpu.indoor);
 }
 
 }  // namespace

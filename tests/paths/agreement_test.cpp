@@ -141,13 +141,13 @@ bool survives_brute_force(const Scene& scene, const Link& link, const Path& path
 
 TEST_P(Agreement, MunichHasTheReferencePathsAndNoFalseOnes) {
   SKIP_WITHOUT_SHARED("reference/munich_tower_paths.csv");
-  const Scene scene =
-      quick(load_scene(shared_path("reference/munich_tower_paths.yaml")), on_gpu() ? 20'000'000 : 1'000'000);
+  const Scene scene = quick(load_scene(shared_path("reference/munich_tower_paths.yaml")), 20'000'000);
   const std::vector<Link> all = links(scene);
   std::ifstream reference(shared_path("reference/munich_tower_paths.csv"));
   std::string row, name, letters;
   std::getline(reference, row);
-  double known = 0, found = 0, known_db = 0, known_ns = 0;
+  size_t known = 0, found = 0;
+  double known_db = 0, known_ns = 0;
   while (std::getline(reference, row)) {
     std::ranges::replace(row, ',', ' ');
     std::istringstream(row) >> name >> letters >> known_db >> known_ns;
@@ -162,7 +162,11 @@ TEST_P(Agreement, MunichHasTheReferencePathsAndNoFalseOnes) {
                  ? 1
                  : 0;
   }
-  EXPECT_GE(found / known, 0.97);
+  EXPECT_EQ(known, 143);
+  EXPECT_EQ(found, known);
+  EXPECT_EQ(std::transform_reduce(all.begin(), all.end(), size_t{0}, std::plus(),
+                                  [](const Link& link) { return link.paths.size(); }),
+            known);
   for (const Link& link : all) {
     for (const Path& path : link.paths) EXPECT_TRUE(survives_brute_force(scene, link, path)) << link.receiver;
   }

@@ -99,7 +99,7 @@ TEST_P(Invariance, BatchesThreadsAndOtherDevicesChangeNoBit) {
   for (size_t i = 0; i < 3; ++i) EXPECT_TRUE(identical(few.paths->link(0, i), many.paths->link(0, i)));
 
   scene.launch = {64, 3, 2};
-  const Results split = Simulator(scene, on_gpu() ? backend : std::make_shared<CpuBackend>(1)).solve();
+  const Results split = Simulator(scene, on_cpu() ? std::make_shared<CpuBackend>(1) : backend).solve();
   EXPECT_TRUE(std::ranges::equal(many.paths->links, split.paths->links, identical));
   EXPECT_EQ(many.segments, split.segments);
 }

@@ -80,6 +80,34 @@ def test_changes_need_no_reloading_and_equal_a_fresh_start(scene):
     assert simulator.solve().links.paths[0, 1] == 0
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"map.size": [400, 400]},
+        {"map.center": [5, 5]},
+        {"atmosphere.temperature": 30},
+        {"transmitters.mast.antenna.pattern": "dipole"},
+        {"transmitters.mast.position.height": 20},
+    ],
+)
+def test_an_update_is_the_same_override_on_a_new_simulator(scene, change):
+    mast = {"name": "mast", "position": {"x": 0, "y": 0, "height": 10}, "antenna": {"pattern": "sector"}}
+    scene |= {"frequency": "60 GHz", "transmitters": [mast], "geometry": []}
+    simulator, fresh = on_cpu(scene), on_cpu(scene, change)
+    simulator.update(change)
+    assert simulator.scene == fresh.scene != on_cpu(scene).scene
+    assert np.array_equal(simulator.solve().links.gain_db, fresh.solve().links.gain_db)
+
+
+def test_an_integer_is_an_index_and_a_string_any_name(scene):
+    names = ["1", "2", "St. Anne", "*", 'a="b"[0]']
+    simulator = on_cpu(scene | {"transmitters": [{"name": name, "position": [0, 0, 9]} for name in names]})
+    for height, name in enumerate(names, 10):
+        simulator.move_transmitter(name, [0, 0, height])
+    simulator.move_transmitter(np.int64(1), [0, 0, 50])
+    assert [transmitter["position"][2] for transmitter in simulator.scene["transmitters"]] == [10, 50, 12, 13, 14]
+
+
 def test_arrays_outlive_their_results(scene):
     gain = on_cpu(scene).solve().path_gain
     copy = gain.copy()
@@ -104,8 +132,9 @@ def test_errors_are_the_programs(scene):
 
 def test_a_warning_is_given_once(scene):
     simulator = on_cpu(scene, {"frequency": "923 MHz"})
-    with pytest.warns(rfsim.SceneWarning, match="concrete"):
+    with pytest.warns(rfsim.SceneWarning, match="concrete") as caught:
         simulator.solve()
+    assert caught[0].message.kind == "material_extrapolated"
     assert "concrete" in simulator.solve().warnings[0]
 
 

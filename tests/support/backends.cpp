@@ -1,7 +1,7 @@
 #include "tests/support/backends.hpp"
 
 #include "cuda/gpu.hpp"
-#include "sim/cpu/cpu_backend.hpp"
+#include "tests/support/reference_backend.hpp"
 
 namespace rfsim::test {
 
@@ -11,8 +11,14 @@ std::shared_ptr<Backend> shared_gpu() {
   return *gpu;
 }
 
+std::shared_ptr<Backend> OnEveryBackend::open_another() const {
+  if (on_gpu()) return open_gpu();
+  if (on_cpu()) return std::make_shared<CpuBackend>();
+  return std::make_shared<ReferenceBackend>();
+}
+
 void OnEveryBackend::SetUp() {
-  backend = on_gpu() ? shared_gpu() : std::make_shared<CpuBackend>();
+  backend = on_gpu() ? shared_gpu() : open_another();
   if (!backend) GTEST_SKIP() << "no GPU: " << count_gpus().why_none;
 }
 

@@ -14,7 +14,7 @@ namespace {
 
 void take_gdal_message(CPLErr level, CPLErrorNum /*number*/, const char* message) {
   auto& session = *static_cast<GdalSession*>(CPLGetErrorHandlerUserData());
-  if (level >= CE_Failure && session.failure.empty()) session.failure = as_utf8(std::string(trimmed(message)));
+  if (level >= CE_Failure && session.failure.empty()) session.failure = as_utf8(trimmed(message));
   if (level == CE_Debug && session.on_debug_message) session.on_debug_message(message);
 }
 

@@ -124,7 +124,7 @@ class FeatureReader {
     std::map<std::string, std::string> tags;
     for (int i = 0; i < OGR_F_GetFieldCount(feature); ++i) {
       if (OGR_F_IsFieldSetAndNotNull(feature, i) == 0) continue;
-      const std::string value = as_utf8(std::string(trimmed(OGR_F_GetFieldAsString(feature, i))));
+      const std::string value = as_utf8(trimmed(OGR_F_GetFieldAsString(feature, i)));
       if (!value.empty()) tags[lower_case(as_utf8(OGR_Fld_GetNameRef(OGR_F_GetFieldDefnRef(feature, i))))] = value;
     }
     return tags;
