@@ -10,7 +10,7 @@ namespace rfsim {
 
 /// Sources whose rounds are traced together, and their running statistics, [source, cell].
 struct SourceGroup {
-  size_t sources_before = 0, sources_in_all = 1;  ///< Where the group stands in the job, for its progress.
+  size_t sources_before = 0, sources_in_all = 0;  ///< Where the group stands in the job, for its progress.
   std::vector<uint32_t> transmitters;
   std::vector<Source> sources;
   std::vector<LitEdges> lit_edges;  ///< What the sources point into.

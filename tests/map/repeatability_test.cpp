@@ -3,6 +3,7 @@
 #include "sim/cpu/cpu_backend.hpp"
 #include "sim/insides.hpp"
 #include "tests/map/expectations.hpp"
+#include "tests/support/reference_backend.hpp"
 
 namespace rfsim::test {
 namespace {
@@ -184,16 +185,27 @@ TEST_P(Map, StopsAtTheSameRoundOnceAccurateEnough) {
   EXPECT_NE(warnings[0].find("target error"), std::string::npos);
 }
 
-TEST_P(Map, AgreesWithAnotherSeedOnTheCpuWithinTheStatedErrors) {
+TEST(ReferenceMap, AgreesWithTheCpuOnTheSameRays) {
+  const Scene scene = busy_block();
+  const MapResults cpu = *Simulator(scene, std::make_shared<CpuBackend>()).solve().map;
+  const MapResults reference = *Simulator(scene, std::make_shared<ReferenceBackend>()).solve().map;
+  const Deviation deviation = compare(reference, cpu);
+  EXPECT_EQ(deviation.within_errors, 1);
+  EXPECT_NEAR(deviation.mean_db, 0, 0.001);
+  EXPECT_TRUE(reference.indoor == cpu.indoor);
+}
+
+TEST(GpuMap, AgreesWithTheCpuWithinTheStatedErrors) {
+  if (!shared_gpu()) GTEST_SKIP() << "no GPU";
   Scene scene = busy_block();
-  scene.solver.rays = on_gpu() ? 10'000'000 : 1'000'000;
+  scene.solver.rays = 10'000'000;
   const MapResults cpu = *Simulator(scene, std::make_shared<CpuBackend>()).solve().map;
   ++scene.solver.seed;
-  const MapResults own = solve_map(scene);
-  const Deviation deviation = compare(own, cpu);
+  const MapResults gpu = *Simulator(scene, shared_gpu()).solve().map;
+  const Deviation deviation = compare(gpu, cpu);
   EXPECT_GT(deviation.within_errors, 0.99);
   EXPECT_NEAR(deviation.mean_db, 0, 0.01);
-  EXPECT_TRUE(own.indoor == cpu.indoor);
+  EXPECT_TRUE(gpu.indoor == cpu.indoor);
 }
 
 }  // namespace

@@ -89,10 +89,10 @@ TEST_P(Evaluation, PrunesAfterTheAntennasAreKnown) {
     return std::ranges::find_if(link.paths, diffracted)->delay_s;
   };
   std::vector<double> delays;
-  for (const double azimuth : {75, 112}) {  // Past either side of the box.
+  for (const double azimuth : {75, 112}) {  // At either corner of the box.
     antenna.azimuth_deg = azimuth;
-    delays.push_back(strongest_edge(evaluate(isotropic, beamed).paths->link(0, 0)));
-    EXPECT_EQ(delays.back(), strongest_edge(links(beamed)[0]));
+    delays.push_back(strongest_edge(evaluate(isotropic, beamed).paths->link(0, 1)));
+    EXPECT_EQ(delays.back(), strongest_edge(links(beamed)[1]));
   }
   EXPECT_NE(delays[0], delays[1]);
 }
