@@ -97,8 +97,13 @@ Scene map_alone(Scene scene) {
 void report_workers(const std::vector<Introduction>& workers, const std::vector<WorkerTimes>& times, Outcome& outcome) {
   for (size_t rank = 0; rank < workers.size(); ++rank) {
     const Timings& ms = times[rank].timing_ms;
-    outcome.workers.push_back({workers[rank].host.data(), workers[rank].device.data(), ms.device_init, ms.build,
-                               ms.upload, ms.trace - times[rank].waiting_ms, times[rank].waiting_ms});
+    outcome.workers.push_back({.host = workers[rank].host.data(),
+                               .device = workers[rank].device.data(),
+                               .device_init = ms.device_init,
+                               .build = ms.build,
+                               .upload = ms.upload,
+                               .trace = ms.trace - times[rank].waiting_ms,
+                               .wait = times[rank].waiting_ms});
   }
   Warnings& warnings = outcome.results.warnings;
   if (std::any_of(workers.begin(), workers.end(),

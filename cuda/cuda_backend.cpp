@@ -133,6 +133,7 @@ const KernelFacts& CudaBackend::kernel_facts(const void* kernel) {
 }
 
 CudaBackend::TimedLaunch& CudaBackend::next_timer() {
+  // Reading the timers stalls the stream, so it is put off for this many launches.
   constexpr size_t kMostTimers = 1024;
   if (timers_in_use_ == kMostTimers) collect_times();
   if (timers_in_use_ == timers_.size()) {

@@ -17,6 +17,7 @@ std::shared_ptr<void> MemoryPool::allocate(size_t bytes) {
     idle_.erase(block);
   } else {
     context_->use();
+    // Enough to keep a large map's buffers between solves, and little of a card that others may share.
     constexpr size_t kMostIdleBytes = size_t{4} << 30;
     if (idle_bytes_ > kMostIdleBytes || cudaMalloc(&memory, size) != cudaSuccess) {
       cudaGetLastError();

@@ -7,7 +7,8 @@
 
 namespace rfsim {
 
-/// A pass may set `kMaxRegisters` to trade spills for occupancy.
+/// A pass may set `kMaxRegisters` to trade spills for occupancy: 128 lets an SM hold 16 warps, 80 lets it hold 24, and
+/// 64 lets it hold 32.
 template <class Pass, class = void>
 inline constexpr int kRegisterLimit = 255;
 template <class Pass>

@@ -10,6 +10,7 @@
 namespace rfsim {
 namespace {
 
+/// Other sizes traced no faster on the GPU.
 constexpr unsigned kMaxLeafSize = 4;
 
 /// The tree as Embree's builder hands it over.
@@ -195,7 +196,14 @@ Bvh build_bvh(const std::vector<Vec3d>& vertices, const std::vector<TriangleCorn
   parallel_each(triangles.size(), [&](size_t i) {
     Box<float> box;
     for (int corner = 0; corner < 3; ++corner) box.add(input.corner(i, corner));
-    parts[i] = {box.min.x, box.min.y, box.min.z, 0, box.max.x, box.max.y, box.max.z, static_cast<unsigned>(i)};
+    parts[i] = {.lower_x = box.min.x,
+                .lower_y = box.min.y,
+                .lower_z = box.min.z,
+                .geomID = 0,
+                .upper_x = box.max.x,
+                .upper_y = box.max.y,
+                .upper_z = box.max.z,
+                .primID = static_cast<unsigned>(i)};
   });
 
   const EmbreeDevice device = open_embree_device();

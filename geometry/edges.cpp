@@ -10,6 +10,7 @@
 namespace rfsim {
 namespace {
 
+/// Under a wavelength up to 6 GHz, where an edge is no wedge; detailed meshes have very many such.
 constexpr double kShortestEdgeM = 0.05;
 
 /// Whether this triangle answers for one of its sides: the side is a crease or a border, and the triangle is the
@@ -32,6 +33,7 @@ bool owns_crease(const PreparedGeometry& geometry, uint32_t triangle, int side) 
 
 /// The rim of the ground is where the data ends, not a wedge.
 bool is_ground_rim(const Edge& edge, const Box<double>& bounds) {
+  // In a smaller scene, a lying sheet is more likely an object than the ground.
   constexpr double kSmallestGroundM = 50;
   if (edge.exterior < 1.99 || std::abs(edge.normal.z) < 0.5) return false;
   if (std::min(bounds.size().x, bounds.size().y) < kSmallestGroundM) return false;

@@ -81,6 +81,7 @@ enum class Fate : uint8_t { kept, degenerate, duplicate };
 bool is_degenerate(const PreparedGeometry& geometry, uint32_t triangle) {
   const Vec3d u = geometry.corner(triangle, 1) - geometry.corner(triangle, 0);
   const Vec3d v = geometry.corner(triangle, 2) - geometry.corner(triangle, 0);
+  // Far below the welding grid, so only corners in a straight line count.
   constexpr double kThinnestM = 1e-7;
   return length(cross(u, v)) <= kThinnestM * std::max(length(u), length(v));
 }

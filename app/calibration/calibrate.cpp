@@ -12,6 +12,7 @@
 namespace rfsim {
 namespace {
 
+/// Half are held out, and one antenna with the scene has about ten parameters.
 constexpr size_t kLeastCalibrationPoints = 20;
 
 /// Per material, whether it lets anything through and a fair part of it stands upright, unlike the ground.
@@ -176,9 +177,14 @@ Comparison calibrate(Simulator& simulator, const Scene& scene, const Calibration
   if (factors.size() > 1) {
     const Interval bounds = options.bounds_of(Knob::walls, 1);
     const KnobRule& rule = rule_of(Knob::walls);
-    calibration.parameters.insert(
-        calibration.parameters.begin(),
-        {rule.name, "", rule.unit, factor, bounds.low, bounds.high, factor == bounds.low || factor == bounds.high});
+    calibration.parameters.insert(calibration.parameters.begin(),
+                                  {.name = rule.name,
+                                   .of = "",
+                                   .unit = rule.unit,
+                                   .value = factor,
+                                   .low = bounds.low,
+                                   .high = bounds.high,
+                                   .on_bound = factor == bounds.low || factor == bounds.high});
   }
   calibration.fitted_scene = model.fitted_scene(best.fit.values);
   calibration.fitted_scene.measurements.value().group_names = scene.measurements.value().group_names;

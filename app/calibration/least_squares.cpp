@@ -35,6 +35,7 @@ std::vector<double> NormalEquations::step(const std::vector<double>& at, const s
 
 LeastSquaresFit minimize(const std::function<NormalEquations(const std::vector<double>&, bool)>& linearize,
                          std::vector<double> start, const std::vector<double>& low, const std::vector<double>& high) {
+  // Settled is a share of the cost, far below what shows in an RMSE. The other two only end a fit that is stuck.
   constexpr int kMostSteps = 60;
   constexpr double kSettled = 1e-4, kMostDamping = 1e6;
   for (size_t i = 0; i < start.size(); ++i) start[i] = std::clamp(start[i], low[i], high[i]);

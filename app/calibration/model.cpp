@@ -270,8 +270,14 @@ std::vector<FittedParameter> CalibrationModel::describe(const std::vector<double
     if (!unknown.is_free()) continue;
     const KnobRule& rule = rule_of(unknown.knob);
     const double margin = 1e-3 * (unknown.bounds.high - unknown.bounds.low);
-    parameters.push_back({rule.name, unknown.owners, rule.unit, values[i], unknown.bounds.low, unknown.bounds.high,
-                          values[i] < unknown.bounds.low + margin || values[i] > unknown.bounds.high - margin});
+    parameters.push_back(
+        {.name = rule.name,
+         .of = unknown.owners,
+         .unit = rule.unit,
+         .value = values[i],
+         .low = unknown.bounds.low,
+         .high = unknown.bounds.high,
+         .on_bound = values[i] < unknown.bounds.low + margin || values[i] > unknown.bounds.high - margin});
   }
   return parameters;
 }

@@ -7,6 +7,7 @@
 namespace rfsim {
 namespace {
 
+/// Where the lines fall moves the held-out error by tenths of a dB. Each placement costs two fits.
 constexpr int kPlacements = 5;
 
 Fold place_checkerboard(const Measurements& measurements, double square_m, int placement) {

@@ -18,7 +18,7 @@ import numpy as np
 def find_llvm() -> None:
     """Dr.Jit aborts with LLVM 15, which it picks on Debian 12 unless it is told of a newer one."""
     for version in (19, 18, 17):
-        for library in sorted(Path("/usr/lib").glob(f"llvm-{version}/lib/libLLVM*.so.*")):
+        for library in sorted(Path("/usr/lib").glob(f"*/libLLVM*{version}*")):
             os.environ.setdefault("DRJIT_LIBLLVM_PATH", str(library))
 
 

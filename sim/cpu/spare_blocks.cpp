@@ -21,6 +21,7 @@ std::shared_ptr<void> SpareBlocks::allocate(size_t bytes) {
     madvise(memory, size, MADV_HUGEPAGE);
   }
   return {memory, [owner = shared_from_this(), size](void* returned) {
+            // Holds the sums of a million cells, so that the next solve need not fault them in again.
             constexpr size_t kMostSpareBytes = size_t{384} << 20;
             Block block(returned, std::free);
             const std::lock_guard lock(owner->mutex_);

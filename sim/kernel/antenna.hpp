@@ -8,7 +8,7 @@ namespace rfsim {
 
 enum class ElementShape : uint32_t { isotropic, dipole, half_wave_dipole, sector, table };
 
-/// Made by `antenna_model` in sim/antenna.hpp.
+/// Made by `antenna_model` in sim/physics/antenna.hpp.
 struct AntennaModel {
   Vec3f forward{0, 1, 0}, left{-1, 0, 0}, up{0, 0, 1};  ///< The antenna's frame in world axes.
   ElementShape shape = ElementShape::isotropic;

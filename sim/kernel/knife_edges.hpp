@@ -13,6 +13,7 @@
 
 namespace rfsim {
 
+/// A profile is an array in a GPU thread's own memory. Of more edges, the least important go.
 inline constexpr uint32_t kMaxKnifeEdges = 16;
 
 /// At most one of `bend` and `clearance` is above 0.

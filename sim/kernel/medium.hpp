@@ -5,7 +5,7 @@
 
 namespace rfsim {
 
-/// What attenuates a wave between interactions, at one frequency. See sim/medium.hpp.
+/// What attenuates a wave between interactions, at one frequency. See sim/physics/medium.hpp.
 struct MediumView {
   float air_db_per_m = 0;
   float woodland_db_per_m = 0;

@@ -6,7 +6,7 @@
 
 namespace rfsim {
 
-/// The edges that a wave can pass over: in each record of the tree, from `a` to `b`. See sim/ridges.hpp.
+/// The edges that a wave can pass over: in each record of the tree, from `a` to `b`. See sim/physics/ridges.hpp.
 struct RidgeView {
   BvhView bvh;
 };
@@ -40,6 +40,7 @@ class RoofProfile {
 
   /// `point` lies strictly between the ends.
   RF_HD void add(ProfilePoint<Real> point) {
+    // Closer than this they are one edge found twice, as on the two faces of a wall.
     constexpr Real kOneEdgeM = Real(0.02);
     uint32_t at = 1;
     while (points_[at].run < point.run) ++at;

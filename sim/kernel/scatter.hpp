@@ -7,7 +7,7 @@
 
 namespace rfsim {
 
-/// A material's diffuse lobe; made by `make_lobes` in sim/scattering.hpp.
+/// A material's diffuse lobe; made by `make_lobes` in sim/physics/scattering.hpp.
 struct Lobe {
   static constexpr int kKnots = 17;
   float cross_polarization = 0;

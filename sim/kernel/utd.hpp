@@ -97,6 +97,7 @@ RF_HD EdgeMatrix<Real> face_reflection(const Reflect& reflect, int face, Real gr
 template <class Real, class Reflect>
 RF_HD EdgeMatrix<Real> wedge_coefficient(const WedgeShape<Real>& wedge, Vec3<Real> incoming, Vec3<Real> outgoing,
                                          Real before_m, Real after_m, Real wavenumber, const Reflect& reflect) {
+  // Above rounding in double precision, so that a ray exactly on a boundary always falls to the same side.
   constexpr Real kTie = Real(1e-11);
   const Real from = wedge.angle_of(-incoming);
   const Real to = wedge.angle_of(outgoing);

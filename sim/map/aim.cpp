@@ -5,6 +5,7 @@
 namespace rfsim {
 namespace {
 
+/// Aimed at nothing, so that no ray weighs more than four uniform ones, wherever walls send it.
 constexpr double kUniformShare = 0.25;
 
 /// A share of the rays, spread evenly between two values of the direction's z.
@@ -27,6 +28,7 @@ double share_over_map(Vec3d center, double radius, const Box<double>& map) {
 
 /// One spread for each of a series of rings round the transmitter, with shares that add up to 1.
 std::vector<Spread> ring_spreads(Vec3d position, const Box<double>& map) {
+  // Each ring's radius is 0.92 of the last, and together they reach in to 1/500 of the farthest.
   constexpr int kRings = 76;
   constexpr double kShrink = 0.92;
   constexpr double kDetour = 1.3;        // Reflected paths are longer than the straight line.

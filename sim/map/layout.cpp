@@ -6,6 +6,7 @@
 namespace rfsim {
 namespace {
 
+/// Of the layer in which rays count. It bounds a grazing ray's weight, and is thin beside a receiver's height.
 constexpr double kHalfThicknessM = 0.25;
 
 /// The terrain's grid lines that cover [low, high] with a margin, and beyond its borders the range's own ends.
@@ -41,6 +42,7 @@ Mesh raised_terrain(const Terrain& terrain, const MapGrid& grid, double lift) {
 }
 
 LatticePlan plan_lattice(uint32_t rays_per_round, uint32_t bands, bool guided, uint32_t bundle) {
+  // Both trials together then cost 6% of the rays, and the guide stays small.
   constexpr uint64_t kRaysPerTrialRay = 32, kTrialRaysPerTile = 3, kMostTrialRays = uint64_t{1} << 24;
   constexpr uint64_t kFewestTrialRays = 4096;  // Fewer would tell too little.
   const uint64_t trial_rays = std::min(uint64_t{rays_per_round} * kLeastRounds / kRaysPerTrialRay, kMostTrialRays);
@@ -102,6 +104,7 @@ SamplingPlan::SamplingPlan(const Scene& scene) : rays(std::max<uint64_t>(scene.s
   }
   rounds = static_cast<uint32_t>((rays + kLeastRounds * per_round - 1) / (kLeastRounds * per_round) * kLeastRounds);
 
+  // Eight rounds side by side for 2.6 million cells; a larger map gives up some speed to fit a small card.
   constexpr size_t kMostBundleBytes = size_t{640} << 20;
   sums_per_round = cells * ExactSums::kBins * (scene.map_delay_spread ? 3 : 1);
   while (bundle() < kLeastRounds && 2 * bundle() * sums_per_round * sizeof(uint64_t) <= kMostBundleBytes) ++bundle_bits;
@@ -126,6 +129,8 @@ Lattice SamplingPlan::trial_lattice(const Source& source, RayKind kind, uint32_t
   return make_lattice(source, kind, subkey(scramble(source.site.key), round), of[kind].bands, of[kind].trial_rays);
 }
 
+// The points of a cell grow with its rays, so that their noise falls with that of the rays and their time stays a small
+// part. A point over roofs costs several times a direct one, and a smooth or shadowed cell needs fewest.
 PointPlan::PointPlan(uint64_t rays, uint64_t cells) {
   const uint64_t rays_per_cell = rays / cells;
   const auto points = [&](uint64_t rays_per_point, uint64_t most) {

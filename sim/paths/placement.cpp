@@ -18,6 +18,7 @@ Vec3d tie_breaking_shift(Vec3d position) {
 
 /// The first triangle that the point lies on, or kNone.
 uint32_t triangle_under(Vec3d point, const PreparedGeometry& geometry, const BvhView& bvh) {
+  // Just over what welding and joining triangles into surfaces can move a face.
   constexpr float kOnSurfaceM = 3e-4F;
   uint32_t first = kNone;
   const auto near = [&](Vec3f center, Vec3f half) {
@@ -51,6 +52,7 @@ Vec3d drop_point(const Scene& scene, const PreparedGeometry& geometry, double u,
 }  // namespace
 
 Placement place_device(const Device& device, const PreparedGeometry& geometry, const BvhView& bvh) {
+  // Clear of that, and still small beside a wavelength.
   constexpr double kStandOffM = 1e-3;
   if (!std::isfinite(device.position.x + device.position.y + device.position.z)) {
     throw InputError(device.where, fmt::format("'{}' needs a finite position", device.name));
@@ -75,6 +77,7 @@ Placement place_device(const Device& device, const PreparedGeometry& geometry, c
 }
 
 std::vector<Receiver> drop_receivers(const Scene& scene, World& world) {
+  // Finds room even where 99.8% of the area is indoors.
   constexpr uint32_t kMostTries = 10'000;
   const RandomDrop& drop = *scene.random_receivers;
   const PreparedGeometry& geometry = world.geometry();

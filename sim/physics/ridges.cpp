@@ -7,6 +7,7 @@ namespace {
 
 /// Whether a triangle's side is a crest too gentle to be a wedge.
 bool is_gentle_crest(const PreparedGeometry& geometry, uint32_t triangle, int side) {
+  // Flatter is rounding, and sharper is a wedge, which the edges have already.
   constexpr double kFlattestRad = 1e-5;
   constexpr double kSharpestRad = 2 * kPi<double> / 180;
   const uint32_t other = geometry.neighbours[triangle][side];

@@ -27,7 +27,7 @@ RECEIVERS = [
 
 def solve_with_sionna(normalize, out):
     """Runs in a process of its own, since Dr.Jit picks its LLVM when it is imported."""
-    sys.path.insert(0, str(Path(__file__).parents[2] / "bench"))
+    sys.path.insert(0, str(Path(__file__).parents[2] / "bench/peers"))
     importlib.import_module("sionna_side").find_llvm()
     importlib.import_module("mitsuba").set_variant("llvm_ad_mono_polarized")
     rt = importlib.import_module("sionna.rt")

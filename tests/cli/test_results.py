@@ -10,6 +10,14 @@ import pytest
 from PIL import Image
 
 
+def test_warnings_have_a_kind_and_a_place(rfsim, block):
+    block["transmitters"][0]["position"] = [0, 0, 5]
+    printed = rfsim.run(block).stderr
+    (warning,) = rfsim.summary()["warning_details"]
+    assert warning["kind"] == "transmitter_covered"
+    assert printed == f"warning: {warning['file']}:{warning['line']}: {warning['message']}\n"
+
+
 def test_the_summary_describes_the_run(rfsim, block):
     done = rfsim.run(block)
     summary = rfsim.summary()

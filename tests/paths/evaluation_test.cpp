@@ -84,12 +84,13 @@ TEST_P(Evaluation, PrunesAfterTheAntennasAreKnown) {
   antenna.pattern = Pattern::sector;
   antenna.sector.h_beamwidth_deg = 10;
   antenna.sector.v_beamwidth_deg = 40;
+  antenna.sector.front_to_back_db = 50;
   const auto strongest_edge = [](const Link& link) {
     const auto diffracted = [&](const Path& path) { return link.letters(path).find('D') != std::string::npos; };
     return std::ranges::find_if(link.paths, diffracted)->delay_s;
   };
   std::vector<double> delays;
-  for (const double azimuth : {75, 112}) {  // At either corner of the box.
+  for (const double azimuth : {77, 102}) {  // At a corner of the box, and at the edge of its roof.
     antenna.azimuth_deg = azimuth;
     delays.push_back(strongest_edge(evaluate(isotropic, beamed).paths->link(0, 1)));
     EXPECT_EQ(delays.back(), strongest_edge(links(beamed)[1]));

@@ -14,6 +14,7 @@ struct DelaySums {
   double excess[2];
 };
 
+/// As many as the fewest rounds, so that none is empty and their spread gives the error after smoothing.
 inline constexpr uint32_t kSlices = 8;
 
 /// Independent estimates of a cell's diffracted power: round i goes to slice i modulo kSlices.

@@ -17,6 +17,7 @@ struct TrialStartPass {
 
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
+    // An outdoor mast is planned for the streets, and indoor cells would draw most rays: they are the noisiest.
     constexpr float kIndoorWorth = 0.1F;
     const Source& source = sources[static_cast<uint32_t>(item) / surface.cells()];
     const bool outdoors = indoor[static_cast<uint32_t>(item) % surface.cells()] == 0;
@@ -51,6 +52,7 @@ struct TileWeightPass {
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     const uint32_t column = item % columns, band = item / columns % bands;
+    // A tile has only a few trial rays, so its eight neighbours have nearly half of the say.
     constexpr float kOwnExtra = 10;
     float sum = kOwnExtra * static_cast<float>(worth[item]);
     for (uint32_t row = max_of(band, 1U) - 1; row < min_of(band + 2, bands); ++row) {

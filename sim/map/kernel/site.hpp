@@ -9,6 +9,7 @@ namespace rfsim {
 
 /// Rays are aimed by a table of this many equally likely bands of the direction's z.
 inline constexpr uint32_t kAimBands = 256;
+/// Of 1.4 degrees each: a tower lifts the horizon of few, and the table takes 1 KB.
 inline constexpr uint32_t kHorizonSectors = 256;
 
 /// For an azimuth in turns.

@@ -135,6 +135,7 @@ struct Frustum {
 
 /// The boxes of a list of things in which neighbours follow each other, of runs of them, and of runs of those.
 struct BoxRuns {
+  /// Three levels then pass over 256 items with one test.
   static constexpr uint32_t kFanOut = 16;
   const CenteredBox *items, *groups, *districts;
 
