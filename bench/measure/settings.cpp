@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/files.hpp"
 #include "base/limits.hpp"
 #include "io/scene/yaml.hpp"
 #include "rfsim/scene.hpp"
@@ -78,30 +79,7 @@ void read_milliseconds(const Node& root, const char* key, double& ms) {
   if (const Node* node = root.find(key)) ms = 1e3 * node->number({Unit::seconds, 1e-3, 86400});
 }
 
-}  // namespace
-
-bool SweepSettings::has_axis(const std::string& axis) const {
-  return std::find(axes.begin(), axes.end(), axis) != axes.end();
-}
-
-SweepSettings quick_settings() {
-  SweepSettings quick;
-  std::erase_if(quick.axes, [](const std::string& axis) { return axis == "search" || axis == "jit"; });
-  quick.triangles = {100, 1'000, 10'000, 100'000};
-  quick.rays = {1'000, 10'000, 100'000, 1'000'000};
-  quick.depths = {1, 3, 5};
-  quick.launches = {1, 10, 100};
-  quick.reference_triangles = 10'000;
-  quick.reference_rays = 100'000;
-  quick.map_side = 64;
-  quick.stopping = {.noise = 0.02, .budget_ms = 40, .min_samples = 3};
-  quick.longest_run_ms = 1000;
-  quick.sample_warps = 1024;
-  return quick;
-}
-
-SweepSettings read_settings(const std::filesystem::path& file, SweepSettings settings, bool own_scene) {
-  const Node root = load_yaml(file);
+SweepSettings settings_of(const Node& root, SweepSettings settings, bool own_scene) {
   if (root.is_mapping() && root.has("transmitters")) {
     root.at("transmitters").fail("this looks like a scene file; to sweep it, run rfsim --sweep --scene FILE");
   }
@@ -143,6 +121,35 @@ SweepSettings read_settings(const std::filesystem::path& file, SweepSettings set
   root.read("sample_warps", settings.sample_warps, 64, 1 << 18);
   root.read("ncu", settings.ncu);
   if (const Node* cards = root.find("cards")) read_cards(*cards, settings.cards);
+  return settings;
+}
+
+}  // namespace
+
+bool SweepSettings::has_axis(const std::string& axis) const {
+  return std::find(axes.begin(), axes.end(), axis) != axes.end();
+}
+
+SweepSettings quick_settings() {
+  SweepSettings quick;
+  std::erase_if(quick.axes, [](const std::string& axis) { return axis == "search" || axis == "jit"; });
+  quick.triangles = {100, 1'000, 10'000, 100'000};
+  quick.rays = {1'000, 10'000, 100'000, 1'000'000};
+  quick.depths = {1, 3, 5};
+  quick.launches = {1, 10, 100};
+  quick.reference_triangles = 10'000;
+  quick.reference_rays = 100'000;
+  quick.map_side = 64;
+  quick.stopping = {.noise = 0.02, .budget_ms = 40, .min_samples = 3};
+  quick.longest_run_ms = 1000;
+  quick.sample_warps = 1024;
+  return quick;
+}
+
+SweepSettings read_settings(const std::filesystem::path& file, SweepSettings settings, bool own_scene) {
+  read_typed_yaml(
+      read_bytes(file, limits::kYamlFileBytes), file.string(), file.parent_path(),
+      [&](const Node& root, const Warnings& /*warnings*/) { settings = settings_of(root, settings, own_scene); });
   return settings;
 }
 

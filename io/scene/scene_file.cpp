@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/encoding.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "io/scene/antenna_section.hpp"
@@ -156,41 +155,24 @@ void add_overrides(const std::vector<std::string>& assignments, const std::files
   for (const std::string& assignment : assignments) changes.push_back(Override::parse(assignment, folder));
 }
 
-/// Web pages and word processors put these in place of what was typed.
-std::string with_plain_spaces_and_quotes(const std::string& text) {
-  return replace_all(replace_all(replace_all(text, "\u00A0", " "), "\u201C", "\""), "\u201D", "\"");
-}
-
 Scene read_scene(const std::string& bytes, const std::string& name, const std::filesystem::path& base_dir,
                  const std::vector<std::string>& overrides, const Scene* previous) {
-  const auto read = [&](const std::string& text, const Warnings& warnings) {
+  // The scene may be changed later, from another working folder.
+  const auto folder = base_dir.empty() ? std::filesystem::current_path() : std::filesystem::absolute(base_dir);
+  Scene scene;
+  read_typed_yaml(bytes, name, folder, [&](Node root, const Warnings& warnings) {
+    if (root.is_null()) root.fail("the scene is empty");
     WrittenScene written;
-    // The scene may be changed later, from another working folder.
-    written.folder = base_dir.empty() ? std::filesystem::current_path() : std::filesystem::absolute(base_dir);
+    written.root = std::move(root);
+    written.folder = folder;
     written.warnings = warnings;
-    written.root = parse_yaml(text, name, written.folder, &written.warnings);
-    if (written.root.is_null()) written.root.fail("the scene is empty");
     std::vector<Override> changes;
-    add_overrides(overrides, written.folder, changes);
+    add_overrides(overrides, folder, changes);
     written.apply(std::move(changes));
     const Reusable earlier{previous != nullptr && previous->source ? previous->source->geometry : nullptr};
-    return SceneReader(std::move(written), earlier).read();
-  };
-  try {
-    return read(bytes, {});
-  } catch (const InputError& as_it_stands) {
-    Warnings warnings;
-    const std::string text = decode_text(bytes, name, &warnings), plain = with_plain_spaces_and_quotes(text);
-    if (plain == text) throw;
-    const auto line = std::count(text.begin(), std::ranges::mismatch(text, plain).in1, '\n') + 1;
-    warnings.add("punctuation_replaced", {name, static_cast<int>(line)},
-                 "the file is no scene as it stands, so its curly quotes and no-break spaces are taken as plain ones");
-    try {
-      return read(plain, warnings);
-    } catch (const InputError&) {
-      throw as_it_stands;
-    }
-  }
+    scene = SceneReader(std::move(written), earlier).read();
+  });
+  return scene;
 }
 
 Scene change_as_written(const Scene& scene, const std::vector<std::string>& overrides) {

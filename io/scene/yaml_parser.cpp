@@ -223,6 +223,27 @@ Node parse_yaml(const std::string& bytes, const std::string& name, const std::fi
   return parse_decoded(decode_text(bytes, name, warnings), std::make_shared<NodeFile>(NodeFile{name, folder}), true);
 }
 
+void read_typed_yaml(const std::string& bytes, const std::string& name, const std::filesystem::path& folder,
+                     const std::function<void(Node, const Warnings&)>& read) {
+  Warnings warnings;
+  try {
+    read(parse_yaml(bytes, name, folder, &warnings), warnings);
+  } catch (const InputError& as_it_stands) {
+    const std::string text = decode_text(bytes, name);
+    const std::string plain =
+        replace_all(replace_all(replace_all(text, "\u00A0", " "), "\u201C", "\""), "\u201D", "\"");
+    if (plain == text) throw;
+    const auto line = std::count(text.begin(), std::ranges::mismatch(text, plain).in1, '\n') + 1;
+    warnings.add("punctuation_replaced", {name, static_cast<int>(line)},
+                 "the file is not valid as it stands, so its curly quotes and no-break spaces are taken as plain ones");
+    try {
+      read(parse_yaml(plain, name, folder), warnings);
+    } catch (const InputError&) {
+      throw as_it_stands;
+    }
+  }
+}
+
 Node parse_yaml_value(std::string_view text, const std::shared_ptr<const NodeFile>& file) {
   return parse_decoded(as_utf8(text), file, false);
 }
