@@ -137,25 +137,6 @@ SweepJson derived_json(const Record& record, const Model& model) {
   return out;
 }
 
-/// One line for each top-level value, or for each item where that is a list.
-std::string compact_dump(const SweepJson& json) {
-  const auto line = [](const SweepJson& value) {
-    return value.dump(-1, ' ', false, SweepJson::error_handler_t::replace);
-  };
-  std::string out;
-  for (const auto& entry : json.items()) {
-    out += fmt::format("{}\n \"{}\": ", out.empty() ? '{' : ',', entry.key());
-    if (!entry.value().is_array() || entry.value().empty()) {
-      out += line(entry.value());
-      continue;
-    }
-    char before = '[';
-    for (const SweepJson& item : entry.value()) out += fmt::format("{}\n  {}", std::exchange(before, ','), line(item));
-    out += "\n ]";
-  }
-  return out + "\n}\n";
-}
-
 }  // namespace
 
 std::string record_json(const Record& record, const Model& model) {
@@ -173,7 +154,7 @@ std::string record_json(const Record& record, const Model& model) {
     out["verdict"] = verdict.name();
     out["evidence"] = verdict.evidence;
   }
-  return compact_dump(json);
+  return json.dump(1, ' ', false, SweepJson::error_handler_t::replace) + '\n';
 }
 
 Record read_record(const std::filesystem::path& file) {

@@ -76,10 +76,10 @@ class AxisWarp {
   double foot_, height_, low_, span_;
 };
 
-struct WindowWarp {
+struct RectWarp {
   AxisWarp u, v;
 
-  RF_HD WindowWarp(Vec3f image, const PlaneRect& window)
+  RF_HD RectWarp(Vec3f image, const PlaneRect& window)
       : u(image.x, image.z, window.u_min, window.u_max), v(image.y, image.z, window.v_min, window.v_max) {}
   [[nodiscard]] RF_HD double density(double at_u, double at_v) const { return u.density(at_u) * v.density(at_v); }
 };
@@ -120,11 +120,11 @@ struct PatchSampler {
     const auto count = static_cast<uint32_t>(std::ceil(expected));
     const double weight = expected < 1 ? 1 / expected : 1.0 / count;
     const PlaneRect window = from.patch.window.overlap(to.patch.window);
-    const patch_detail::WindowWarp first(from.patch.image, window), second(to.patch.image, window);
+    const patch_detail::RectWarp first(from.patch.image, window), second(to.patch.image, window);
     const uint64_t slot = candidates.reserve(count);
     for (uint32_t i = 0; i < count; ++i) {
       const double place = 2.0 * (i + double{unit_float(subkey(own_key, 0))}) / count;
-      const patch_detail::WindowWarp& warp = place < 1 ? first : second;
+      const patch_detail::RectWarp& warp = place < 1 ? first : second;
       const double u = warp.u.at(place < 1 ? place : place - 1);
       const double v = warp.v.at(unit_float(subkey(own_key, 1) + i * kGoldenStep));
       const double area = 2 * weight / (first.density(u, v) + second.density(u, v));

@@ -11,6 +11,7 @@ set(patterns base/*.cpp geometry/mesh.cpp geometry/terrain.cpp geometry/import/*
   sim/scene/checks.cpp io/scene/*.cpp io/geo/*.cpp io/format/checksum.cpp io/format/output_file.cpp tests/fuzz/targets.cpp)
 list(TRANSFORM patterns PREPEND ${root}/)
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+list(FILTER sources EXCLUDE REGEX base/version.cpp)
 
 add_executable(fuzz entry.cpp ${sources})
 set_target_properties(fuzz PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
