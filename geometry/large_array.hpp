@@ -18,10 +18,15 @@ inline void prefer_huge_pages(void* memory, size_t bytes) {
 }
 
 template <class T>
-std::vector<T> large_array(size_t size, const T& value = T()) {
-  std::vector<T> array;
+void reserve_large(std::vector<T>& array, size_t size) {
   array.reserve(size);
   prefer_huge_pages(array.data(), size * sizeof(T));
+}
+
+template <class T>
+std::vector<T> large_array(size_t size, const T& value = T()) {
+  std::vector<T> array;
+  reserve_large(array, size);
   array.resize(size, value);
   return array;
 }

@@ -110,7 +110,7 @@ void drop_useless_faces(PreparedGeometry& geometry) {
   });
 
   size_t kept = 0;
-  geometry.input_of.reserve(count);
+  reserve_large(geometry.input_of, count);
   for (size_t i = 0; i < count; ++i) {
     if (fate[i] != Fate::kept) continue;
     geometry.input_of.push_back(static_cast<uint32_t>(i));

@@ -11,15 +11,15 @@ namespace rfsim::bench {
 
 /// What the kernel costs, whatever the card. The defaults are the fit of the sweep in the docs.
 struct Coefficients {
-  double node_instructions = 71;      ///< Per step of a warp.
-  double triangle_instructions = 53;  ///< Likewise.
-  double segment_instructions = 534;  ///< Setting up the ray, the physics at its end, and its deposit.
-  double ray_instructions = 174;      ///< Launching 32 rays.
-  double sector_cycles = 1.36;        ///< Of L1's time.
-  double dependent_share = 0.73;      ///< Of the arithmetic latency that an instruction waits for.
-  double memory_waits = 1.29;         ///< Memory latencies that a step waits for.
-  double tail = 0.74;                 ///< How much of the slowest warp's extra time shows at the end of a launch.
-  double launch_us = 2.5;
+  double node_instructions = 70;      ///< Per step of a warp.
+  double triangle_instructions = 42;  ///< Likewise.
+  double segment_instructions = 592;  ///< Setting up the ray, the physics at its end, and its deposit.
+  double ray_instructions = 186;      ///< Launching 32 rays.
+  double sector_cycles = 1.48;        ///< Of L1's time.
+  double dependent_share = 0.75;      ///< Of the arithmetic latency that an instruction waits for.
+  double memory_waits = 1.26;         ///< Memory latencies that a step waits for.
+  double tail = 0.73;                 ///< How much of the slowest warp's extra time shows at the end of a launch.
+  double launch_us = 2;
 };
 
 struct CoefficientField {
@@ -39,7 +39,7 @@ inline constexpr std::array<CoefficientField, 9> kCoefficientFields = {{
 }};
 
 // Also from the sweep in the docs, for a sweep that has no GPU to measure.
-inline constexpr double kStoredModelError = 0.04;
+inline constexpr double kStoredModelError = 0.033;
 inline constexpr uint32_t kStoredRegisters = 70;
 
 struct HitRates {

@@ -152,7 +152,10 @@ Model generate_city(const CitySettings& settings) {
   model.mesh.add_quad(low, {high.x, low.y, 0}, high, {low.x, high.y, 0}, static_cast<uint32_t>(CityMaterial::ground));
   const std::vector<CityBuilding> buildings = plan_city(settings);
   CityMesher mesher(model.mesh, buildings, settings.triangles);
-  model.mesh.objects.reserve(model.mesh.triangles.capacity());
+  const size_t room = settings.triangles + settings.triangles / 8;  // The count is met only roughly.
+  reserve_large(model.mesh.triangles, room);
+  reserve_large(model.mesh.materials, room);
+  reserve_large(model.mesh.objects, room);
   for (size_t i = 0; i < buildings.size(); ++i) {
     const size_t first = model.mesh.triangles.size();
     mesher.add(buildings[i]);
