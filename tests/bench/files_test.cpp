@@ -72,7 +72,7 @@ TEST(SweepJsonFile, DamageIsNamed) {
   EXPECT_THAT([] { record_from("{\"format_version\": 1}"); }, ThrowsMessage<InputError>(HasSubstr("not a sweep.json")));
   EXPECT_THAT([&] { record_from(replace_all(json, "\"format_version\": 1", "\"format_version\": 2")); },
               ThrowsMessage<InputError>(HasSubstr("format_version is 2")));
-  EXPECT_THAT([&] { record_from(replace_all(json, "{\"name\":\"city-1e4\"", "{\"name\":\"other\"")); },
+  EXPECT_THAT([&] { record_from(replace_all(json, "\"name\": \"city-1e4\"", "\"name\": \"other\"")); },
               ThrowsMessage<InputError>(HasSubstr("not listed")));
 }
 
