@@ -44,7 +44,7 @@ def main() -> None:
     parser.add_argument("scene", type=Path)
     parser.add_argument("--cells", type=int, default=400)
     parser.add_argument("--path-rays", type=float, default=1e7)
-    parser.add_argument("--program", type=Path, default=Path(__file__).parents[1] / "build/rfsim")
+    parser.add_argument("--program", type=Path, default=Path(__file__).resolve().parents[2] / "build/rfsim")
     options, passed_on = parser.parse_known_args()
 
     with tempfile.TemporaryDirectory() as name:
