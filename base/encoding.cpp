@@ -9,6 +9,8 @@
 #include <optional>
 #include <utility>
 
+#include "base/text.hpp"
+
 namespace rfsim {
 namespace {
 
@@ -101,8 +103,7 @@ std::string decode_text(std::string bytes, const std::string& file, Warnings* wa
     if (!converted) throw InputError({file}, "this starts as " + charset + " text, but is damaged or cut short");
     text = std::move(*converted);
     if (warnings != nullptr && strays.count > 0 && strays.count < beyond_ascii) {
-      const auto lines_before = std::count(std::as_const(bytes).data(), strays.after_first - 1, '\n');
-      warnings->add("encodings_mixed", {file, static_cast<int>(lines_before) + 1},
+      warnings->add("encodings_mixed", location_after({bytes.c_str(), strays.after_first - 1}, {file, 1}),
                     "the file is partly UTF-8, but not on this line; what is not is read as Windows-1252");
     }
   }

@@ -136,6 +136,10 @@ std::string suggestion(std::string_view wrong, const std::vector<std::string>& n
   return nearest.empty() ? "" : "; did you mean " + in_quotes(nearest) + "?";
 }
 
+Location location_after(std::string_view text, const Location& start) {
+  return {start.file, start.line + static_cast<int>(std::count(text.begin(), text.end(), '\n'))};
+}
+
 bool LineReader::next(std::string_view& line) {
   if (rest_.empty()) return false;
   const size_t end = std::min(rest_.find('\n'), rest_.size());

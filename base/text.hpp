@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "rfsim/error.hpp"
+
 namespace rfsim {
 
 /// Drops white space, no-break and zero-width spaces included, from both ends.
@@ -31,6 +33,9 @@ std::string nearest_name(std::string_view wrong, const std::vector<std::string>&
 
 /// "; did you mean 'x'?", or "" if no name is close.
 std::string suggestion(std::string_view wrong, const std::vector<std::string>& names);
+
+/// Where the end of a text lies that begins at `start`.
+Location location_after(std::string_view text, const Location& start);
 
 /// Walks through text line by line.
 class LineReader {

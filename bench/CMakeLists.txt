@@ -12,7 +12,7 @@ if(RFSIM_HAS_CUDA)
 endif()
 string(REGEX REPLACE "[ ;\"]+" " " flags "${flags}")
 set_source_files_properties(measure/machine.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-  COMPILE_DEFINITIONS "RFSIM_BUILD_FLAGS=\"${flags}\";RFSIM_BUILD_VERSION=\"${PROJECT_VERSION}\"")
+  COMPILE_DEFINITIONS "RFSIM_BUILD_FLAGS=\"${flags}\"")
 
 add_executable(rfsim_time peers/time_main.cpp)
 rfsim_configure(rfsim_time)

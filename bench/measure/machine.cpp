@@ -7,6 +7,7 @@
 #include <fstream>
 #include <limits>
 
+#include "rfsim/version.hpp"
 #include "sim/cpu/cpu_backend.hpp"
 
 namespace rfsim::bench {
@@ -16,7 +17,7 @@ Machine this_machine(unsigned threads) {
   Machine machine;
   machine.cpu = cpu.start_up().device;
   machine.threads = cpu.take_work().launch.threads;
-  machine.version = RFSIM_BUILD_VERSION;
+  machine.version = version();
   machine.build_flags = RFSIM_BUILD_FLAGS;
   return machine;
 }

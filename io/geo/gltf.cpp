@@ -215,6 +215,10 @@ class GlbExtrasReader {
     if (!condition) fail();
   }
 
+  [[nodiscard]] std::optional<double> optional_in(const GltfJson& number, const Range& range) const {
+    return number.empty() ? std::nullopt : std::optional(bounded(number, range.min, range.max));
+  }
+
   [[nodiscard]] double bounded(const GltfJson& number, double min, double max) const {
     require(number.get<double>() >= min && number.get<double>() <= max);
     return number.get<double>();
@@ -254,7 +258,7 @@ class GlbExtrasReader {
   [[nodiscard]] Vegetation vegetation(const GltfJson& node) const {
     Vegetation woods;
     for (const GltfJson& loss : node.at("loss")) {
-      woods.loss_db_per_m.push_back(loss.empty() ? std::nullopt : std::optional(bounded(loss, 0, 100)));
+      woods.loss_db_per_m.push_back(optional_in(loss, ranges::kVegetationLoss));
     }
     Mesh mesh{view<Vec3d>(node.at("vertices")), view<std::array<uint32_t, 3>>(node.at("triangles")),
               view<uint32_t>(node.at("kinds"))};
@@ -269,15 +273,12 @@ class GlbExtrasReader {
 
   [[nodiscard]] Part part(const tinygltf::Material& material) const {
     const GltfJson radio = GltfJson::parse(material.extras_json_string);
-    const auto number = [&](const char* key, double min, double max) {
-      return radio.at(key).empty() ? std::nullopt : std::optional(bounded(radio[key], min, max));
-    };
     Part part{material.name, "", radio.at("base").get<std::string>()};
-    part.permittivity = number("permittivity", 1, 1e6);
-    part.conductivity = number("conductivity", 0, 1e9);
-    part.thickness_m = number("thickness", 1e-9, INFINITY).value_or(INFINITY);
-    part.scattering = number("scattering", 0, 1);
-    part.cross_polarization = number("cross_polarization", 0, 1);
+    part.permittivity = optional_in(radio.at("permittivity"), ranges::kPermittivity);
+    part.conductivity = optional_in(radio.at("conductivity"), ranges::kConductivity);
+    part.thickness_m = optional_in(radio.at("thickness"), ranges::kThickness).value_or(INFINITY);
+    part.scattering = optional_in(radio.at("scattering"), ranges::kScattering);
+    part.cross_polarization = optional_in(radio.at("cross_polarization"), ranges::kCrossPolarization);
     const std::string lobe = radio.value("lobe", "lambertian");
     require(lobe == "lambertian" || lobe == "directive");
     part.has_directive_lobe = lobe == "directive";

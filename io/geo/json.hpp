@@ -3,19 +3,14 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/encoding.hpp"
 #include "base/limits.hpp"
+#include "base/text.hpp"
 #include "rfsim/error.hpp"
 
 namespace rfsim {
-
-/// Where the end of a text lies that begins at `start`.
-inline Location location_after(std::string_view text, const Location& start) {
-  return {start.file, start.line + static_cast<int>(std::count(text.begin(), text.end(), '\n'))};
-}
 
 /// Throws InputError if the JSON is so deep that walking it might overflow the stack.
 inline void check_json_nesting(std::string_view text, const Location& start) {

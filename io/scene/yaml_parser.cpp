@@ -233,8 +233,8 @@ void read_typed_yaml(const std::string& bytes, const std::string& name, const st
     const std::string plain =
         replace_all(replace_all(replace_all(text, "\u00A0", " "), "\u201C", "\""), "\u201D", "\"");
     if (plain == text) throw;
-    const auto line = std::count(text.begin(), std::ranges::mismatch(text, plain).in1, '\n') + 1;
-    warnings.add("punctuation_replaced", {name, static_cast<int>(line)},
+    warnings.add("punctuation_replaced",
+                 location_after({text.begin(), std::ranges::mismatch(text, plain).in1}, {name, 1}),
                  "the file is not valid as it stands, so its curly quotes and no-break spaces are taken as plain ones");
     try {
       read(parse_yaml(plain, name, folder), warnings);

@@ -54,9 +54,6 @@ Vec3d drop_point(const Scene& scene, const PreparedGeometry& geometry, double u,
 Placement place_device(const Device& device, const PreparedGeometry& geometry, const BvhView& bvh) {
   // Clear of that, and still small beside a wavelength.
   constexpr double kStandOffM = 1e-3;
-  if (!std::isfinite(device.position.x + device.position.y + device.position.z)) {
-    throw InputError(device.where, fmt::format("'{}' needs a finite position", device.name));
-  }
   const float tolerance = geometry.tolerance();
   const auto covered = [&](Vec3d point) { return BvhTracer<>{bvh}.blocked(ray_to_sky(point.as<float>(), tolerance)); };
   Placement placement{device.position - geometry.origin, false, false};
