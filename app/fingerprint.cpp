@@ -7,6 +7,7 @@
 #include "io/format/output_file.hpp"
 #include "io/scene/yaml.hpp"
 #include "rfsim/scene_file.hpp"
+#include "sim/physics/buildings.hpp"
 
 namespace rfsim {
 namespace {
@@ -26,7 +27,14 @@ uint32_t scene_fingerprint(const Scene& scene) {
   plain.launch = {};
   Node settings = parse_yaml(scene_to_json(plain), "scene");
   settings.erase("geometry");
+  // Stored sweeps have fingerprints without these, so they count only where they change the work.
+  settings.erase("buildings");
+  settings.find("network")->erase("location_probability");
+  if (scene.prediction == Prediction::traced) settings.erase("prediction");
+  settings.set("format_version", uint32_t{1});
   Checksum sum;
+  if (has_facades(scene)) sum.add(static_cast<uint64_t>(scene.buildings.entry));
+  if (scene.vegetation.mesh && scene.vegetation.saturates) sum.add(uint64_t{1});
   add_settings(settings, sum);
 
   // Whole millimetres, because maths libraries differ in the last digits of projected and generated coordinates.
@@ -38,6 +46,7 @@ uint32_t scene_fingerprint(const Scene& scene) {
   for (const Vec3d& vertex : mesh.vertices) add_point(vertex);
   sum.add(bytes_of(mesh.triangles));
   sum.add(bytes_of(mesh.materials));
+  if (scene.land_cover) sum.add(bytes_of(scene.land_cover->heights));
   for (const Receiver& receiver : scene.receivers) add_point(receiver.position);
   for (const Transmitter& transmitter : scene.transmitters) {
     add_point(transmitter.position);

@@ -171,8 +171,8 @@ Outcome solve_as_team(const Scene& scene, const std::vector<std::shared_ptr<Back
                       const std::function<Outcome(Simulator&, Team*)>& lead) {
   Checksum job;
   if (processes) {
-    for (const uint64_t part :
-         {uint64_t{scene_fingerprint(scene)}, scene.solver.rays, uint64_t{scene.solver.max_depth}})
+    for (const uint64_t part : {uint64_t{scene_fingerprint(scene)}, scene.solver.rays, uint64_t{scene.solver.max_depth},
+                                uint64_t{scene.solver.walls_are_free()}})
       job.add(part);
   }
   Outcome outcome;

@@ -59,15 +59,17 @@ void print_device_rows(const Outcome& outcome) {
                       100 * launch.sm_share, launch.sms, launch.waves, 100 * launch.occupancy));
 }
 
-void print_coverage_row(const MapResults& map, const NetworkMaps& network) {
+void print_coverage_row(const Scene& scene, const MapResults& map, const NetworkMaps& network) {
   constexpr int kUsableRsrpDbm = -110;
-  const Coverage rsrp = coverage_of(network.rsrp_dbm, map.indoor);
+  const Coverage rsrp = assured_coverage(network, network.rsrp_dbm, map.indoor);
+  const std::string at_locations =
+      network.deviations == 0 ? "" : fmt::format(" at {:g}% of locations", 100 * scene.network.location_probability);
   for (const Distribution* part : {&rsrp.outdoor, &rsrp.indoor}) {
     if (part->cells == 0) continue;
     const auto percent = [&](int level) { return std::floor(1000 * part->share_at_least(level)) / 10; };
     print_row(part == &rsrp.outdoor ? "Outdoors" : "Indoors",
-              fmt::format("{:.1f}% of cells have a signal, {:.1f}% an RSRP of {} dBm or more",
-                          percent(Distribution::kLowestDb), percent(kUsableRsrpDbm), kUsableRsrpDbm));
+              fmt::format("{:.1f}% of cells have a signal, {:.1f}% an RSRP of {} dBm or more{}",
+                          percent(Distribution::kLowestDb), percent(kUsableRsrpDbm), kUsableRsrpDbm, at_locations));
   }
 }
 
@@ -133,8 +135,11 @@ void print_outcome(const Outcome& outcome, const std::filesystem::path& out) {
   }
   print_row("Traced", counted(results.rays, "ray") + ", " + counted(results.segments, "segment") +
                           (results.paths ? ", " + counted(results.paths->path_count(), "path") : ""));
+  print_row("Levels", outcome.scene.prediction == Prediction::expected
+                          ? "expected: what a measurement is likely to read"
+                          : "traced: the sum of the paths' powers");
   if (outcome.comparison) print_comparison_rows(*outcome.comparison);
-  if (results.map && outcome.network) print_coverage_row(*results.map, *outcome.network);
+  if (results.map && outcome.network) print_coverage_row(outcome.scene, *results.map, *outcome.network);
   const std::string device_start = results.backend == "gpu" ? ", GPU start " + duration_text(time.device_init) : "";
   print_row("Time", fmt::format("{} (load {}, build {}{}, trace {}, write {})", duration_text(time.total),
                                 duration_text(time.load), duration_text(time.build), device_start,

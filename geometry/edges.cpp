@@ -43,7 +43,7 @@ bool is_ground_rim(const Edge& edge, const Box<double>& bounds) {
                                 bounds.max.y - middle.y}) < kOneWallM;
 }
 
-std::vector<WedgePiece> find_pieces(const PreparedGeometry& geometry, const Bvh& bvh) {
+std::vector<WedgePiece> find_pieces(const PreparedGeometry& geometry, const Bvh& bvh, const Terrain* rounded) {
   constexpr size_t kChunk = 1024;
   std::vector<std::vector<WedgePiece>> chunks((geometry.triangles.size() + kChunk - 1) / kChunk);
   const auto search_chunk = [&](size_t chunk) {
@@ -52,7 +52,8 @@ std::vector<WedgePiece> find_pieces(const PreparedGeometry& geometry, const Bvh&
     for (auto triangle = static_cast<uint32_t>(chunk * kChunk); triangle < end; ++triangle) {
       for (int side = 0; side < 3; ++side) {
         if (!owns_crease(geometry, triangle, side)) continue;
-        finder.find(geometry.corner(triangle, side), geometry.corner(triangle, (side + 1) % 3), chunks[chunk]);
+        const Vec3d from = geometry.corner(triangle, side), to = geometry.corner(triangle, (side + 1) % 3);
+        if (!lies_on_terrain(rounded, geometry, from, to)) finder.find(from, to, chunks[chunk]);
       }
     }
   };
@@ -129,8 +130,16 @@ class EdgeJoiner {
 
 }  // namespace
 
-EdgeSet find_edges(const PreparedGeometry& geometry, const Bvh& bvh) {
-  const std::vector<WedgePiece> pieces = find_pieces(geometry, bvh);
+bool lies_on_terrain(const Terrain* terrain, const PreparedGeometry& geometry, Vec3d from, Vec3d to) {
+  const auto touches = [&](Vec3d local) {
+    const Vec3d point = local + geometry.origin;
+    return std::abs(terrain->height_at(point.x, point.y) - point.z) < 2 * kOneWallM;
+  };
+  return terrain != nullptr && touches(from) && touches(to) && touches((from + to) / 2.0);
+}
+
+EdgeSet find_edges(const PreparedGeometry& geometry, const Bvh& bvh, const Terrain* rounded) {
+  const std::vector<WedgePiece> pieces = find_pieces(geometry, bvh, rounded);
   using Kind = std::array<uint32_t, 4>;
   std::vector<std::pair<Kind, const WedgePiece*>> sorted;
   sorted.reserve(pieces.size());

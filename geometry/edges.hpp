@@ -16,7 +16,11 @@ struct EdgeSet {
 };
 
 /// Finds the wedges that stand in open air, from every face that touches them whether or not it shares their
-/// vertices. Collinear pieces become one edge, so that tessellation changes nothing.
-EdgeSet find_edges(const PreparedGeometry& geometry, const Bvh& bvh);
+/// vertices. Collinear pieces become one edge, so that tessellation changes nothing. The creases of a `rounded`
+/// terrain are no wedges.
+EdgeSet find_edges(const PreparedGeometry& geometry, const Bvh& bvh, const Terrain* rounded = nullptr);
+
+/// Whether a segment of the local frame is part of a terrain, which may be null.
+bool lies_on_terrain(const Terrain* terrain, const PreparedGeometry& geometry, Vec3d from, Vec3d to);
 
 }  // namespace rfsim

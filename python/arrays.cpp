@@ -133,6 +133,9 @@ nb::dict link_arrays(const Outcome& outcome) {
       results.links, [](const Link& link) { return uint8_t{link.indoor}; }, shape);
   arrays["line_of_sight"] = numpy_column(
       results.links, [](const Link& link) { return uint8_t{link.line_of_sight}; }, shape);
+  arrays["expected_gain_db"] = numpy_column(
+      results.links, [](const Link& link) { return in_decibels(link.expected_gain); }, shape);
+  arrays["prediction_error_db"] = numpy_column(results.links, &Link::prediction_error_db, shape);
   arrays["receiver_positions"] = numpy_positions(outcome.scene.receivers, &Receiver::position);
   return arrays;
 }
@@ -146,6 +149,8 @@ nb::dict measurement_arrays(const Outcome& outcome) {
   arrays["measured_dbm"] = numpy_column(points, &Measurement::power_dbm);
   arrays["predicted_dbm"] = numpy_owning(outcome.comparison->predicted_dbm);
   arrays["baseline_dbm"] = numpy_owning(outcome.comparison->baseline_dbm);
+  arrays["traced_dbm"] = numpy_owning(outcome.comparison->traced_dbm);
+  arrays["prediction_error_db"] = numpy_owning(outcome.comparison->prediction_error_db);
   arrays["no_signal"] = numpy_owning(outcome.comparison->no_signal);
   return arrays;
 }

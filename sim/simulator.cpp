@@ -84,8 +84,10 @@ World& SimulatorInsides::world(const Simulator& simulator) {
 void Simulator::set_scene(Scene scene) {
   check_scene(scene);
   std::shared_ptr<World> world = state_->world;
-  if (!world || scene.mesh != state_->scene.mesh || scene.mesh->triangles.empty()) {
-    world = std::make_shared<World>(*scene.mesh, scene.transmitters.front().position, state_->backend);
+  const std::shared_ptr<const Terrain> rounded = scene.earth ? scene.terrain : nullptr;
+  if (!world || scene.mesh != state_->scene.mesh || scene.mesh->triangles.empty() ||
+      rounded != world->rounded_terrain()) {
+    world = std::make_shared<World>(*scene.mesh, scene.transmitters.front().position, state_->backend, rounded);
   }
   Warnings warnings = scene.warnings;
   warnings.append(world->geometry().warnings);

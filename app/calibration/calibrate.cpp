@@ -8,6 +8,7 @@
 #include "sim/backend/progress.hpp"
 #include "sim/insides.hpp"
 #include "sim/paths/reuse.hpp"
+#include "sim/physics/buildings.hpp"
 
 namespace rfsim {
 namespace {
@@ -15,7 +16,8 @@ namespace {
 /// Half are held out, and one antenna with the scene has about ten parameters.
 constexpr size_t kLeastCalibrationPoints = 20;
 
-/// Per material, whether it lets anything through and a fair part of it stands upright, unlike the ground.
+/// Per material, whether it lets anything through and a fair part of it stands upright, unlike the ground. A facade has
+/// no thickness.
 std::vector<bool> wall_materials(const Scene& scene) {
   const Mesh& mesh = *scene.mesh;
   std::vector<double> standing_less_lying(scene.materials.size());
@@ -27,7 +29,8 @@ std::vector<bool> wall_materials(const Scene& scene) {
   std::vector<bool> walls(scene.materials.size());
   for (size_t i = 0; i < walls.size(); ++i) {
     const Material& material = scene.materials[i];
-    walls[i] = standing_less_lying[i] > 0 && std::isfinite(material.thickness_m) && material.itu_name != "metal";
+    walls[i] = standing_less_lying[i] > 0 && std::isfinite(material.thickness_m) && material.itu_name != "metal" &&
+               !is_facade(material, scene.buildings);
   }
   return walls;
 }
@@ -87,11 +90,6 @@ struct Fitter {
     }
     return best;
   }
-
-  [[nodiscard]] std::vector<double> predict_dbm(const Choice& choice, const PointSet& indices) const {
-    CalibrationModel::Points points = points_of(choice.variant, indices);
-    return model.predict_dbm(points, choice.fit.values);
-  }
 };
 
 void cross_validate(const Scene& scene, const Checkerboard& board, Fitter& fitter, Comparison& comparison,
@@ -99,13 +97,18 @@ void cross_validate(const Scene& scene, const Checkerboard& board, Fitter& fitte
   const Measurements& measurements = scene.measurements.value();
   for (const Fold& fold : board.placements) {
     std::vector<double> predicted_dbm(measurements.points.size()), baseline_dbm(predicted_dbm.size());
+    std::vector<double> traced_dbm(predicted_dbm.size()), errors_db(predicted_dbm.size());
     for (const auto& [training, unseen] : {std::pair(&fold.black, &fold.white), std::pair(&fold.white, &fold.black)}) {
-      const std::vector<double> levels_dbm = fitter.predict_dbm(fitter.fit(*training), *unseen);
+      const Fitter::Choice choice = fitter.fit(*training);
+      CalibrationModel::Points points = fitter.points_of(choice.variant, *unseen);
+      const auto fill = [&](std::vector<double>& all, const std::vector<double>& some) {
+        for (size_t i = 0; i < some.size(); ++i) all[points.indices[i]] = some[i];
+      };
+      fill(predicted_dbm, fitter.model.predict_dbm(points, choice.fit.values));
+      fill(traced_dbm, fitter.model.traced_dbm(points, choice.fit.values));
+      fill(errors_db, fitter.model.errors_db(points, choice.fit.values));
       const LogDistanceModel baseline(scene, *training);
-      for (size_t i = 0; i < unseen->size(); ++i) {
-        predicted_dbm[(*unseen)[i]] = levels_dbm[i];
-        baseline_dbm[(*unseen)[i]] = baseline.predict_dbm((*unseen)[i]);
-      }
+      for (const uint32_t point : *unseen) baseline_dbm[point] = baseline.predict_dbm(point);
     }
     const Score score = score_of("held_out", measurements, predicted_dbm);
     const Score baseline_score = score_of("baseline_held_out", measurements, baseline_dbm);
@@ -115,6 +118,8 @@ void cross_validate(const Scene& scene, const Checkerboard& board, Fitter& fitte
     comparison.scores = {score, baseline_score};
     comparison.predicted_dbm = predicted_dbm;
     comparison.baseline_dbm = std::move(baseline_dbm);
+    comparison.traced_dbm = std::move(traced_dbm);
+    comparison.prediction_error_db = std::move(errors_db);
   }
 }
 

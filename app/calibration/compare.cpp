@@ -19,10 +19,10 @@ double above_floor_dbm(const Measurements& measurements, double floor_dbm, doubl
 
 // Starts from the median, which points in deep shadow do not drag away, then takes out the bias above the floor.
 double fit_group_offset_db(const Measurements& measurements, const PointSet& group,
-                           const std::vector<double>& traced_dbm, double floor_dbm) {
+                           const std::vector<double>& signal_dbm, double floor_dbm) {
   std::vector<double> shortfall_db;
   for (const uint32_t i : group) {
-    if (std::isfinite(traced_dbm[i])) shortfall_db.push_back(measurements.points[i].power_dbm - traced_dbm[i]);
+    if (std::isfinite(signal_dbm[i])) shortfall_db.push_back(measurements.points[i].power_dbm - signal_dbm[i]);
   }
   if (shortfall_db.empty()) return 0;
   double offset_db = median_of(shortfall_db);
@@ -30,8 +30,8 @@ double fit_group_offset_db(const Measurements& measurements, const PointSet& gro
   for (int step = 0; step < kNewtonSteps; ++step) {
     double gradient = 0, curvature = 1e-9;
     for (const uint32_t i : group) {
-      const double level_dbm = above_floor_dbm(measurements, floor_dbm, traced_dbm[i] + offset_db);
-      const double slope = std::pow(10.0, (traced_dbm[i] + offset_db - level_dbm) / 10);
+      const double level_dbm = above_floor_dbm(measurements, floor_dbm, signal_dbm[i] + offset_db);
+      const double slope = std::pow(10.0, (signal_dbm[i] + offset_db - level_dbm) / 10);
       if (!measurements.floor_dbm && slope < 1) continue;
       gradient += slope * (measurements.points[i].power_dbm - level_dbm);
       curvature += slope;
@@ -39,6 +39,33 @@ double fit_group_offset_db(const Measurements& measurements, const PointSet& gro
     offset_db += gradient / curvature;
   }
   return offset_db;
+}
+
+/// What the measuring receivers would read.
+struct Readings {
+  std::vector<double> levels_dbm, without_offsets_dbm;
+  std::vector<std::pair<std::string, double>> offsets_db;
+};
+
+Readings readings_of(const Scene& scene, const std::vector<double>& gains, double floor_dbm) {
+  const Measurements& measurements = scene.measurements.value();
+  Readings readings;
+  std::vector<double> signal_dbm;
+  std::vector<PointSet> groups(measurements.group_names.size());
+  for (const uint32_t i : all_points(measurements)) {
+    const Measurement& point = measurements.points[i];
+    signal_dbm.push_back(scene.transmitters[point.transmitter].power_dbm + 10 * std::log10(gains[i]));
+    readings.without_offsets_dbm.push_back(above_floor_dbm(measurements, floor_dbm, signal_dbm[i]));
+    if (!groups.empty()) groups[point.group].push_back(i);
+  }
+  readings.levels_dbm = readings.without_offsets_dbm;
+  for (size_t group = 0; group < groups.size(); ++group) {
+    const double offset_db = fit_group_offset_db(measurements, groups[group], signal_dbm, floor_dbm);
+    readings.offsets_db.emplace_back(measurements.group_names[group], offset_db);
+    for (const uint32_t i : groups[group])
+      readings.levels_dbm[i] = above_floor_dbm(measurements, floor_dbm, signal_dbm[i] + offset_db);
+  }
+  return readings;
 }
 
 }  // namespace
@@ -62,32 +89,26 @@ void note_missing_signal(const std::vector<double>& gains, Comparison& compariso
 Comparison compare_with_measurements(Simulator& simulator, const Scene& scene, const SolveControl& control,
                                      Results& totals) {
   const Measurements& measurements = scene.measurements.value();
-  std::vector<double> gains(measurements.points.size());
+  Comparison comparison;
+  std::vector<double> traced(measurements.points.size()), expected(traced.size());
+  comparison.prediction_error_db.resize(traced.size());
   for_each_measured_batch(simulator, scene, control, totals, [&](const PointSet& points, const SolveControl& part) {
     Results results = simulator.solve(part);
-    for (size_t i = 0; i < points.size(); ++i) gains[points[i]] = link_statistics(results.paths->link(0, i)).gain;
+    for (size_t i = 0; i < points.size(); ++i) {
+      const Link& link = results.paths->link(0, i);
+      traced[points[i]] = link_statistics(link).gain;
+      expected[points[i]] = link.expected_gain;
+      comparison.prediction_error_db[points[i]] = link.prediction_error_db;
+    }
     return results;
   });
-  Comparison comparison;
+  const bool expects = scene.prediction == Prediction::expected;
   comparison.floor_dbm = measurement_floor_dbm(scene);
-  note_missing_signal(gains, comparison, totals.warnings);
-
-  std::vector<double> traced_dbm, without_offsets_dbm;
-  std::vector<PointSet> groups(measurements.group_names.size());
-  for (const uint32_t i : all_points(measurements)) {
-    const Measurement& point = measurements.points[i];
-    traced_dbm.push_back(scene.transmitters[point.transmitter].power_dbm + 10 * std::log10(gains[i]));
-    without_offsets_dbm.push_back(above_floor_dbm(measurements, comparison.floor_dbm, traced_dbm[i]));
-    if (!groups.empty()) groups[point.group].push_back(i);
-  }
-  comparison.predicted_dbm = without_offsets_dbm;
-  for (size_t group = 0; group < groups.size(); ++group) {
-    const double offset_db = fit_group_offset_db(measurements, groups[group], traced_dbm, comparison.floor_dbm);
-    comparison.offsets_db.emplace_back(measurements.group_names[group], offset_db);
-    for (const uint32_t i : groups[group]) {
-      comparison.predicted_dbm[i] = above_floor_dbm(measurements, comparison.floor_dbm, traced_dbm[i] + offset_db);
-    }
-  }
+  note_missing_signal(expects ? expected : traced, comparison, totals.warnings);
+  const Readings predicted = readings_of(scene, expects ? expected : traced, comparison.floor_dbm);
+  comparison.predicted_dbm = predicted.levels_dbm;
+  comparison.offsets_db = predicted.offsets_db;
+  comparison.traced_dbm = readings_of(scene, traced, comparison.floor_dbm).levels_dbm;
 
   Scene grouped = scene;
   grouped.measurements = with_groups(scene);
@@ -97,7 +118,9 @@ Comparison compare_with_measurements(Simulator& simulator, const Scene& scene, c
 
   comparison.scores = {score_of("prediction", measurements, comparison.predicted_dbm),
                        score_of("baseline", measurements, comparison.baseline_dbm)};
-  if (!groups.empty()) comparison.scores.push_back(score_of("without_offsets", measurements, without_offsets_dbm));
+  if (!predicted.offsets_db.empty())
+    comparison.scores.push_back(score_of("without_offsets", measurements, predicted.without_offsets_dbm));
+  if (expects) comparison.scores.push_back(score_of("traced", measurements, comparison.traced_dbm));
   return comparison;
 }
 

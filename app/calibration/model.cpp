@@ -150,7 +150,10 @@ void CalibrationModel::set_values(const std::vector<double>& values, Scene& scen
   for (uint32_t tx = 0; tx < scene.transmitters.size(); ++tx) scene.transmitters[tx].antenna = antenna_at(tx, values);
   scene.atmosphere.clutter_db_per_m = values[clutter_];
   if (!fits_scattering_) return;
-  for (Material& material : scene.materials) material.scattering = values[scattering_];
+  for (Material& material : scene.materials) {
+    material.scattering = values[scattering_];
+    material.automatic_scattering = false;
+  }
 }
 
 const std::vector<double>& CalibrationModel::gains_at(Points& points, const std::vector<double>& values) const {
@@ -159,19 +162,44 @@ const std::vector<double>& CalibrationModel::gains_at(Points& points, const std:
       of_media{values[clutter_], values[scattering_]};
   if (of_paths == points.gains_for) return points.gains;
   set_values(values, points.scene);
-  if (std::exchange(points.propagated_for, of_media) != of_media) points.paths.propagate(points.scene);
+  const bool expects = scene_.prediction == Prediction::expected;
+  if (const auto before = std::exchange(points.propagated_for, of_media); before != of_media) {
+    points.paths.propagate(points.scene);
+    if (expects && (before.empty() || before.front() != values[clutter_])) points.paths.survey(points.scene);
+  }
   points.gains_for = of_paths;
-  return points.gains = points.paths.gains(points.scene);
+  points.gains = points.traced = points.paths.gains(points.scene);
+  if (expects)
+    std::ranges::transform(points.paths.expected(points.scene, points.traced), points.gains.begin(),
+                           &ExpectedLevel::gain);
+  return points.gains;
 }
 
 std::vector<double> CalibrationModel::predict_dbm(Points& points, const std::vector<double>& values) const {
-  std::vector<double> predicted = gains_at(points, values);
-  for (size_t i = 0; i < predicted.size(); ++i) {
-    const Measurement& point = measurements_.points[points.indices[i]];
+  return readings_dbm(points.indices, gains_at(points, values), values);
+}
+
+std::vector<double> CalibrationModel::traced_dbm(Points& points, const std::vector<double>& values) const {
+  gains_at(points, values);
+  return readings_dbm(points.indices, points.traced, values);
+}
+
+std::vector<double> CalibrationModel::errors_db(Points& points, const std::vector<double>& values) const {
+  gains_at(points, values);
+  points.paths.survey(points.scene);
+  std::vector<double> errors(points.indices.size());
+  std::ranges::transform(points.paths.expected(points.scene, points.traced), errors.begin(), &ExpectedLevel::error_db);
+  return errors;
+}
+
+std::vector<double> CalibrationModel::readings_dbm(const PointSet& points, std::vector<double> gains,
+                                                   const std::vector<double>& values) const {
+  for (size_t i = 0; i < gains.size(); ++i) {
+    const Measurement& point = measurements_.points[points[i]];
     const double sent_dbm = scene_.transmitters[point.transmitter].power_dbm + offset_db(values, point.group);
-    predicted[i] = 10 * std::log10(predicted[i] * ratio_of_db(sent_dbm) + ratio_of_db(values[floor_]));
+    gains[i] = 10 * std::log10(gains[i] * ratio_of_db(sent_dbm) + ratio_of_db(values[floor_]));
   }
-  return predicted;
+  return gains;
 }
 
 int CalibrationModel::unknown_of(Knob knob, const Measurement& point) const {

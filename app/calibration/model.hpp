@@ -25,7 +25,8 @@ class CalibrationModel {
     PointSet indices;
     PointGains paths;
     Scene scene;  ///< With the walls that the paths were sampled for.
-    std::vector<double> propagated_for{}, gains_for{}, gains{};
+    std::vector<double> propagated_for{}, gains_for{}, traced{};
+    std::vector<double> gains{};  ///< As the scene predicts them.
   };
 
   /// What to find paths in: a scene that favours no direction, and leaves power in specular and in diffuse paths.
@@ -35,6 +36,9 @@ class CalibrationModel {
   [[nodiscard]] LeastSquaresFit fit(Points& training, const std::vector<double>* start,
                                     const std::function<void()>& poll) const;
   [[nodiscard]] std::vector<double> predict_dbm(Points& points, const std::vector<double>& values) const;
+  /// The same from the traced gains, whatever the scene predicts.
+  [[nodiscard]] std::vector<double> traced_dbm(Points& points, const std::vector<double>& values) const;
+  [[nodiscard]] std::vector<double> errors_db(Points& points, const std::vector<double>& values) const;
 
   /// Those that were free to move, offsets last.
   [[nodiscard]] std::vector<FittedParameter> describe(const std::vector<double>& values) const;
@@ -60,6 +64,8 @@ class CalibrationModel {
   [[nodiscard]] Antenna antenna_at(uint32_t transmitter, const std::vector<double>& values) const;
   void set_values(const std::vector<double>& values, Scene& scene) const;
   const std::vector<double>& gains_at(Points& points, const std::vector<double>& values) const;
+  [[nodiscard]] std::vector<double> readings_dbm(const PointSet& points, std::vector<double> gains,
+                                                 const std::vector<double>& values) const;
   [[nodiscard]] int unknown_of(Knob knob, const Measurement& point) const;
   [[nodiscard]] NormalEquations linearize(Points& training, const std::vector<double>& values, bool with_slopes) const;
   void add_priors(NormalEquations& equations, const std::vector<double>& values, double spread_db) const;

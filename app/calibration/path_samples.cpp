@@ -7,6 +7,7 @@
 #include "app/calibration/measured_links.hpp"
 #include "geometry/parallel.hpp"
 #include "sim/insides.hpp"
+#include "sim/paths/expected_links.hpp"
 #include "sim/paths/reuse.hpp"
 #include "sim/paths/solver.hpp"
 #include "sim/paths/thinning.hpp"
@@ -92,8 +93,12 @@ std::vector<PathSamples> sample_paths(Simulator& simulator, const std::vector<Sc
 
 PointGains::PointGains(World& world, const Measurements& measurements, const PathSamples& samples,
                        const PointSet& points)
-    : points_(points.size()), receiver_{measuring_receiver()} {
+    : world_(world), points_(points.size()), receiver_{measuring_receiver()} {
   for (uint32_t place = 0; place < points.size(); ++place) {
+    Surveyed& surveyed = surveyed_[measurements.points[points[place]].transmitter];
+    surveyed.source = samples[points[place]].from;
+    surveyed.places.push_back(place);
+    surveyed.points.push_back(samples[points[place]].to);
     if (samples[points[place]].weights.empty()) continue;
     by_transmitter_.try_emplace(measurements.points[points[place]].transmitter, world)
         .first->second.places.push_back(place);
@@ -125,6 +130,25 @@ void PointGains::propagate(const Scene& scene) {
     own.evaluator.set_transmitter(scene.transmitters[transmitter], own.position);
     own.evaluator.propagate(own.paths.data(), own.vertices.data(), own.paths.size());
   }
+}
+
+void PointGains::survey(const Scene& scene) {
+  for (auto& [transmitter, own] : surveyed_)
+    own.expectations =
+        expectations_at(scene, world_, scene.transmitters[transmitter].frequency_hz, own.source, own.points);
+}
+
+std::vector<ExpectedLevel> PointGains::expected(const Scene& scene, const std::vector<double>& gains) const {
+  std::vector<ExpectedLevel> levels(points_);
+  for (const auto& [transmitter, own] : surveyed_) {
+    const HostAntenna antenna(scene.transmitters[transmitter].antenna);
+    for (size_t i = 0; i < own.places.size(); ++i) {
+      const Vec3f direction = ray_between(own.source.as<float>(), own.points[i].as<float>()).direction;
+      levels[own.places[i]] =
+          own.expectations[i].level(gains[own.places[i]], gain_in_clutter(antenna.model(), direction));
+    }
+  }
+  return levels;
 }
 
 std::vector<double> PointGains::gains(const Scene& scene) {

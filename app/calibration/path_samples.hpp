@@ -29,8 +29,12 @@ class PointGains {
 
   /// For the scene's materials and medium, which is most of the work.
   void propagate(const Scene& scene);
+  /// The same for the expected levels.
+  void survey(const Scene& scene);
   /// With those, for the scene's antennas. In the order of the points.
   std::vector<double> gains(const Scene& scene);
+  /// From such gains to the expected levels.
+  [[nodiscard]] std::vector<ExpectedLevel> expected(const Scene& scene, const std::vector<double>& gains) const;
 
  private:
   struct FromTransmitter {
@@ -44,10 +48,19 @@ class PointGains {
     Buffer<uint32_t> first_path;
     Buffer<double> weights;
   };
+  /// All points of a transmitter, with or without paths.
+  struct Surveyed {
+    Vec3d source{};
+    std::vector<uint32_t> places;
+    std::vector<Vec3d> points;
+    std::vector<Expectation> expectations;
+  };
 
+  World& world_;
   size_t points_;
   std::vector<Receiver> receiver_;
   std::map<uint32_t, FromTransmitter> by_transmitter_;
+  std::map<uint32_t, Surveyed> surveyed_;
 };
 
 }  // namespace rfsim

@@ -99,6 +99,7 @@ MapGrid map_over(const Mesh& mesh, uint32_t side) {
 Scene make_city_scene(const ScenePlan& plan, const SweepSettings& settings) {
   const std::string text = fmt::format(
       "frequency: 3.5 GHz\n"
+      "format_version: 1\n"
       "geometry: [{{city: {{{}triangles: {}, seed: {}}}}}]\n"
       "transmitters: [{{name: tx, position: [0, 0, 40]}}]\n"
       "map: {{center: [0, 0], size: [100, 100], cell: 10, height: 1.5}}\n"

@@ -41,6 +41,7 @@ class Job:
         solver = {"rays": self.rays, "max_depth": self.depth, "seed": self.seed, "sampling": self.sampling}
         scene: dict[str, Any] = {
             "frequency": self.frequency,
+            "buildings": {"model": "shell"},
             "geometry": [{"file": self.xml} if self.xml else {"city": {"triangles": self.city_triangles}}],
             "transmitters": [{"name": f"tx{i}", "position": [x, y, z + i]} for i in range(self.transmitters)],
             "solver": solver | {"scattering": False, "diffraction": False, "over_roof": False},

@@ -7,6 +7,11 @@
 
 namespace rfsim {
 
+void Model::mark_as_town() {
+  for (Part& part : parts)
+    part.role = part.material.ends_with("_ground") ? MaterialRole::ground : MaterialRole::building;
+}
+
 uint32_t Model::part_named(const std::string& material, const std::string& object) {
   const auto [entry, is_new] = part_by_names_.try_emplace({material, object}, static_cast<uint32_t>(parts.size()));
   if (is_new) parts.push_back({material, object});

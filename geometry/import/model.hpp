@@ -7,6 +7,7 @@
 
 #include "rfsim/error.hpp"
 #include "rfsim/geometry.hpp"
+#include "rfsim/material.hpp"
 
 namespace rfsim {
 
@@ -17,8 +18,10 @@ struct Part {
   /// What a file for radio simulation says about the material.
   std::string itu_name{};
   std::optional<double> thickness_m{}, permittivity{}, conductivity{}, scattering{}, cross_polarization{};
-  bool has_directive_lobe = false;
-  std::optional<int> lobe_exponent{};
+  ScatteringLobe lobe = ScatteringLobe::lambertian;
+  std::optional<int> lobe_exponent{}, back_exponent{};
+  std::optional<double> forward_share{};
+  MaterialRole role = MaterialRole::object;
 };
 
 enum class UpAxis { x, y, z };
@@ -30,6 +33,8 @@ struct Model {
   std::optional<UpAxis> up;  ///< If the format says.
   Warnings warnings;
 
+  /// Makes all parts those of buildings, but for any that are ground.
+  void mark_as_town();
   /// The index of the part with these names, which is added if it is new.
   uint32_t part_named(const std::string& material, const std::string& object = "");
   /// Adds a flat face of any shape, given by indices of vertices. Throws InputError past the limits on size.

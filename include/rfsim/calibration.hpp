@@ -80,6 +80,8 @@ struct Comparison {
   /// The first two are those of `predicted_dbm` and `baseline_dbm`.
   std::vector<Score> scores;
   std::optional<Calibration> calibration;
+  /// One per measurement. `predicted_dbm` follows the scene's prediction; these do not.
+  std::vector<double> traced_dbm, prediction_error_db;
 };
 
 }  // namespace rfsim

@@ -8,7 +8,11 @@
 
 namespace rfsim {
 
-enum class ScatteringLobe { lambertian, directive };
+/// The last two are the directive and the backscattering lobe as Degli-Esposti et al. published them.
+enum class ScatteringLobe { lambertian, directive, degli_esposti, backscattering };
+
+/// What a material's faces are part of. `ground` is flat, and lies under buildings.
+enum class MaterialRole { object, building, ground, terrain };
 
 /// A wall: one homogeneous slab.
 struct Material {
@@ -21,7 +25,12 @@ struct Material {
   double scattering = 0;               ///< Effective roughness S, 0 to 1: S^2 of the reflected power is diffuse.
   double cross_polarization = 0;       ///< Share of the diffuse power that changes polarisation, 0 to 1.
   ScatteringLobe lobe = ScatteringLobe::lambertian;
-  int lobe_exponent = 4;  ///< Of the directive lobe, 1 to 100: higher is narrower.
+  int lobe_exponent = 4;        ///< Of the directive lobe, 1 to 100: higher is narrower.
+  int back_exponent = 4;        ///< The same for the part of a backscattering lobe that points back at the source.
+  double forward_share = 0.75;  ///< The weight of its other part, 0 to 1.
+  MaterialRole role = MaterialRole::object;
+  /// While `scattering` is 0, a facade or a terrain takes its roughness from the frequency.
+  bool automatic_scattering = true;
 };
 
 /// The names of ITU-R P.2040 Table 3.

@@ -42,8 +42,11 @@ struct Link {
   std::vector<Path> paths;     ///< By delay.
   std::vector<Interaction> interactions;
   Vec3d origin{};  ///< Of the local frame.
+  /// Linear: what a measurement of the local mean is likely to read, and one standard deviation about that. The scene's
+  /// `prediction` does not change them.
+  double expected_gain = 0, prediction_error_db = 0;
 
-  /// `LOS`, `O`, or letters R, T, D and S in order from the transmitter.
+  /// `LOS`, or letters O, R, T, D and S in order from the transmitter. One O stands for all bends over roofs.
   [[nodiscard]] std::string letters(const Path& path) const;
   /// Of the interactions, in the input's coordinates.
   [[nodiscard]] std::vector<Vec3d> points(const Path& path) const;

@@ -25,6 +25,9 @@ struct MapResults {
   std::vector<uint8_t> indoor;  ///< 1 where the cell's centre has geometry above it.
   // [tx]
   std::vector<uint32_t> rounds;
+  // [tx, y, x], and empty unless the scene's prediction is `expected`.
+  std::vector<float> expected_gain;        ///< Linear: what a measurement is likely to read.
+  std::vector<float> prediction_error_db;  ///< One standard deviation of measurements about that.
 };
 
 /// How the ray kernel was launched. On the CPU only `threads` and `launches` are set.
@@ -63,12 +66,22 @@ struct Results {
 };
 
 /// Each is [y, x] and describes the cell's best server: the transmitter received with the most power, the first of
-/// equals. Where there is no signal the floats are NaN.
+/// equals. Where there is no signal the floats are NaN. The server, its power, RSRP and SINR follow the scene's
+/// prediction; the path gain and its error are always traced.
 struct NetworkMaps {
   std::vector<int32_t> best_server;  ///< -1 for none.
   std::vector<float> path_gain_db, error_db, power_dbm, rsrp_dbm, sinr_db;
   std::vector<float> delay_spread_ns;  ///< Empty unless the map has it.
   std::vector<uint8_t> line_of_sight;
+  std::vector<float> expected_gain_db, prediction_error_db;  ///< Empty unless the map has them.
+  /// How many of those errors lie between the expected level and the one reached at the location probability.
+  double deviations = 0;
+
+  /// What the location probability's share of measurements in a cell reaches, of a layer of levels.
+  [[nodiscard]] float assured(const std::vector<float>& layer_db, size_t cell) const {
+    return deviations == 0 ? layer_db[cell]
+                           : layer_db[cell] - static_cast<float>(deviations) * prediction_error_db[cell];
+  }
 };
 
 NetworkMaps network_maps(const Scene& scene, const MapResults& map);
@@ -96,5 +109,8 @@ struct Coverage {
 };
 
 Coverage coverage_of(const std::vector<float>& layer_db, const std::vector<uint8_t>& indoor);
+/// The same for one of the network's layers, at the location probability.
+Coverage assured_coverage(const NetworkMaps& network, const std::vector<float>& layer_db,
+                          const std::vector<uint8_t>& indoor);
 
 }  // namespace rfsim

@@ -67,12 +67,40 @@ struct Vegetation {
   std::shared_ptr<const Mesh> mesh;
   /// Unset: woodland at the transmitter's frequency, by ITU-R P.833.
   std::vector<std::optional<double>> loss_db_per_m;
+  /// Whether the loss of such woodland levels off with depth, as in ITU-R P.833. A loss that is set never does.
+  bool saturates = false;
 };
+
+/// A `shell` is a hollow slab. A `facade` is rough outside and lossy inside, and nothing passes through the building.
+enum class BuildingModel { shell, facade };
+/// The low-loss and the high-loss building of 3GPP TR 38.901.
+enum class BuildingEntry { traditional, efficient };
+
+struct Buildings {
+  /// Unset: facades for the materials whose role is `building`, and shells for the rest.
+  std::optional<BuildingModel> model;
+  BuildingEntry entry = BuildingEntry::traditional;
+};
+
+/// Makes a terrain the surface of a round Earth, and its hills rounded obstacles.
+struct Earth {
+  double k = 4.0 / 3;  ///< The effective radius over the true one. Infinity is flat.
+};
+
+/// What levels are reported: the sum of the paths' powers, or what a measurement is likely to read.
+enum class Prediction { traced, expected };
+
+/// As scene files and results spell it.
+constexpr const char* name_of(Prediction prediction) {
+  return prediction == Prediction::expected ? "expected" : "traced";
+}
 
 struct NetworkSettings {
   double noise_figure_db = 7;
   double load = 1;  ///< Share of the time that other transmitters interfere.
   double subcarrier_spacing_hz = 15e3;
+  /// Coverage counts a cell as served at a level that this share of the measurements in it would reach.
+  double location_probability = 0.5;
 };
 
 /// Ties the scene's frame to the Earth: a transverse Mercator projection of unit scale centred here.
@@ -110,9 +138,11 @@ struct MapGrid {
 /// the map needs them. All are unbiased.
 enum class Sampling { aimed, uniform, learned };
 
+inline constexpr uint32_t kDefaultDepth = 5;
+
 struct SolverSettings {
-  uint64_t rays = 10'000'000;  ///< Per transmitter.
-  uint32_t max_depth = 5;      ///< Interactions per path.
+  uint64_t rays = 10'000'000;          ///< Per transmitter.
+  uint32_t max_depth = kDefaultDepth;  ///< Interactions per path.
   uint64_t seed = 0;
   bool reflection = true;
   bool transmission = true;
@@ -127,6 +157,10 @@ struct SolverSettings {
   uint32_t paths_per_link = 128;  ///< The most diffracted paths kept for a link, and the most scattered ones.
   /// Launched from each receiver, to find reflections after an edge or a rough wall. Unset: chosen from `rays`.
   std::optional<uint32_t> receiver_rays;
+  /// While `max_depth` is kDefaultDepth, rays also go on through walls until they are too weak to matter.
+  bool automatic_depth = false;
+
+  [[nodiscard]] bool walls_are_free() const { return automatic_depth && max_depth == kDefaultDepth; }
 };
 
 inline constexpr uint64_t kMaxRays = 10'000'000'000'000;
@@ -165,6 +199,13 @@ struct Scene {
 
   Warnings warnings;                          ///< From loading.
   std::shared_ptr<const SceneSource> source;  ///< Null for a scene that was built in code.
+
+  // A scene that is built in code starts with these as release 0.1 had them; a scene file has its own defaults.
+  Buildings buildings;
+  std::optional<Earth> earth;  ///< Unset: a terrain is flat faces and sharp edges, like any mesh.
+  /// The height of what stands on the ground and is not in the mesh, in metres. Each post stands for the area round it.
+  std::shared_ptr<const Terrain> land_cover;
+  Prediction prediction = Prediction::traced;
 };
 
 /// Throws InputError, naming the value and what is allowed, for a scene that is incomplete or out of range. A simulator

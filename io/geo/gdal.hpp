@@ -29,12 +29,15 @@ struct RasterOutline {
   uint32_t columns = 0, rows = 0;
 };
 
+enum class RasterValues { heights, classes };
+
 /// The bands of a GeoTIFF.
 struct RasterBands {
   std::vector<std::string> names;
   std::string unit;
   /// Fills in one band: [y, x], row 0 at the lowest y, NaN for no data.
   std::function<void(size_t band, float* values)> fill;
+  std::string prediction{};  ///< The file's PREDICTION metadata, if any.
 };
 
 class Gdal {
@@ -49,9 +52,9 @@ class Gdal {
   [[nodiscard]] virtual RasterOutline raster_outline(const std::filesystem::path& file,
                                                      const std::string& crs) const = 0;
   /// Sets the heights of a grid, to NaN where the raster has no data. `grid_crs` is "" for the raster's own
-  /// coordinates. Returns the unit that the raster states, if any.
+  /// coordinates. Returns the unit that the raster states, if any. Classes are not blended.
   virtual std::string sample_raster(const std::filesystem::path& file, const std::string& crs,
-                                    const std::string& grid_crs, Terrain& grid) const = 0;
+                                    const std::string& grid_crs, RasterValues values, Terrain& grid) const = 0;
   virtual void write_geotiff(const std::filesystem::path& file, const std::string& grid_crs, const MapGrid& grid,
                              const RasterBands& bands) const = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <tiny_gltf.h>
 
+#include <algorithm>
 #include <cstring>
 #include <sstream>
 
@@ -17,10 +18,16 @@ namespace {
 /// What stands under `extras`. tinygltf's own type drops the nulls from a list, so it serves only for writing.
 using GltfJson = nlohmann::json;
 
-constexpr int kGltfExtrasVersion = 1;
+/// Version 1 has no roles, so its materials are those of any mesh.
+constexpr int kGltfExtrasVersion = 2;
+
+std::vector<std::string> role_names() {
+  return {"object", "building", "ground", "terrain"};
+}
 
 tinygltf::Value gltf_value(const GltfJson& json) {
   if (json.is_string()) return tinygltf::Value(as_utf8(json.get<std::string>()));
+  if (json.is_boolean()) return tinygltf::Value(json.get<bool>());
   if (json.is_number_integer()) return tinygltf::Value(json.get<int>());
   if (json.is_number()) return tinygltf::Value(json.get<double>());
   if (json.is_object()) {
@@ -143,20 +150,27 @@ class GlbBuilder {
                                 {"thickness", optional_number(material.thickness_m)},
                                 {"scattering", material.scattering},
                                 {"cross_polarization", material.cross_polarization},
-                                {"lobe", material.lobe == ScatteringLobe::directive ? "directive" : "lambertian"},
+                                {"lobe", lobe_names()[static_cast<size_t>(material.lobe)]},
+                                {"back_exponent", material.back_exponent},
+                                {"forward_share", material.forward_share},
+                                {"rough", material.automatic_scattering},
+                                {"role", role_names()[static_cast<size_t>(material.role)]},
                                 {"lobe_exponent", material.lobe_exponent}});
     return add_to(model_.materials, stored);
+  }
+
+  GltfJson add_grid(const Terrain& grid) {
+    return {{"first", {grid.x0, grid.y0}},
+            {"step", {grid.dx, grid.dy}},
+            {"posts", {grid.columns, grid.rows}},
+            {"heights", add_view(bytes_of(grid.heights))}};
   }
 
   void add_extras(const Scene& scene) {
     GltfJson extras = {{"format_version", kGltfExtrasVersion}};
     if (scene.origin) extras["origin"] = {{"lat", scene.origin->latitude_deg}, {"lon", scene.origin->longitude_deg}};
-    if (const auto& terrain = scene.terrain) {
-      extras["terrain"] = {{"first", {terrain->x0, terrain->y0}},
-                           {"step", {terrain->dx, terrain->dy}},
-                           {"posts", {terrain->columns, terrain->rows}},
-                           {"heights", add_view(bytes_of(terrain->heights))}};
-    }
+    if (scene.terrain) extras["terrain"] = add_grid(*scene.terrain);
+    if (scene.land_cover) extras["land_cover"] = add_grid(*scene.land_cover);
     if (const auto& woods = scene.vegetation.mesh) {
       GltfJson& node = extras["vegetation"];
       node["vertices"] = add_view(bytes_of(woods->vertices));
@@ -170,6 +184,7 @@ class GlbBuilder {
       const SceneGeometry& geometry = *scene.source->geometry;
       const auto& [low, high] = geometry.subject;
       if (!geometry.subject.empty()) extras["extent"] = {low.x, low.y, high.x, high.y};
+      extras["map_data"] = geometry.has_map_data;
       if (geometry.land.flat_ground_z) extras["ground_z"] = *geometry.land.flat_ground_z;
     }
     model_.extras = gltf_value({{"rfsim", extras}});
@@ -186,7 +201,8 @@ class GlbExtrasReader {
   GlbExtrasReader(const tinygltf::Model& model, const std::string& name) : model_(model), where_{name} {}
 
   [[nodiscard]] GltfExtras read(const GltfJson& extras) const {
-    if (extras.at("format_version") != kGltfExtrasVersion) throw InputError(where_, "a newer rfsim wrote this file");
+    if (const GltfJson& version = extras.at("format_version"); version != 1 && version != kGltfExtrasVersion)
+      throw InputError(where_, "a newer rfsim wrote this file");
     GltfExtras result;
     if (extras.contains("origin")) {
       result.origin = {bounded(extras["origin"].at("lat"), -90, 90), bounded(extras["origin"].at("lon"), -180, 180)};
@@ -198,6 +214,8 @@ class GlbExtrasReader {
     for (size_t i = 0; extras.contains("extent") && i < 4; i += 2)
       result.subject.add({coordinate(extras["extent"].at(i)), coordinate(extras["extent"].at(i + 1)), 0});
     if (extras.contains("terrain")) result.terrain = std::make_shared<Terrain>(terrain(extras["terrain"]));
+    if (extras.contains("land_cover")) result.land_cover = std::make_shared<Terrain>(terrain(extras["land_cover"]));
+    result.is_map_data = extras.value("map_data", false);
     if (extras.contains("vegetation")) result.vegetation = vegetation(extras["vegetation"]);
     if (extras.contains("objects")) {
       extras["objects"].at("names").get_to(result.object_names);
@@ -279,14 +297,23 @@ class GlbExtrasReader {
     part.thickness_m = optional_in(radio.at("thickness"), ranges::kThickness).value_or(INFINITY);
     part.scattering = optional_in(radio.at("scattering"), ranges::kScattering);
     part.cross_polarization = optional_in(radio.at("cross_polarization"), ranges::kCrossPolarization);
-    const std::string lobe = radio.value("lobe", "lambertian");
-    require(lobe == "lambertian" || lobe == "directive");
-    part.has_directive_lobe = lobe == "directive";
-    if (radio.contains("lobe_exponent")) {
-      const auto [least, most] = ranges::kLobeExponent;
-      part.lobe_exponent =
-          static_cast<int>(bounded(radio["lobe_exponent"], static_cast<double>(least), static_cast<double>(most)));
-    }
+    if (part.scattering == 0 && radio.value("rough", false)) part.scattering.reset();
+    const auto choice = [&](const char* key, const std::vector<std::string>& names) {
+      const auto found = std::ranges::find(names, radio.value(key, names.front()));
+      require(found != names.end());
+      return found - names.begin();
+    };
+    part.lobe = static_cast<ScatteringLobe>(choice("lobe", lobe_names()));
+    part.role = static_cast<MaterialRole>(choice("role", role_names()));
+    const auto exponent = [&](const char* key) -> std::optional<int> {
+      if (!radio.contains(key)) return std::nullopt;
+      return static_cast<int>(bounded(radio[key], static_cast<double>(ranges::kLobeExponent.min),
+                                      static_cast<double>(ranges::kLobeExponent.max)));
+    };
+    part.lobe_exponent = exponent("lobe_exponent");
+    part.back_exponent = exponent("back_exponent");
+    if (radio.contains("forward_share"))
+      part.forward_share = optional_in(radio["forward_share"], ranges::kForwardShare);
     require(!part.itu_name.empty() || (part.permittivity && part.conductivity));
     return part;
   }

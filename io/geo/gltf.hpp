@@ -15,7 +15,8 @@ void write_gltf(const std::filesystem::path& file, const Scene& scene);
 /// What write_gltf() adds to the meshes.
 struct GltfExtras {
   std::optional<GeoOrigin> origin;
-  std::shared_ptr<const Terrain> terrain;
+  std::shared_ptr<const Terrain> terrain, land_cover;
+  bool is_map_data = false;
   Vegetation vegetation;
   std::vector<Part> materials;
   std::vector<uint32_t> objects;  ///< As in a Mesh, for the triangles in the file's order. Release 0.1 wrote none.

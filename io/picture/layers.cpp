@@ -1,5 +1,7 @@
 #include "io/picture/layers.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -41,28 +43,45 @@ std::vector<MapLayer> map_layers(const Scene& scene, const MapResults& map, cons
   constexpr float kNone = std::numeric_limits<float>::quiet_NaN();
   std::vector<MapLayer> layers;
   const auto add_levels = [&](const char* name, const char* title, const char* unit, const std::vector<float>& values,
-                              double widest, double resolution) {
+                              double widest, double resolution, Prediction prediction) {
     layers.push_back({name,
                       title,
                       unit,
                       [&values](size_t cell) { return values[cell]; },
                       {},
                       scale_for(sample_for_scale(values, map.indoor), widest),
-                      resolution});
+                      resolution,
+                      name_of(prediction)});
   };
   const auto add_classes = [&](const char* name, const char* title, std::vector<LegendEntry> categories,
                                std::function<float(size_t)> value) {
     layers.push_back({name, title, "", std::move(value), std::move(categories), {}, 1});
   };
 
-  add_levels("path_gain_db", "Path gain", "dB", network.path_gain_db, kWidestScaleDb, 0.1);
-  add_levels("power_dbm", "Received power", "dBm", network.power_dbm, kWidestScaleDb, 0.1);
-  add_levels("rsrp_dbm", "RSRP", "dBm", network.rsrp_dbm, kWidestScaleDb, 0.1);
-  add_levels("sinr_db", "SINR", "dB", network.sinr_db, kWidestScaleDb, 0.1);
-  if (!network.delay_spread_ns.empty()) {
-    add_levels("delay_spread_ns", "RMS delay spread", "ns", network.delay_spread_ns, kUnlimited, 1);
+  const Prediction traced = Prediction::traced, shown = map.expected_gain.empty() ? traced : Prediction::expected;
+  if (shown != traced)
+    add_levels("expected_gain_db", "Expected path gain", "dB", network.expected_gain_db, kWidestScaleDb, 0.1, shown);
+  add_levels("path_gain_db", "Path gain", "dB", network.path_gain_db, kWidestScaleDb, 0.1, traced);
+  add_levels("power_dbm", "Received power", "dBm", network.power_dbm, kWidestScaleDb, 0.1, shown);
+  add_levels("rsrp_dbm", "RSRP", "dBm", network.rsrp_dbm, kWidestScaleDb, 0.1, shown);
+  if (network.deviations != 0) {
+    MapLayer assured = layers.back();
+    assured.name = "assured_rsrp_dbm";
+    assured.title = fmt::format("RSRP at {:g}% of locations", 100 * scene.network.location_probability);
+    assured.value = [&network](size_t cell) { return network.assured(network.rsrp_dbm, cell); };
+    std::vector<float> levels(map.indoor.size());
+    for (size_t cell = 0; cell < levels.size(); ++cell) levels[cell] = assured.value(cell);
+    assured.scale = scale_for(sample_for_scale(levels, map.indoor), kWidestScaleDb);
+    layers.push_back(std::move(assured));
   }
-  add_levels("path_gain_error_db", "Standard error", "dB", network.error_db, kUnlimited, 0.01);
+  add_levels("sinr_db", "SINR", "dB", network.sinr_db, kWidestScaleDb, 0.1, shown);
+  if (!network.delay_spread_ns.empty()) {
+    add_levels("delay_spread_ns", "RMS delay spread", "ns", network.delay_spread_ns, kUnlimited, 1, traced);
+  }
+  add_levels("path_gain_error_db", "Standard error", "dB", network.error_db, kUnlimited, 0.01, traced);
+  if (shown != traced)
+    add_levels("prediction_error_db", "Spread of measurements", "dB", network.prediction_error_db, kUnlimited, 0.1,
+               shown);
 
   std::vector<LegendEntry> servers;
   for (const Transmitter& tx : scene.transmitters)
@@ -70,6 +89,7 @@ std::vector<MapLayer> map_layers(const Scene& scene, const MapResults& map, cons
   add_classes("best_server", "Best server", std::move(servers), [&network](size_t cell) {
     return network.best_server[cell] < 0 ? kNone : static_cast<float>(network.best_server[cell]);
   });
+  layers.back().prediction = name_of(shown);
   add_classes("line_of_sight", "Line of sight", {{"out of sight", rgb(0x6c7fa8)}, {"in sight", rgb(0xfde725)}},
               [&network](size_t cell) { return network.line_of_sight[cell]; });
   add_classes("indoor", "Indoor cells", {{"outdoor", kPaperColor}, {"indoor", kEmptyIndoorColor}},

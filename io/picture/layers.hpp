@@ -19,10 +19,15 @@ struct MapLayer {
   /// If not empty, values are indices into this, and `scale` is unused.
   std::vector<LegendEntry> categories;
   ColorScale scale;
-  double resolution = 1;  ///< The smallest difference worth showing.
+  double resolution = 1;     ///< The smallest difference worth showing.
+  std::string prediction{};  ///< `traced` or `expected`; empty for what is neither.
+
+  [[nodiscard]] std::string heading() const {
+    return prediction.empty() || name.starts_with(prediction) ? title : title + ", " + prediction;
+  }
 };
 
-/// The path gain comes first.
+/// The path gain that the scene predicts comes first.
 std::vector<MapLayer> map_layers(const Scene& scene, const MapResults& map, const NetworkMaps& network);
 
 inline constexpr double kWidestScaleDb = 100;

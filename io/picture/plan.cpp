@@ -218,7 +218,7 @@ void Plan::write_layer(const std::filesystem::path& path, const MapResults& map,
   const bool one_band = std::all_of(scene_.transmitters.begin(), scene_.transmitters.end(),
                                     [&](const Transmitter& tx) { return tx.frequency_hz == frequency_hz; });
   finish(figure, path,
-         layer.title + (one_band ? fmt::format(", {:g} GHz", frequency_hz / 1e9) : "") +
+         layer.heading() + (one_band ? fmt::format(", {:g} GHz", frequency_hz / 1e9) : "") +
              fmt::format(fmt::runtime(scene_.terrain ? ", {:g} m above ground" : ", z = {:g} m"), map.grid.height_m));
 }
 

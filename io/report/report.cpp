@@ -34,6 +34,7 @@ Json layer_json(const MapLayer& layer) {
   }
   return {{"name", layer.name},
           {"title", layer.title},
+          {"prediction", layer.prediction},
           {"unit", layer.unit},
           {"low", layer.scale.low},
           {"high", layer.scale.high},

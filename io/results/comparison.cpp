@@ -13,21 +13,23 @@ namespace rfsim {
 namespace {
 
 std::string residuals_csv(const Scene& scene, const Measurements& measurements, const Comparison& comparison) {
-  std::string text = "tx,measured_dbm,predicted_dbm,residual_db,baseline_dbm,no_signal,x,y,z,group\n";
+  std::string text =
+      "tx,measured_dbm,predicted_dbm,residual_db,baseline_dbm,no_signal,x,y,z,group,traced_dbm,prediction_error_db\n";
   for (size_t i = 0; i < measurements.points.size(); ++i) {
     const Measurement& point = measurements.points[i];
     text +=
-        fmt::format("{},{:.3f},{:.3f},{:.3f},{:.3f},{},{:.3f},{:.3f},{:.3f},{}\n",
+        fmt::format("{},{:.3f},{:.3f},{:.3f},{:.3f},{},{:.3f},{:.3f},{:.3f},{},{:.3f},{:.2f}\n",
                     csv_field(scene.transmitters[point.transmitter].name), point.power_dbm, comparison.predicted_dbm[i],
                     comparison.predicted_dbm[i] - point.power_dbm, comparison.baseline_dbm[i], comparison.no_signal[i],
                     point.position.x, point.position.y, point.position.z,
-                    measurements.group_names.empty() ? "" : csv_field(measurements.group_names[point.group]));
+                    measurements.group_names.empty() ? "" : csv_field(measurements.group_names[point.group]),
+                    comparison.traced_dbm[i], comparison.prediction_error_db[i]);
   }
   return text;
 }
 
 void write_scatter_plot(const std::filesystem::path& path, const Measurements& measurements,
-                        const Comparison& comparison) {
+                        const Comparison& comparison, Prediction prediction) {
   constexpr int kSidePx = 900;
   double low = comparison.predicted_dbm.front(), high = low;
   for (size_t i = 0; i < measurements.points.size(); ++i) {
@@ -52,7 +54,7 @@ void write_scatter_plot(const std::filesystem::path& path, const Measurements& m
   const Score& score = comparison.scores.front();
   figure.draw_axes(fmt::format("{}RMSE {:.1f} dB, bias {:+.1f} dB", comparison.calibration ? "Held out: " : "",
                                score.rmse_db, std::round(score.bias_db * 10) / 10 + 0.0),
-                   "Measured (dBm)", "Predicted (dBm)");
+                   "Measured (dBm)", fmt::format("Predicted, {} (dBm)", name_of(prediction)));
   figure.canvas().write_png(path);
 }
 
@@ -64,8 +66,10 @@ void write_residual_map(const std::filesystem::path& path, const Scene& scene, c
   }
   const double reach_db = 5 * std::max(1.0, std::ceil(2.5 * comparison.scores.front().rmse_db / 5));
   Plan(scene, points)
-      .write_points(path, points, {-reach_db, reach_db, &diverging_ramp()},
-                    comparison.calibration ? "Residuals, held out" : "Residuals", "Predicted \u2212 measured (dB)");
+      .write_points(
+          path, points, {-reach_db, reach_db, &diverging_ramp()},
+          comparison.calibration ? "Residuals, held out" : "Residuals",
+          fmt::format("{} \u2212 measured (dB)", scene.prediction == Prediction::expected ? "Expected" : "Traced"));
 }
 
 }  // namespace
@@ -85,7 +89,7 @@ double mean_of(const std::vector<double>& values) {
 void write_comparison(const Scene& scene, const Comparison& comparison, const std::filesystem::path& folder) {
   const Measurements& measurements = scene.measurements.value();
   write_file(folder / "residuals.csv", residuals_csv(scene, measurements, comparison));
-  write_scatter_plot(folder / "scatter.png", measurements, comparison);
+  write_scatter_plot(folder / "scatter.png", measurements, comparison, scene.prediction);
   write_residual_map(folder / "residuals.png", scene, measurements, comparison);
   if (!comparison.calibration) return;
   write_file(folder / "calibrated.yaml",

@@ -18,6 +18,9 @@ void for_each_map_array(const MapResults& map, const NetworkMaps& network, const
   visit("sinr_db", best, network.sinr_db);
   visit("line_of_sight", best, network.line_of_sight);
   if (!network.delay_spread_ns.empty()) visit("delay_spread_ns", best, network.delay_spread_ns);
+  if (map.expected_gain.empty()) return;
+  visit("expected_gain", each, map.expected_gain);
+  visit("prediction_error_db", best, network.prediction_error_db);
 }
 
 }  // namespace rfsim

@@ -43,6 +43,7 @@ std::vector<PlanPoint> received_powers(const Outcome& outcome) {
     for (const Link& link : outcome.results.paths->links) {
       double gain = 0;
       for (const Path& path : link.paths) gain += path.gain;
+      if (scene.prediction == Prediction::expected) gain = link.expected_gain;
       if (gain == 0) continue;
       float& best_dbm = points[link.receiver].value;
       best_dbm = std::fmax(best_dbm,
@@ -126,14 +127,17 @@ class OutcomeWriter {
       start([this, name, origin, &map, bands] { write_geotiff(folder_ / (name + ".tif"), origin, map.grid, bands); });
     };
     RasterBands gains{
-        {}, "", [&map, cells](size_t tx, float* values) { std::copy_n(&map.path_gain[tx * cells], cells, values); }};
+        {},
+        "",
+        [&map, cells](size_t tx, float* values) { std::copy_n(&map.path_gain[tx * cells], cells, values); },
+        name_of(Prediction::traced)};
     for (const Transmitter& tx : scene_.transmitters) gains.names.push_back(tx.name);
     start_raster("path_gain", gains);
     for (const MapLayer& layer : layers_) {
       const auto fill = [&layer, cells](size_t, float* values) {
         for (size_t cell = 0; cell < cells; ++cell) values[cell] = layer.value(cell);
       };
-      start_raster(layer.name, {{layer.title}, layer.unit, fill});
+      start_raster(layer.name, {{layer.title}, layer.unit, fill, layer.prediction});
     }
   }
 
@@ -145,7 +149,8 @@ class OutcomeWriter {
     }
     plan_.emplace(scene_, points);
     start([this, points, scale = scale_for(levels, kWidestScaleDb)] {
-      plan_->write_points(folder_ / "map.png", points, scale, "Received power", "Received power (dBm)");
+      plan_->write_points(folder_ / "map.png", points, scale,
+                          fmt::format("Received power, {}", name_of(scene_.prediction)), "Received power (dBm)");
     });
   }
 
@@ -178,6 +183,15 @@ std::vector<PlannedFile> planned_files(const Scene& scene, bool calibrating) {
     for (const char* name : {"power_dbm", "rsrp_dbm", "sinr_db", "best_server"}) add_layer(name, cells * 4);
     for (const char* name : {"line_of_sight", "indoor"}) add_layer(name, cells);
     if (scene.map_delay_spread) add_layer("delay_spread_ns", cells * 4);
+    if (scene.prediction == Prediction::expected) {
+      files.insert(files.end(), {{"expected_gain.npy", per_transmitter}, {"path_gain_db.png"}});
+      if (scene.origin) files.push_back({"expected_gain_db.tif"});
+      add_layer("prediction_error_db", cells * 4);
+      if (scene.network.location_probability != 0.5) {
+        files.push_back({"assured_rsrp_dbm.png"});
+        if (scene.origin) files.push_back({"assured_rsrp_dbm.tif"});
+      }
+    }
   }
   if (!scene.receivers.empty() || scene.random_receivers) files.insert(files.end(), {{"paths.csv"}, {"receivers.csv"}});
   if (scene.channel) {

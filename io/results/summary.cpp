@@ -61,9 +61,9 @@ Json distribution_json(const Distribution& distribution, const std::vector<int>&
 
 Json coverage_json(const MapResults& map, const NetworkMaps& network) {
   Coverage power, rsrp, sinr;
-  tbb::parallel_invoke([&] { power = coverage_of(network.power_dbm, map.indoor); },
-                       [&] { rsrp = coverage_of(network.rsrp_dbm, map.indoor); },
-                       [&] { sinr = coverage_of(network.sinr_db, map.indoor); });
+  tbb::parallel_invoke([&] { power = assured_coverage(network, network.power_dbm, map.indoor); },
+                       [&] { rsrp = assured_coverage(network, network.rsrp_dbm, map.indoor); },
+                       [&] { sinr = assured_coverage(network, network.sinr_db, map.indoor); });
   const auto part_json = [&](Distribution Coverage::*part) {
     return Json{{"cells", (power.*part).cells},
                 {"percent_with_signal", percent_at_least(power.*part, Distribution::kLowestDb)},
@@ -162,6 +162,7 @@ Json summary_of(const Outcome& outcome) {
                   {"backend", results.backend},
                   {"device", results.device},
                   {"backend_reason", outcome.backend_reason},
+                  {"prediction", name_of(outcome.scene.prediction)},
                   {"triangles", results.triangles},
                   {"transmitters", outcome.scene.transmitters.size()},
                   {"receivers", outcome.scene.receivers.size()},
@@ -173,6 +174,7 @@ Json summary_of(const Outcome& outcome) {
                   {"timing_ms", timings_json(results.timing_ms)}};
   if (results.map && outcome.network) {
     summary["map"] = map_json(*results.map);
+    summary["location_probability"] = outcome.scene.network.location_probability;
     summary["coverage"] = coverage_json(*results.map, *outcome.network);
   }
   for (const WorkerReport& worker : outcome.workers) summary["workers"].push_back(worker_json(worker));

@@ -12,7 +12,8 @@ using KeySteps = std::vector<KeyStep>;
 Node all_but_devices(const Scene& scene) {
   Node root, materials = Node::mapping();
   if (scene.origin) root.set("origin", origin_node(*scene.origin));
-  for (const Material& material : scene.materials) materials.append(material.name, material_node(material));
+  for (const Material& material : scene.materials)
+    materials.append(material.name, material_node(material, scene.buildings));
   root.set("materials", std::move(materials));
   if (scene.measurements) {
     Node measurements = Node::mapping();
@@ -75,7 +76,8 @@ class ChangeFinder {
 
 std::vector<Override> changes_in_code(const Scene& scene, const SceneSource& source) {
   const Scene& read = source.as_read;
-  if (scene.mesh != read.mesh || scene.terrain != read.terrain || scene.vegetation.mesh != read.vegetation.mesh)
+  if (scene.mesh != read.mesh || scene.terrain != read.terrain || scene.vegetation.mesh != read.vegetation.mesh ||
+      scene.land_cover != read.land_cover)
     throw InputError("the geometry of this scene was replaced in code, so overrides cannot change the scene");
   ChangeFinder finder;
   finder.compare(all_but_devices(read), all_but_devices(scene), {});

@@ -8,6 +8,7 @@
 #include "geometry/import/orient.hpp"
 #include "io/geo/projection.hpp"
 #include "io/scene/geometry_file.hpp"
+#include "io/scene/land_cover.hpp"
 #include "io/scene/shapes.hpp"
 #include "io/scene/slips.hpp"
 #include "io/scene/terrain_file.hpp"
@@ -56,6 +57,7 @@ Node geometry_sections(const Node& root) {
     }
     sections.set(section, Node::list(std::move(items)));
   }
+  if (root.has("land_cover")) sections.set("land_cover", land_cover_section(root.at("land_cover")));
   return sections;
 }
 
@@ -90,6 +92,9 @@ class GeometryAssembler {
     result_.bounds = mesh_.bounds();
     if (result_.subject.empty()) result_.subject = result_.bounds;
     result_.mesh = std::make_shared<Mesh>(std::move(mesh_));
+    if (Node* cover = result_.resolved.find("land_cover"))
+      result_.land_cover = std::make_shared<Terrain>(read_land_cover(*cover, result_.subject, land_, result_.warnings));
+    result_.vegetation.saturates = result_.format_version > 1;
     if (!woods_.triangles.empty()) result_.vegetation.mesh = std::make_shared<Mesh>(std::move(woods_));
   }
 
@@ -195,8 +200,10 @@ class GeometryAssembler {
 
   PlacedItem placed(Node& item) {
     if (item.has("box")) return {read_box(item.at("box"))};
-    if (item.has("city")) return {read_city(*item.find("city"))};
-    return files_.at(&item)->place(land_);
+    if (item.has("file")) return files_.at(&item)->place(land_);
+    PlacedItem town{read_city(*item.find("city"))};
+    town.model.mark_as_town();
+    return town;
   }
 
   void add_model(Model model, const Node& item) {
@@ -225,6 +232,8 @@ class GeometryAssembler {
     add_bounds(result_.subject, content.subject.empty() ? content.model.mesh.bounds() : content.subject);
     add_model(std::move(content.model), item);
     add_vegetation(content.vegetation);
+    result_.has_map_data = result_.has_map_data || content.is_map_data;
+    if (content.land_cover) result_.land_cover = content.land_cover;
   }
 
   void add_volume(Node& item) {
@@ -245,6 +254,7 @@ class GeometryAssembler {
     Model model;
     if (item.has("terrain")) {
       model.mesh = land_.terrain->to_mesh(model.part_named(""));
+      result_.has_map_data = true;
       if (geographic_.empty()) add_bounds(result_.subject, model.mesh.bounds());
     } else {
       if (item.at("ground").is_scalar()) item.set("ground", Node::mapping());
@@ -252,6 +262,9 @@ class GeometryAssembler {
       model = read_ground(*item.find("ground"), standing, land_);
       if (sized_by_user && geographic_.empty()) add_bounds(result_.subject, model.mesh.bounds());
     }
+    const auto is_building = [](const Material& material) { return material.role == MaterialRole::building; };
+    if (std::ranges::any_of(result_.palette.used(), is_building)) model.parts.front().role = MaterialRole::ground;
+    if (item.has("terrain")) model.parts.front().role = MaterialRole::terrain;
     add_model(std::move(model), item);
   }
 
@@ -266,18 +279,19 @@ class GeometryAssembler {
 
 }  // namespace
 
-std::shared_ptr<const SceneGeometry> read_geometry(const Node& root, std::shared_ptr<const SceneGeometry> previous) {
+std::shared_ptr<const SceneGeometry> read_geometry(const Node& root, uint32_t format_version,
+                                                   std::shared_ptr<const SceneGeometry> previous) {
   const Node definitions = root.has("materials") ? root.at("materials") : Node();
   Node sections = geometry_sections(root);
-  if (previous && previous->palette.agrees_with(definitions) &&
+  if (previous && previous->format_version == format_version && previous->palette.agrees_with(definitions) &&
       (says_the_same(sections, previous->written) || says_the_same(sections, previous->resolved))) {
     return previous;
   }
-  const auto geometry = std::make_shared<SceneGeometry>(definitions);
+  const auto geometry = std::make_shared<SceneGeometry>(definitions, format_version);
   geometry->written = sections;
   geometry->resolved = std::move(sections);
-  // The assembler holds on to two of these, and may add a third.
-  geometry->resolved.children().reserve(3);
+  // The assembler holds on to two of these, and may add an origin.
+  geometry->resolved.children().reserve(4);
   GeometryAssembler(*geometry).assemble();
   return geometry;
 }

@@ -97,7 +97,8 @@ class MeshSource final : public GeometryFile {
   void read_extras(const Node& item, const std::filesystem::path& file, bool in_place) {
     const auto extras = parse_gltf_extras(read_bytes(file, limits::kGeometryFileBytes), file.string());
     if (!extras) return;
-    if ((!in_place || !geographic_bounds.empty()) && (extras->origin || extras->terrain || extras->vegetation.mesh)) {
+    if ((!in_place || !geographic_bounds.empty()) &&
+        (extras->origin || extras->terrain || extras->land_cover || extras->vegetation.mesh)) {
       item.fail("this file has its own origin, terrain or vegetation, and cannot be moved, turned or scaled");
     }
     if (in_place && geographic_bounds.empty()) {
@@ -107,6 +108,8 @@ class MeshSource final : public GeometryFile {
     own_land.origin = extras->origin;
     own_land.terrain = extras->terrain;
     content_.vegetation = extras->vegetation;
+    content_.is_map_data = extras->is_map_data;
+    content_.land_cover = extras->land_cover;
     Mesh& mesh = content_.model.mesh;
     if (!extras->objects.empty() && extras->objects.size() != mesh.triangles.size())
       throw InputError({file.string()}, "its triangles were changed since rfsim stored which objects they belong to");
@@ -171,7 +174,8 @@ class CityJsonSource final : public GeometryFile {
     if (!geographic_bounds.empty()) project(city_.model.mesh.vertices, land);
     transform_mesh(city_.model.mesh, placement_, where_);
     stand_on_ground(city_, ground_of(land, placement_.origin.z));
-    return {std::move(city_.model)};
+    city_.model.mark_as_town();
+    return {.model = std::move(city_.model), .is_map_data = true};
   }
 
  private:
@@ -228,7 +232,10 @@ class FootprintSource final : public GeometryFile {
     set_ = {};
     warnings_.append(built.solid.warnings);
     built.solid.warnings = warnings_;
-    return {std::move(built.solid), {std::make_shared<Mesh>(std::move(built.woods)), {std::nullopt}}};
+    // A plan's walls are those of rooms.
+    if (!settings_.walls) built.solid.mark_as_town();
+    return {
+        std::move(built.solid), {std::make_shared<Mesh>(std::move(built.woods)), {std::nullopt}}, {}, !settings_.walls};
   }
 
  private:

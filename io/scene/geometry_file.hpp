@@ -10,6 +10,8 @@ struct PlacedItem {
   Model model;
   Vegetation vegetation{};
   Box<double> subject{};  ///< What a map should cover of it; empty for all of it.
+  bool is_map_data = false;
+  std::shared_ptr<const Terrain> land_cover{};
 };
 
 /// An item with `file:`. It is read first and placed later, since all geodata together decides the origin.

@@ -7,14 +7,11 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "sim/physics/buildings.hpp"
 #include "sim/scene/ranges.hpp"
 
 namespace rfsim {
 namespace {
-
-std::vector<std::string> lobe_names() {
-  return {"lambertian", "directive"};
-}
 
 /// `mat-itu_brick.001` without what Blender and Sionna RT put round the name.
 std::string plain_material_name(const std::string& spelled) {
@@ -66,7 +63,7 @@ const Material* material_defined_by(const Node& entry, const std::vector<Materia
 
 void apply_definition(const Node& node, Material& material) {
   node.allow({"base", "permittivity", "conductivity", "thickness", "scattering", "cross_polarization", "lobe",
-              "lobe_exponent"});
+              "lobe_exponent", "back_exponent", "forward_share", "rough"});
   if (const Node* base = node.find("base"))
     material.itu_name = itu_material_names()[base->choice(itu_material_names())];
   node.read("permittivity", material.permittivity, ranges::kPermittivity);
@@ -76,6 +73,10 @@ void apply_definition(const Node& node, Material& material) {
   node.read("cross_polarization", material.cross_polarization, ranges::kCrossPolarization);
   node.read("lobe", material.lobe, lobe_names());
   node.read("lobe_exponent", material.lobe_exponent, ranges::kLobeExponent);
+  node.read("back_exponent", material.back_exponent, ranges::kLobeExponent);
+  node.read("forward_share", material.forward_share, ranges::kForwardShare);
+  if (node.has("scattering")) material.automatic_scattering = false;
+  node.read("rough", material.automatic_scattering);
   if (material.itu_name.empty() && !(material.permittivity && material.conductivity)) {
     node.fail("this is not a built-in material, so it needs a permittivity and a conductivity, or a base" +
               suggestion(node.key(), itu_material_names()));
@@ -99,6 +100,10 @@ const Node* pattern_for(const Part& part, const Node& item) {
 
 }  // namespace
 
+std::vector<std::string> lobe_names() {
+  return {"lambertian", "directive", "degli_esposti", "backscattering"};
+}
+
 std::vector<std::string> names_of_parts(const Model& model) {
   std::set<std::string> materials, objects;
   for (const Part& part : model.parts) {
@@ -116,7 +121,8 @@ bool part_fits(const Part& part, const std::string& pattern) {
          matches_pattern(part.object, pattern);
 }
 
-MaterialPalette::MaterialPalette(const Node& definitions) : defined_(defined_names(definitions)) {}
+MaterialPalette::MaterialPalette(const Node& definitions, bool with_roles)
+    : defined_(defined_names(definitions)), with_roles_(with_roles) {}
 
 bool MaterialPalette::agrees_with(const Node& definitions) const {
   const auto names = defined_names(definitions);
@@ -169,14 +175,18 @@ std::optional<Material> MaterialPalette::own_material(const Part& part, const No
   material->thickness_m = part.thickness_m.value_or(material->thickness_m);
   material->scattering = part.scattering.value_or(0);
   material->cross_polarization = part.cross_polarization.value_or(0);
-  if (part.has_directive_lobe) material->lobe = ScatteringLobe::directive;
+  material->automatic_scattering = !part.scattering;
+  material->lobe = part.lobe;
+  material->back_exponent = part.back_exponent.value_or(material->back_exponent);
+  material->forward_share = part.forward_share.value_or(material->forward_share);
   material->lobe_exponent = part.lobe_exponent.value_or(material->lobe_exponent);
   return material;
 }
 
 uint32_t MaterialPalette::index_of(Material material, const Node& item) {
-  const auto [entry, is_new] = index_by_definition_.try_emplace(material.name + to_json(material_node(material)),
-                                                                static_cast<uint32_t>(used_.size()));
+  const auto [entry, is_new] = index_by_definition_.try_emplace(
+      fmt::format("{}{}{}", material.name, to_json(material_node(material)), static_cast<int>(material.role)),
+      static_cast<uint32_t>(used_.size()));
   if (!is_new) return entry->second;
   if (used_.size() == limits::kMaterials)
     item.fail(fmt::format("more materials are used than the limit of {}", used_.size()));
@@ -198,7 +208,9 @@ void MaterialPalette::paint(Model& model, const Node& item, Warnings& warnings) 
       const auto material = pattern != nullptr ? named_by(*pattern) : own_material(part, item);
       if (pattern != nullptr) fitted.insert(pattern->key());
       if (!material) meaningless.insert(in_quotes(part.material));
-      index_of_part[index] = index_of(material.value_or(fallback), item);
+      Material chosen = material.value_or(fallback);
+      if (with_roles_) chosen.role = part.role;
+      index_of_part[index] = index_of(std::move(chosen), item);
     }
     index = index_of_part[index];
   }
@@ -259,7 +271,7 @@ bool defines_one_of(const Node& entry, const std::vector<Material>& materials) {
   return material_defined_by(entry, materials) != nullptr;
 }
 
-Node material_node(const Material& material) {
+Node material_node(const Material& material, const Buildings& buildings) {
   Node node;
   if (!material.itu_name.empty()) node.set("base", material.itu_name);
   if (material.permittivity) node.set("permittivity", *material.permittivity);
@@ -267,6 +279,10 @@ Node material_node(const Material& material) {
   node.set("thickness", material.thickness_m).set("scattering", material.scattering);
   node.set("cross_polarization", material.cross_polarization)
       .set("lobe", lobe_names()[static_cast<size_t>(material.lobe)]);
+  if (material.scattering == 0 && is_rough(material, buildings)) node.set("rough", true);
+  if (material.lobe == ScatteringLobe::backscattering)
+    node.set("back_exponent", static_cast<uint32_t>(material.back_exponent))
+        .set("forward_share", material.forward_share);
   return node.set("lobe_exponent", static_cast<uint32_t>(material.lobe_exponent));
 }
 

@@ -13,8 +13,8 @@ namespace rfsim {
 /// about them is applied later, by adjusted_material(), so that it can change while the geometry stays.
 class MaterialPalette {
  public:
-  /// `definitions` is the scene's `materials:` section.
-  explicit MaterialPalette(const Node& definitions);
+  /// `definitions` is the scene's `materials:` section. Format version 1 has no roles.
+  MaterialPalette(const Node& definitions, bool with_roles);
 
   /// Turns the model's indices of parts into indices of used(). `item` is its entry under `geometry:`.
   void paint(Model& model, const Node& item, Warnings& warnings);
@@ -32,6 +32,7 @@ class MaterialPalette {
 
   std::map<std::string, std::string> defined_;  ///< The user's names, by their lower case.
   std::map<std::string, std::string> asked_;    ///< Each name that was looked up there, and the answer.
+  bool with_roles_;
   std::vector<Material> used_;
   std::map<std::string, uint32_t> index_by_definition_;
   std::set<std::string> taken_names_;
@@ -54,6 +55,9 @@ std::string key_of_definition(const Node& definitions, const std::string& name);
 /// Whether an entry of `materials:` has the name of one of these.
 bool defines_one_of(const Node& entry, const std::vector<Material>& materials);
 
-Node material_node(const Material& material);
+Node material_node(const Material& material, const Buildings& buildings = {});
+
+/// In the order of ScatteringLobe.
+std::vector<std::string> lobe_names();
 
 }  // namespace rfsim

@@ -8,6 +8,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "io/scene/antenna_section.hpp"
+#include "io/scene/automatic_depth.hpp"
 #include "io/scene/changes_in_code.hpp"
 #include "io/scene/devices.hpp"
 #include "io/scene/measurements.hpp"
@@ -52,9 +53,11 @@ class SceneReader {
     read_settings(root, scene_);  // First, so that a typing mistake shows before a large mesh is read.
     scene_.warnings = written.warnings;
     take_geometry(root);
+    fill_in_model(root);
     if (!written.transmitters) root.fail("'transmitters' is missing");
     scene_.warnings.append(written.transmitters->warnings());
     read_transmitters(written.transmitters->node(), root, land_, scene_);
+    choose_depth(root);
     if (written.receivers) take_receivers(*written.receivers);
     if (const Node* measurements = root.find("measurements")) take_measurements(*measurements);
     const SceneGeometry& geometry = *source_->geometry;
@@ -72,11 +75,41 @@ class SceneReader {
 
  private:
   static void check_keys(const Node& root) {
-    root.allow({"frequency", "bandwidth", "origin", "geometry", "materials", "vegetation", "atmosphere", "transmitters",
-                "receivers", "channel", "measurements", "map", "network", "solver", "launch", "format_version"});
+    root.allow({"frequency",    "bandwidth",      "origin",    "geometry",     "materials", "vegetation", "atmosphere",
+                "transmitters", "receivers",      "channel",   "measurements", "map",       "network",    "solver",
+                "launch",       "format_version", "buildings", "prediction",   "earth",     "land_cover"});
+  }
+
+  static uint32_t version_of(const Node& root) {
     const Node* version = root.find("format_version");
-    if (version != nullptr && version->number() != kSceneFormatVersion)
-      version->fail(fmt::format("this rfsim reads version {}", kSceneFormatVersion));
+    if (version == nullptr) return kSceneFormatVersion;
+    if (version->number() != 1 && version->number() != kSceneFormatVersion)
+      version->fail(fmt::format("this rfsim reads versions 1 and {}", kSceneFormatVersion));
+    return static_cast<uint32_t>(version->number());
+  }
+
+  /// The defaults that follow from the geometry.
+  void fill_in_model(const Node& root) {
+    const SceneGeometry& geometry = *source_->geometry;
+    const auto is_terrain = [](const Material& material) { return material.role == MaterialRole::terrain; };
+    if (!scene_.earth && scene_.terrain && std::ranges::any_of(scene_.materials, is_terrain)) scene_.earth.emplace();
+    if (!root.has("prediction") && geometry.format_version > 1 && (geometry.has_map_data || scene_.land_cover))
+      scene_.prediction = Prediction::expected;
+    if (scene_.prediction == Prediction::expected) return;
+    if (scene_.network.location_probability != 0.5)
+      root.at("network")
+          .at("location_probability")
+          .fail("this needs 'prediction: expected', which has a spread to take it from");
+    if (const Node* cover = root.find("land_cover"))
+      scene_.warnings.add("land_cover_unused", cover->where(),
+                          "land cover changes only the expected level, and this scene has 'prediction: traced'");
+  }
+
+  void choose_depth(const Node& root) {
+    const Node* solver = root.find("solver");
+    if (solver == nullptr || !(solver->has("max_depth") || solver->has("through_walls"))) {
+      scene_.solver.automatic_depth = version_of(root) > 1 && !is_town_seen_from_outside(scene_);
+    }
   }
 
   void check_requests(const Node& root) const {
@@ -90,12 +123,13 @@ class SceneReader {
   }
 
   void take_geometry(const Node& root) {
-    source_->geometry = read_geometry(root, earlier_.geometry);
+    source_->geometry = read_geometry(root, version_of(root), earlier_.geometry);
     const SceneGeometry& geometry = *source_->geometry;
     land_ = geometry.land;
     scene_.mesh = geometry.mesh;
     scene_.terrain = land_.terrain;
     scene_.vegetation = geometry.vegetation;
+    scene_.land_cover = geometry.land_cover;
     scene_.warnings.append(geometry.warnings);
     const Node definitions = root.has("materials") ? root.at("materials") : Node();
     check_material_definitions(definitions, geometry.palette.used());

@@ -15,7 +15,8 @@ Node receivers_node(const Scene& scene, const SceneSource& source) {
 
 Node materials_node(const Scene& scene, const SceneSource& source) {
   Node materials = Node::mapping();
-  for (const Material& material : scene.materials) materials.set(material.name, material_node(material));
+  for (const Material& material : scene.materials)
+    materials.set(material.name, material_node(material, scene.buildings));
   if (const Node* definitions = source.written.root.find("materials")) {
     for (const Node& entry : definitions->entries()) {
       if (!defines_one_of(entry, scene.materials)) materials.set(entry.key(), entry);
@@ -28,7 +29,8 @@ Node scene_node(const Scene& scene) {
   const SceneSource none;
   const SceneSource& source = scene.source ? *scene.source : none;
   Node root;
-  root.set("format_version", kSceneFormatVersion);
+  // A scene that was built in code has the defaults of version 1.
+  root.set("format_version", source.geometry ? source.geometry->format_version : 1);
   if (scene.origin) root.set("origin", origin_node(*scene.origin));
   if (source.geometry) root.fill_from(source.geometry->resolved);
   write_transmitters(scene.transmitters, root);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "sim/scene/checks.hpp"
 #include "sim/scene/ranges.hpp"
 
@@ -14,12 +15,46 @@ std::vector<std::string> sampling_names() {
   return {"aimed", "uniform", "learned"};
 }
 
+std::vector<std::string> prediction_names() {
+  return {name_of(Prediction::traced), name_of(Prediction::expected)};
+}
+
+std::vector<std::string> building_model_names() {
+  return {"shell", "facade"};
+}
+
+std::vector<std::string> building_entry_names() {
+  return {"traditional", "efficient"};
+}
+
+void read_buildings(const Node& node, Buildings& buildings) {
+  node.allow({"model", "entry"});
+  if (node.has("model")) node.read("model", buildings.model.emplace(), building_model_names());
+  node.read("entry", buildings.entry, building_entry_names());
+}
+
+Node buildings_node(const Buildings& buildings) {
+  Node node;
+  if (buildings.model) node.set("model", building_model_names()[static_cast<size_t>(*buildings.model)]);
+  return node.set("entry", building_entry_names()[static_cast<size_t>(buildings.entry)]);
+}
+
+/// A share, such as 0.95, or a percentage with its sign.
+double read_probability(const Node& node) {
+  const std::string_view text = trimmed(node.text());
+  if (!text.ends_with('%')) return node.number(ranges::kLocationProbability);
+  Node percent = node;
+  percent.set_text(std::string(trimmed(text.substr(0, text.size() - 1))));
+  return std::min(percent.number({Unit::none, 0.1, 99.9}) / 100, ranges::kLocationProbability.max);
+}
+
 Node solver_node(const SolverSettings& solver) {
   Node node;
   node.set("rays", solver.rays).set("max_depth", solver.max_depth).set("seed", solver.seed);
   node.set("reflection", solver.reflection).set("transmission", solver.transmission);
   node.set("scattering", solver.scattering).set("diffraction", solver.diffraction).set("over_roof", solver.over_roof);
   node.set("sampling", sampling_names()[static_cast<size_t>(solver.sampling)]).set("smoothing", solver.smoothing_m);
+  if (solver.walls_are_free()) node.set("through_walls", true);
   if (solver.target_error_db) node.set("target_error", *solver.target_error_db);
   if (solver.receiver_rays) node.set("receiver_rays", *solver.receiver_rays);
   return node.set("target_floor", solver.target_floor_db).set("paths_per_link", solver.paths_per_link);
@@ -54,7 +89,8 @@ void read_atmosphere(const Node& node, Atmosphere& air) {
 }
 
 void read_network(const Node& node, NetworkSettings& network) {
-  node.allow({"noise_figure", "load", "subcarrier_spacing"});
+  node.allow({"noise_figure", "load", "subcarrier_spacing", "location_probability"});
+  if (const Node* share = node.find("location_probability")) network.location_probability = read_probability(*share);
   node.read("noise_figure", network.noise_figure_db, ranges::kNoiseFigure);
   node.read("load", network.load, ranges::kLoad);
   node.read("subcarrier_spacing", network.subcarrier_spacing_hz, ranges::kSubcarrierSpacing);
@@ -81,7 +117,9 @@ Node map_node(const MapGrid& map, bool delay_spread) {
 
 void read_solver(const Node& node, SolverSettings& solver) {
   node.allow({"rays", "max_depth", "seed", "reflection", "transmission", "scattering", "diffraction", "over_roof",
-              "sampling", "smoothing", "target_error", "target_floor", "paths_per_link", "receiver_rays"});
+              "sampling", "smoothing", "target_error", "target_floor", "paths_per_link", "receiver_rays",
+              "through_walls"});
+  node.read("through_walls", solver.automatic_depth);
   node.read("rays", solver.rays, ranges::kRays);
   node.read("max_depth", solver.max_depth, ranges::kDepth);
   node.read("seed", solver.seed, 0, UINT64_MAX);
@@ -105,6 +143,12 @@ void read_settings(const Node& root, Scene& scene) {
   if (const Node* node = root.find("channel")) read_channel(*node, scene.channel.emplace());
   if (const Node* node = root.find("atmosphere")) read_atmosphere(*node, scene.atmosphere);
   if (const Node* node = root.find("network")) read_network(*node, scene.network);
+  if (const Node* node = root.find("buildings")) read_buildings(*node, scene.buildings);
+  if (const Node* node = root.find("earth")) {
+    node->allow({"k"});
+    node->read("k", scene.earth.emplace().k, ranges::kEarthFactor);
+  }
+  root.read("prediction", scene.prediction, prediction_names());
 }
 
 void read_map(const Node& section, const Box<double>& bounds, Landscape& land, Scene& scene) {
@@ -149,6 +193,9 @@ void write_settings(const Scene& scene, Node& root) {
   root.set("atmosphere",
            air.set("rain", scene.atmosphere.rain_mm_h).set("clutter_loss", scene.atmosphere.clutter_db_per_m));
   network.set("noise_figure", scene.network.noise_figure_db).set("load", scene.network.load);
+  network.set("location_probability", scene.network.location_probability);
+  root.set("buildings", buildings_node(scene.buildings)).set("prediction", name_of(scene.prediction));
+  if (scene.earth) root.set("earth", Node().set("k", scene.earth->k));
   root.set("network", network.set("subcarrier_spacing", scene.network.subcarrier_spacing_hz));
   const LaunchOverrides& launch = scene.launch;
   root.set("launch", Node().set("block", launch.block).set("grid", launch.grid).set("batch", launch.batch));

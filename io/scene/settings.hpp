@@ -6,7 +6,7 @@ namespace rfsim {
 
 void read_solver(const Node& node, SolverSettings& solver);
 
-/// Reads `solver:`, `launch:`, `channel:`, `atmosphere:` and `network:`.
+/// Reads `solver:`, `launch:`, `channel:`, `atmosphere:`, `network:`, `buildings:`, `earth:` and `prediction:`.
 void read_settings(const Node& root, Scene& scene);
 
 /// Reads `map:`, whose centre and size default to those of `bounds`. The transmitters must have been read.

@@ -5,7 +5,8 @@
 
 namespace rfsim {
 
-inline constexpr uint32_t kSceneFormatVersion = 1;
+/// The newest. A file of version 1 keeps the defaults of release 0.1.
+inline constexpr uint32_t kSceneFormatVersion = 2;
 
 /// What it takes to use again what a section of places gave, without reading it.
 struct PlacesRead {

@@ -17,8 +17,16 @@ namespace {
 /// More posts than this are read only when asked for: they make twice as many triangles.
 constexpr double kDefaultMostPosts = 1e6;
 
+const Node& file_of(const Node& item) {
+  return item.at(item.has("terrain") ? "terrain" : "file");
+}
+
+const char* subject_of(const Node& item) {
+  return item.has("terrain") ? "terrain" : "land cover";
+}
+
 RasterOutline outline_of(const Node& item) {
-  const std::filesystem::path file = item.at("terrain").file();
+  const std::filesystem::path file = file_of(item).file();
   checked_file_size(file, UINT64_MAX);
   return gdal(item.where()).raster_outline(file, read_crs(item));
 }
@@ -48,10 +56,11 @@ double posts_in(Vec3d size, Vec3d cell) {
 void check_covers(const Node& item, const Box<double>& raster, const Box<double>& wanted, Warnings& warnings) {
   const Vec3d shared = overlap_of(raster, wanted).size();
   if (shared.x < 0 || shared.y < 0) {
-    item.at("terrain").fail(fmt::format("the raster does not reach the buildings: its centre is {:.1f} km from theirs",
-                                        length(raster.center() - wanted.center()) / 1000));
+    file_of(item).fail(fmt::format("the raster does not reach the {}: its centre is {:.1f} km from theirs",
+                                   item.has("terrain") ? "buildings" : "scene's other parts",
+                                   length(raster.center() - wanted.center()) / 1000));
   }
-  if (shared.x < wanted.size().x - 1 || shared.y < wanted.size().y - 1) {
+  if (item.has("terrain") && (shared.x < wanted.size().x - 1 || shared.y < wanted.size().y - 1)) {
     warnings.add("terrain_too_small", item.where(),
                  "the terrain does not cover all buildings; those beyond it stand at the height of its border");
   }
@@ -64,7 +73,7 @@ Terrain plan_grid(Node& item, const RasterOutline& outline, const Box<double>& w
   Vec3d cell{length(outline.corners[1] - outline.corners[0]) / (outline.columns - 1),
              length(outline.corners[2] - outline.corners[0]) / (outline.rows - 1), 0};
   if (!is_usable_point(area.min) || !is_usable_point(area.max) || !(std::min(cell.x, cell.y) >= 1e-3)) {
-    item.at("terrain").fail(fmt::format("its pixels come out {:g} m wide; check 'crs:'", cell.x));
+    file_of(item).fail(fmt::format("its pixels come out {:g} m wide; check 'crs:'", cell.x));
   }
   if (!wanted.empty()) check_covers(item, area, wanted, warnings);
   if (!wanted.empty() && posts_in(area.size(), cell) > kDefaultMostPosts) {
@@ -80,13 +89,13 @@ Terrain plan_grid(Node& item, const RasterOutline& outline, const Box<double>& w
     cell = cell * std::sqrt(posts_in(size, cell) / kDefaultMostPosts);
     warnings.add(
         "terrain_coarsened", item.where(),
-        fmt::format("the terrain is large, and is read at {:.3g} m; 'cell:' sets that, and 'size:' takes a part of it",
-                    cell.x));
+        fmt::format("the {} is large, and is read at {:.3g} m; 'cell:' sets that, and 'size:' takes a part of it",
+                    subject_of(item), cell.x));
   }
   const double columns = std::max(2.0, std::round(size.x / cell.x) + 1),
                rows = std::max(2.0, std::round(size.y / cell.y) + 1);
   if (columns * rows > limits::kTerrainPosts) {
-    item.fail(fmt::format("{:.0f} x {:.0f} terrain posts are more than the limit of {}", columns, rows,
+    item.fail(fmt::format("{:.0f} x {:.0f} {} posts are more than the limit of {}", columns, rows, subject_of(item),
                           limits::kTerrainPosts));
   }
   item.set("center", std::vector{center.x, center.y})
@@ -116,16 +125,24 @@ Box<double> terrain_geographic_bounds(const Node& item) {
   return bounds;
 }
 
-Terrain read_terrain(Node& item, const Box<double>& wanted, Landscape& land, Warnings& warnings) {
+SampledRaster read_raster(Node& item, RasterValues values, const Box<double>& wanted, Landscape& land,
+                          Warnings& warnings) {
   RasterOutline outline = outline_of(item);
+  if (outline.geographic && !land.origin)
+    file_of(item).fail("the geometry has no place on Earth; add 'origin: {lat: , lon: }', or 'crs: local' here");
   const LocalFrame frame(land.origin.value_or(GeoOrigin{}));
   for (Vec3d& corner : outline.corners) {
     if (outline.geographic) corner = frame.to_local(corner.y, corner.x);
   }
   Terrain grid = plan_grid(item, outline, wanted, land, warnings);
   const std::string unit = lower_case(gdal(item.where())
-                                          .sample_raster(item.at("terrain").file(), read_crs(item),
-                                                         outline.geographic ? frame.proj_string() : "", grid));
+                                          .sample_raster(file_of(item).file(), read_crs(item),
+                                                         outline.geographic ? frame.proj_string() : "", values, grid));
+  return {std::move(grid), unit};
+}
+
+Terrain read_terrain(Node& item, const Box<double>& wanted, Landscape& land, Warnings& warnings) {
+  auto [grid, unit] = read_raster(item, RasterValues::heights, wanted, land, warnings);
   const bool in_feet = unit == "ft" || unit.find("foot") != std::string::npos || unit.find("feet") != std::string::npos;
   const double metres_per_unit = read_height_unit(item).value_or(in_feet ? 0.3048 : 1);
   size_t gaps = 0;
@@ -143,7 +160,7 @@ Terrain read_terrain(Node& item, const Box<double>& wanted, Landscape& land, War
                              gaps, grid.heights.size()));
     fill_gaps(grid);
   }
-  return grid;
+  return std::move(grid);
 }
 
 }  // namespace rfsim

@@ -44,6 +44,9 @@ class Map:
     extent: tuple[float, float, float, float]
     """The lowest and highest x, then y: for `imshow(layer, origin="lower", extent=extent)`."""
     delay_spread_ns: Floats | None = None
+    expected_gain: Floats | None = None
+    """[tx, y, x]. With `prediction: expected`, the server and its levels follow this; `path_gain` is always traced."""
+    prediction_error_db: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -91,6 +94,9 @@ class Links:
     line_of_sight: Flags
     receiver_positions: Doubles
     """[rx, xyz]."""
+    expected_gain_db: Doubles | None = None
+    """What a measurement is likely to read. The other gains and the power are traced."""
+    prediction_error_db: Doubles | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -103,6 +109,8 @@ class Measurements:
     predicted_dbm: Doubles
     baseline_dbm: Doubles
     no_signal: Flags
+    traced_dbm: Doubles | None = None
+    prediction_error_db: Doubles | None = None
 
 
 def _fields(arrays: dict[str, NDArray[Any]], needs: str) -> dict[str, Any]:

@@ -32,9 +32,11 @@ double elevation_deg(Vec3f direction) {
 
 std::string Link::letters(const Path& path) const {
   if (path.interaction_count == 0) return "LOS";
-  if (interactions[path.first_interaction].letter == 'O') return "O";
   std::string text;
-  for (uint32_t i = 0; i < path.interaction_count; ++i) text += interactions[path.first_interaction + i].letter;
+  for (uint32_t i = 0; i < path.interaction_count; ++i) {
+    const char letter = interactions[path.first_interaction + i].letter;
+    if (letter != 'O' || i == 0) text += letter;
+  }
   return text;
 }
 

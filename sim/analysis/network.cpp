@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <numeric>
 
 namespace rfsim {
@@ -38,10 +39,11 @@ std::vector<NetworkCarrier> network_carriers(const Scene& scene) {
 void serve_cells(const Scene& scene, const MapResults& map, const std::vector<NetworkCarrier>& carriers, size_t first,
                  size_t count, NetworkMaps& network) {
   const size_t cells = map.grid.cells();
+  const std::vector<float>& predicted = map.expected_gain.empty() ? map.path_gain : map.expected_gain;
   int32_t* best = &network.best_server[first];
   std::vector<double> signal_mw(count), interference_mw(count);
   for (size_t tx = 0; tx < carriers.size(); ++tx) {
-    const float* gain = &map.path_gain[tx * cells + first];
+    const float* gain = &predicted[tx * cells + first];
     for (size_t i = 0; i < count; ++i) {
       const double power_mw = carriers[tx].power_mw * gain[i];
       if (power_mw <= signal_mw[i]) continue;
@@ -50,7 +52,7 @@ void serve_cells(const Scene& scene, const MapResults& map, const std::vector<Ne
     }
   }
   for (size_t tx = 0; tx < carriers.size(); ++tx) {
-    const float* gain = &map.path_gain[tx * cells + first];
+    const float* gain = &predicted[tx * cells + first];
     for (size_t i = 0; i < count; ++i) {
       if (best[i] < 0 || best[i] == static_cast<int32_t>(tx) || gain[i] == 0) continue;
       interference_mw[i] += carriers[tx].power_mw * gain[i] * carriers[tx].share_within(carriers[best[i]]);
@@ -60,10 +62,16 @@ void serve_cells(const Scene& scene, const MapResults& map, const std::vector<Ne
     if (best[i] < 0) continue;
     const size_t cell = first + i, source = best[i] * cells + cell;
     const NetworkCarrier& carrier = carriers[best[i]];
-    const double gain_db = 10 * std::log10(double{map.path_gain[source]});
+    const double gain_db = 10 * std::log10(double{predicted[source]});
     const double power_dbm = gain_db + scene.transmitters[best[i]].power_dbm;
-    network.path_gain_db[cell] = static_cast<float>(gain_db);
-    network.error_db[cell] = map.error_db[source];
+    if (map.path_gain[source] > 0) {
+      network.path_gain_db[cell] = static_cast<float>(10 * std::log10(double{map.path_gain[source]}));
+      network.error_db[cell] = map.error_db[source];
+    }
+    if (!map.expected_gain.empty()) {
+      network.expected_gain_db[cell] = static_cast<float>(gain_db);
+      network.prediction_error_db[cell] = map.prediction_error_db[source];
+    }
     network.power_dbm[cell] = static_cast<float>(power_dbm);
     network.rsrp_dbm[cell] = static_cast<float>(power_dbm + carrier.rsrp_offset_db);
     network.sinr_db[cell] =
@@ -71,6 +79,14 @@ void serve_cells(const Scene& scene, const MapResults& map, const std::vector<Ne
     network.line_of_sight[cell] = map.line_of_sight[source];
     if (!map.delay_spread_ns.empty()) network.delay_spread_ns[cell] = map.delay_spread_ns[source];
   }
+}
+
+/// The standard normal quantile, by Newton's method, which converges from the middle for every share.
+double normal_quantile(double share) {
+  double z = 0;
+  for (int step = 0; step < 30; ++step)
+    z -= (std::erfc(-z / std::numbers::sqrt2) / 2 - share) * std::sqrt(2 * std::numbers::pi) * std::exp(z * z / 2);
+  return z;
 }
 
 }  // namespace
@@ -93,6 +109,10 @@ NetworkMaps network_maps(const Scene& scene, const MapResults& map) {
   std::vector<std::vector<float>*> layers{&network.path_gain_db, &network.error_db, &network.power_dbm,
                                           &network.rsrp_dbm, &network.sinr_db};
   if (!map.delay_spread_ns.empty()) layers.push_back(&network.delay_spread_ns);
+  if (!map.expected_gain.empty()) {
+    layers.insert(layers.end(), {&network.expected_gain_db, &network.prediction_error_db});
+    network.deviations = normal_quantile(scene.network.location_probability);
+  }
   tbb::parallel_for(size_t{0}, layers.size(), [&](size_t layer) { layers[layer]->assign(cells, kNoSignalValue); });
 
   const std::vector<NetworkCarrier> carriers = network_carriers(scene);
@@ -119,6 +139,14 @@ Coverage coverage_of(const std::vector<float>& layer_db, const std::vector<uint8
     ++distribution.counts[static_cast<size_t>(level - Distribution::kLowestDb)];
   }
   return coverage;
+}
+
+Coverage assured_coverage(const NetworkMaps& network, const std::vector<float>& layer_db,
+                          const std::vector<uint8_t>& indoor) {
+  if (network.deviations == 0) return coverage_of(layer_db, indoor);
+  std::vector<float> levels(layer_db.size());
+  for (size_t cell = 0; cell < levels.size(); ++cell) levels[cell] = network.assured(layer_db, cell);
+  return coverage_of(levels, indoor);
 }
 
 }  // namespace rfsim

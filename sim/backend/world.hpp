@@ -7,6 +7,7 @@
 #include "geometry/prepared.hpp"
 #include "sim/backend/processor.hpp"
 #include "sim/kernel/bounce.hpp"
+#include "sim/kernel/expectation.hpp"
 #include "sim/kernel/medium.hpp"
 
 namespace rfsim {
@@ -17,12 +18,16 @@ struct Scene;
 /// Prepared geometry on a back end. Each part is built and uploaded when it is first asked for.
 class World {
  public:
-  World(const Mesh& mesh, Vec3d origin_if_empty, std::shared_ptr<Processor> backend);
+  /// `rounded` is the mesh's terrain if that is to be a height field, whose creases are neither wedges nor ridges.
+  World(const Mesh& mesh, Vec3d origin_if_empty, std::shared_ptr<Processor> backend,
+        std::shared_ptr<const Terrain> rounded = nullptr);
   ~World();
 
   [[nodiscard]] Processor& backend() const { return *backend_; }
   [[nodiscard]] const PreparedGeometry& geometry() const { return geometry_; }
   [[nodiscard]] Vec3d to_local(Vec3d position) const { return position - geometry_.origin; }
+
+  [[nodiscard]] const std::shared_ptr<const Terrain>& rounded_terrain() const { return rounded_; }
 
   // In host memory.
   const Bvh& host_bvh();
@@ -31,12 +36,20 @@ class World {
   Hit closest(const Ray& ray);
   /// The rule for "indoor": there is geometry straight above the point, which is in the local frame.
   bool is_covered(Vec3d point);
+  bool is_in_building(const Scene& scene, Vec3d point);
+  /// Refers to `slabs`.
+  [[nodiscard]] FacadeView host_facades(const std::vector<Slab<float>>& slabs) const;
 
   // In the back end's memory.
   BvhView bvh();
   ExactView exact();
   EdgeView edges();
-  RidgeView ridges();
+  RidgeView ridges(const Scene& scene);
+  /// Without heights unless the scene has an Earth.
+  GroundView ground(const Scene& scene);
+  /// For the expected level. Without the slabs of its facades.
+  Surroundings surroundings(const Scene& scene);
+  FacadeView facades(const Slab<float>* slabs);
   /// Air and vegetation. The view points into `uploads`, and is good until the vegetation's mesh changes.
   MediumView medium(const Scene& scene, double frequency_hz, Uploads& uploads);
   /// Without lobes.
@@ -61,6 +74,7 @@ class World {
   std::shared_ptr<Processor> backend_;
   double build_ms_ = 0, upload_ms_ = 0;
   PreparedGeometry geometry_;
+  std::shared_ptr<const Terrain> rounded_;
   std::optional<Bvh> host_bvh_;
   std::optional<EdgeSet> host_edges_;
   Uploads uploads_;
@@ -78,6 +92,17 @@ class World {
     BvhView view;
   };
   std::optional<VegetationTree> vegetation_;
+
+  /// The grids of a terrain, or of the flat ground, and of what stands on it.
+  struct Land {
+    std::shared_ptr<const Terrain> terrain, cover;
+    bool facades;
+    Uploads uploads;
+    std::optional<Terrain> flat{};
+    Surroundings view{};
+  };
+  Land& land(const Scene& scene);
+  std::optional<Land> land_;
   std::unique_ptr<PassRunner> runner_;
 };
 

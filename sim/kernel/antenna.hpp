@@ -160,4 +160,11 @@ RF_HD Real array_gain(const AntennaModel& model, Vec3<Real> direction) {
   return norm(array_factor(model, direction));
 }
 
+/// The power gain of an element and the array's beam together.
+template <class Real>
+RF_HD Real beam_gain(const AntennaModel& model, Vec3<Real> direction) {
+  const Vec3<Real> field = radiated_field(model, direction, 0);
+  return dot(field, field) * array_gain(model, direction);
+}
+
 }  // namespace rfsim

@@ -2,8 +2,8 @@
 // How a launched ray picks one way off a wall, and where it starts again.
 
 #include "geometry/kernel/ray.hpp"
+#include "sim/kernel/facade.hpp"
 #include "sim/kernel/random.hpp"
-#include "sim/kernel/wall.hpp"
 
 namespace rfsim {
 
@@ -15,6 +15,7 @@ struct Walls {
   float tolerance = 0;
   uint32_t max_depth = 0;
   bool reflection = false, transmission = false;
+  bool are_free = false;  ///< See SolverSettings::walls_are_free.
 
   /// False for a ray on the geometry's bounding box that is heading out.
   [[nodiscard]] RF_HD bool may_be_hit(Vec3f from, Vec3f direction) const {
@@ -30,6 +31,12 @@ struct RayState {
   float roulette;              ///< Uniform in [0, 1), and stretched back to that after each choice.
   uint32_t key;
   uint32_t depth;  ///< Interactions so far.
+  Side side;
+};
+
+/// The ways off a wall that a ray has left.
+struct Exits {
+  bool reflection = true, transmission = true, scattering = false;
 };
 
 enum class Branch { none, reflection, transmission, scattering };
@@ -96,17 +103,21 @@ RF_HD Vec3f departure_point(Vec3f origin, float distance, const Incidence<float>
 
 /// Turns a ray that hit a wall into one of the rays that leave it, chosen by roulette and weighted to be unbiased.
 /// `wanted(point, direction)` rules out specular branches that cannot matter, which gives the others more
-/// rays. Diffuse rays are compiled in only if `Diffuse`, and drawn only if `may_scatter`.
-template <bool Diffuse, int Fields, class Wanted>
-RF_HD Branch meet_wall(const Walls& walls, const Slab<float>* slabs, Hit hit, bool may_scatter, RayState<Fields>& ray,
+/// rays. Diffuse rays are compiled in only if `Diffuse`, and facades only if `Facades`.
+template <bool Diffuse, bool Facades, int Fields, class Wanted>
+RF_HD Branch meet_wall(const Walls& walls, const Slab<float>* slabs, Hit hit, Exits exits, RayState<Fields>& ray,
                        Wanted&& wanted) {
   const Wall<float> wall = wall_of(walls.faces, slabs, hit.triangle);
   const Incidence<float> at = incidence_of(ray.direction, wall.normal);
   const Vec3f point = ray.origin + at.direction * hit.distance;
 
-  const bool reflects = walls.reflection && wanted(point, at.mirror);
-  const bool transmits = walls.transmission && wanted(point, at.direction);
-  const bool scatters = Diffuse && may_scatter && walls.lobes != nullptr && wall.slab.scattering > 0;
+  if (Facades) {
+    if (ray.side != Side::outside) exits.reflection = exits.scattering = false;
+    exits.transmission = exits.transmission && may_go_through(wall, ray.side);
+  }
+  const bool reflects = exits.reflection && walls.reflection && wanted(point, at.mirror);
+  const bool transmits = exits.transmission && walls.transmission && wanted(point, at.direction);
+  const bool scatters = Diffuse && exits.scattering && walls.lobes != nullptr && wall.slab.scattering > 0;
   if (!reflects && !transmits && !scatters) return Branch::none;
 
   const WallMeeting<float> meeting(at, wall.slab);
@@ -127,6 +138,7 @@ RF_HD Branch meet_wall(const Walls& walls, const Slab<float>* slabs, Hit hit, bo
   const bool through = branch == Branch::transmission;
   ray.origin = departure_point(ray.origin, hit.distance, at, walls.tolerance, through);
   ++ray.depth;
+  if (Facades && through) ray.side = side_behind(wall, ray.side);
 
   if constexpr (Diffuse) {
     if (branch == Branch::scattering) {

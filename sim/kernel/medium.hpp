@@ -2,6 +2,8 @@
 
 #include "geometry/kernel/traversal.hpp"
 #include "sim/kernel/crossing.hpp"
+#include "sim/kernel/ground.hpp"
+#include "sim/kernel/slab.hpp"
 
 namespace rfsim {
 
@@ -9,49 +11,74 @@ namespace rfsim {
 struct MediumView {
   float air_db_per_m = 0;
   float woodland_db_per_m = 0;
+  float woodland_most_db = 0;  ///< What its loss levels off at; 0 if it does not.
   /// Closed volumes wound outwards, each triangle in one leaf. Null nodes: there are none.
   BvhView vegetation;
   /// By triangle; negative where `woodland_db_per_m` applies.
   const float* vegetation_db_per_m = nullptr;
+  GroundView ground;  ///< For its horizon.
 
   [[nodiscard]] RF_HD bool lossless() const { return air_db_per_m == 0 && vegetation.nodes == nullptr; }
 };
 
+/// Losses in proportion to length.
+struct MediumLoss {
+  float steady_db = 0, woodland_db = 0;
+
+  /// The share of its amplitude that a wave keeps. Woodland saturates by ITU-R P.833 equation (1).
+  [[nodiscard]] RF_HD float amplitude(const MediumView& medium) const {
+    const float most = medium.woodland_most_db;
+    const float woods_db = woodland_db > 0 ? most * (1 - std::exp(-woodland_db / most)) : 0;
+    return std::exp((steady_db + woods_db) * -kNepersPerDb);
+  }
+};
+
 /// Each face that the endless ray leaves through adds the length before it, and each that it enters takes that away,
 /// so it need not be known whether the ray starts inside. Overlapping volumes add.
-inline RF_HD_OUTLINED float vegetation_loss_db(const MediumView& medium, const Ray& ray) {
+inline RF_HD_OUTLINED MediumLoss vegetation_loss(const MediumView& medium, const Ray& ray) {
   // Moved off round coordinates, where it could meet two triangles on their shared side.
   const Vec3d origin = ray.origin.as<double>() + Vec3d{1.37e-7, 2.91e-7, 4.73e-7};
-  double loss_db = 0;
+  double steady_db = 0, woodland_db = 0;
   visit_along(medium.vegetation, {ray.origin, ray.direction, kFar}, [&](const BvhTriangle& face, float& /*reach*/) {
     const Crossing crossing = line_crossing(origin, ray.direction.as<double>(), face.a.as<double>(),
                                             face.b.as<double>(), face.c.as<double>(), 0);
     if (!crossing.found || crossing.distance <= 0) return false;
     const float own = medium.vegetation_db_per_m[face.id];
     const double before = (own < 0 ? medium.woodland_db_per_m : own) * min_of<double>(crossing.distance, ray.reach);
-    loss_db += crossing.leaves ? before : -before;
+    (own < 0 && medium.woodland_most_db > 0 ? woodland_db : steady_db) += crossing.leaves ? before : -before;
     return false;
   });
-  return static_cast<float>(max_of(loss_db, 0.0));
+  return {static_cast<float>(max_of(steady_db, 0.0)), static_cast<float>(max_of(woodland_db, 0.0))};
 }
 
-/// The share of its amplitude that a wave keeps from the ray's origin to its reach.
+RF_HD MediumLoss medium_loss(const MediumView& medium, const Ray& ray) {
+  MediumLoss loss = medium.vegetation.nodes == nullptr ? MediumLoss{} : vegetation_loss(medium, ray);
+  loss.steady_db += medium.air_db_per_m * ray.reach;
+  return loss;
+}
+
+/// The share of its amplitude that a wave keeps from the ray's origin to its reach: none beyond the horizon.
 RF_HD float medium_amplitude(const MediumView& medium, const Ray& ray) {
-  if (medium.lossless()) return 1;
-  const float trees_db = medium.vegetation.nodes == nullptr ? 0 : vegetation_loss_db(medium, ray);
-  return std::exp((medium.air_db_per_m * ray.reach + trees_db) * -0.115129255F);
+  if (is_below_horizon(medium.ground, ray.origin, ray.origin + ray.direction * ray.reach)) return 0;
+  return medium.lossless() ? 1 : medium_loss(medium, ray).amplitude(medium);
 }
 
-/// The same along straight legs through `count` points.
+RF_HD Ray ray_between(Vec3f from, Vec3f to) {
+  const float distance = length(to - from);
+  return {from, distance > 0 ? (to - from) / distance : Vec3f{1, 0, 0}, distance};
+}
+
+/// The same along a string over roofs and hills, through `count` points. Its woods saturate as one.
 template <class Real>
-RF_HD float medium_amplitude(const MediumView& medium, const Vec3<Real>* points, uint32_t count) {
-  float amplitude = 1;
-  for (uint32_t i = 1; i < count && !medium.lossless(); ++i) {
-    const Vec3f leg = (points[i] - points[i - 1]).template as<float>();
-    const float reach = length(leg);
-    if (reach > 0) amplitude *= medium_amplitude(medium, {points[i - 1].template as<float>(), leg / reach, reach});
+RF_HD float string_amplitude(const MediumView& medium, const Vec3<Real>* points, uint32_t count) {
+  if (medium.lossless()) return 1;
+  MediumLoss sum;
+  for (uint32_t i = 1; i < count; ++i) {
+    const MediumLoss leg =
+        medium_loss(medium, ray_between(points[i - 1].template as<float>(), points[i].template as<float>()));
+    sum = {sum.steady_db + leg.steady_db, sum.woodland_db + leg.woodland_db};
   }
-  return amplitude;
+  return sum.amplitude(medium);
 }
 
 }  // namespace rfsim

@@ -3,9 +3,13 @@
 // the direct path and the bare single-edge paths that `replaced_by_roof_path` names.
 
 #include "sim/kernel/edge.hpp"
+#include "sim/kernel/hills.hpp"
 #include "sim/kernel/roof_profile.hpp"
 
 namespace rfsim {
+
+/// Those over knife edges, and one over a hill.
+inline constexpr uint32_t kMaxRoofBends = kMaxKnifeEdges + 1;
 
 /// The string pulled taut over the profile.
 template <class Real>
@@ -16,23 +20,22 @@ struct RoofPath {
   Real length_m;
   /// The string runs from points[0] to points[bends + 1], which are the two ends.
   uint32_t bends;
-  Vec3<Real> points[kMaxKnifeEdges + 2];
+  Vec3<Real> points[kMaxRoofBends + 2];
 
   [[nodiscard]] RF_HD Vec3<Real> departure() const { return normalized(points[1] - points[0]); }
+  /// The direction of travel at the end.
+  [[nodiscard]] RF_HD Vec3<Real> arrival() const { return normalized(points[bends + 1] - points[bends]); }
+
+  RF_HD void reverse() {
+    for (uint32_t low = 0, high = bends + 1; low < high; ++low, --high) {
+      const Vec3<Real> kept = points[low];
+      points[low] = points[high];
+      points[high] = kept;
+    }
+  }
 };
 
 namespace roof_detail {
-
-/// Fills in the indices of the profile's upper convex hull, and returns their number.
-template <class Real>
-RF_HD uint32_t upper_hull(const RoofProfile<Real>& profile, uint8_t* hull) {
-  uint32_t size = 0;
-  for (uint32_t i = 0; i < profile.size(); ++i) {
-    while (size > 1 && profile.depth(profile[hull[size - 2]], profile[hull[size - 1]], profile[i]) >= 0) --size;
-    hull[size++] = static_cast<uint8_t>(i);
-  }
-  return size;
-}
 
 /// Fills in the knife edges, and returns the string's length.
 template <class Real>
@@ -71,11 +74,67 @@ RF_HD Complex<Real> lit_ripple(const RoofProfile<Real>& profile) {
   return lit_edge_ripple(std::sqrt(max_of(least, Real(0))));
 }
 
+/// Pulls a straight path's string over the profile, whose points lie along `heading` from the path's start.
+template <class Real>
+RF_HD void pull_string(const RoofProfile<Real>& profile, Vec3<Real> heading, bool clear, Real wavenumber,
+                       RoofPath<Real>& path) {
+  uint8_t hull[kMaxKnifeEdges + 2];
+  const uint32_t hull_size = profile.upper_hull(hull);
+  KnifeEdge<Real> edges[kMaxKnifeEdges];
+  const Real string_m = lay_out_edges(profile, hull, hull_size, std::sqrt(wavenumber), edges);
+  if (hull_size == 2 && norm(path.factor) == 0) {
+    // Only a line that touches a ridge is blocked by it; anything else that blocks it has no way over.
+    Real least = kFar;
+    for (uint32_t i = 0; i + 2 < profile.size(); ++i) least = min_of(least, edges[i].clearance);
+    if (square(least) > square(Real(2 * kOneWallM)) * wavenumber) return;
+  }
+  path.factor = knife_edge_field(edges, profile.size() - 2, string_m);
+  if (hull_size == 2) path.factor = path.factor * lit_ripple(profile);
+  if (clear) return;
+
+  path.length_m = string_m;
+  path.bends = hull_size - 2;
+  path.points[path.bends + 1] = path.points[1];
+  for (uint32_t i = 1; i <= path.bends; ++i)
+    path.points[i] = path.points[0] + heading * profile[hull[i]].run + Vec3<Real>{0, 0, profile[hull[i]].rise};
+}
+
+/// Adds the terrain's loss along each leg of the string, and a bend over the hill that blocks a leg most.
+template <class Real>
+RF_HD void cross_hills(const GroundView& ground, bool clear, Real wavenumber, RoofPath<Real>& path) {
+  constexpr Real kShortestRunM = 20;  // Across a street or a roof.
+  float loss_db = 0, highest_m = 0;
+  uint32_t blocked_leg = 0;
+  Vec3<Real> summit{};
+  for (uint32_t leg = 0; leg <= path.bends; ++leg) {
+    const Vec3<Real> from = path.points[leg], offset = path.points[leg + 1] - from;
+    const Real run = std::sqrt(square(offset.x) + square(offset.y));
+    if (run < (path.bends > 0 ? kShortestRunM : Real(kOneWallM))) continue;
+    const HillLoss hills = hill_loss(ground, from.template as<float>(), path.points[leg + 1].template as<float>(),
+                                     static_cast<float>(2 * kPi<Real> / wavenumber));
+    // The method adds a margin for the edges that its single one leaves out. Between roofs, those are in the string.
+    loss_db += path.bends > 0 ? min_of(hills.traced_db(), knife_edge_db(hills.edge.nu())) : hills.traced_db();
+    if (clear || !hills.edge.blocks() || hills.edge.above_line() <= highest_m) continue;
+    highest_m = hills.edge.above_line();
+    blocked_leg = leg;
+    summit = from + offset * (hills.edge.distance() / run) + Vec3<Real>{0, 0, highest_m};
+  }
+  path.factor = path.factor * Real(std::exp(-kNepersPerDb * loss_db));
+  if (highest_m == 0) return;
+  const Vec3<Real> before = path.points[blocked_leg], after = path.points[blocked_leg + 1];
+  path.length_m += length(summit - before) + length(after - summit) - length(after - before);
+  for (uint32_t i = ++path.bends; i > blocked_leg; --i) path.points[i + 1] = path.points[i];
+  path.points[blocked_leg + 1] = summit;
+}
+
 }  // namespace roof_detail
 
-/// `clear` says whether the straight line between the two points is unobstructed.
+/// `clear` says whether the straight line between the two points is unobstructed. Ridges within `spared_m` of `to`, in
+/// plan, are left out: it may be an image behind a wall.
 template <class Real>
-RF_HD RoofPath<Real> roof_path(const RidgeView& ridges, Vec3<Real> from, Vec3<Real> to, bool clear, Real wavenumber) {
+RF_HD RoofPath<Real> roof_path(const RidgeView& ridges, Vec3<Real> from, Vec3<Real> to, bool clear, Real wavenumber,
+                               Real spared_m = 0) {
+  const bool has_hills = ridges.ground.grid.heights != nullptr;
   RoofPath<Real> path;
   path.factor = {clear ? Real(1) : Real(0), 0};
   path.length_m = length(to - from);
@@ -84,37 +143,26 @@ RF_HD RoofPath<Real> roof_path(const RidgeView& ridges, Vec3<Real> from, Vec3<Re
   path.points[1] = to;
   const Real run = std::sqrt(square(to.x - from.x) + square(to.y - from.y));
   if (run < Real(kOneWallM)) return path;
+  if (has_hills) path.factor = {1, 0};
 
   // Always worked from the same end, which makes the result exactly reciprocal.
   const bool reversed = from.z != to.z ? from.z < to.z : (from.x != to.x ? from.x < to.x : from.y < to.y);
-  const Vec3<Real> start = reversed ? to : from;
-  const Vec3<Real> offset = reversed ? from - to : to - from;
+  if (reversed) path.reverse();
+  const Vec3<Real> offset = path.points[1] - path.points[0];
   const Vec3<Real> heading{offset.x / run, offset.y / run, 0};
-  const RoofProfile<Real> profile = roof_profile(ridges, start, heading, {run, offset.z}, clear, wavenumber);
-  if (profile.size() == 2) return path;
-
-  uint8_t hull[kMaxKnifeEdges + 2];
-  const uint32_t hull_size = roof_detail::upper_hull(profile, hull);
-  KnifeEdge<Real> edges[kMaxKnifeEdges];
-  const Real string_m = roof_detail::lay_out_edges(profile, hull, hull_size, std::sqrt(wavenumber), edges);
-  if (hull_size == 2 && !clear) {
-    // Only a line that touches a ridge is blocked by it; anything else that blocks it has no way over.
-    Real least = kFar;
-    for (uint32_t i = 0; i + 2 < profile.size(); ++i) least = min_of(least, edges[i].clearance);
-    if (square(least) > square(Real(2 * kOneWallM)) * wavenumber) return path;
-  }
-  path.factor = knife_edge_field(edges, profile.size() - 2, string_m);
-  if (hull_size == 2) path.factor = path.factor * roof_detail::lit_ripple(profile);
-  if (clear) return path;
-
-  path.length_m = string_m;
-  path.bends = hull_size - 2;
-  for (uint32_t i = 1; i <= path.bends; ++i) {
-    const ProfilePoint<Real> point = profile[hull[reversed ? hull_size - 1 - i : i]];
-    path.points[i] = start + heading * point.run + Vec3<Real>{0, 0, point.rise};
-  }
-  path.points[path.bends + 1] = to;
+  const RoofProfile<Real> profile = roof_profile(ridges, path.points[0], heading, {run, offset.z}, clear, wavenumber,
+                                                 reversed ? spared_m : 0, reversed ? run : run - spared_m);
+  if (profile.size() > 2) roof_detail::pull_string(profile, heading, clear, wavenumber, path);
+  if (has_hills) roof_detail::cross_hills(ridges.ground, clear, wavenumber, path);
+  if (reversed) path.reverse();
   return path;
+}
+
+/// Turns a field that travels one way to travel another, as bending over a level edge does.
+template <class Real>
+RF_HD Field<Real> bend_field(const Field<Real>& field, Vec3<Real> before, Vec3<Real> after) {
+  const Vec3<Real> up{0, 0, 1};
+  return join_field(split_field(field, te_axis(before, up), before), te_axis(after, up), after);
 }
 
 /// Whether an edge has open air straight above it, as a roof's edge has and a wall's corner has not.

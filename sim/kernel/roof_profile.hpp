@@ -2,6 +2,7 @@
 // The ridges that stand between two points, in the vertical plane through both.
 
 #include "geometry/kernel/traversal.hpp"
+#include "sim/kernel/ground.hpp"
 #include "sim/kernel/knife_edges.hpp"
 
 namespace rfsim {
@@ -9,6 +10,9 @@ namespace rfsim {
 /// The edges that a wave can pass over: in each record of the tree, from `a` to `b`. See sim/physics/ridges.hpp.
 struct RidgeView {
   BvhView bvh;
+  GroundView ground{};  ///< If it has heights, the terrain is here and its crests are not in the tree.
+
+  [[nodiscard]] RF_HD bool empty() const { return bvh.nodes == nullptr && ground.grid.heights == nullptr; }
 };
 
 template <class Real>
@@ -58,7 +62,34 @@ class RoofProfile {
     points_[at] = point;
     while (at + 2 < size_ && negligible(depth_at(at + 1))) remove(at + 1);
     while (at > 1 && negligible(depth_at(at - 1))) remove(--at);
+    if (size_ > kMaxKnifeEdges + 2) drop_sheltered();
     if (size_ > kMaxKnifeEdges + 2) remove_deepest();
+  }
+
+  /// Fills in the indices of the upper convex hull, which is the taut string, and returns their number.
+  RF_HD uint32_t upper_hull(uint8_t* hull) const {
+    uint32_t size = 0;
+    for (uint32_t i = 0; i < size_; ++i) {
+      while (size > 1 && depth(points_[hull[size - 2]], points_[hull[size - 1]], points_[i]) >= 0) --size;
+      hull[size++] = static_cast<uint8_t>(i);
+    }
+    return size;
+  }
+
+  /// Removes the edges that lie far under the string, though near their neighbours. No wave that arrives feels them,
+  /// and knife_edge_field does not hold for them.
+  RF_HD void drop_sheltered() {
+    uint8_t hull[kMaxKnifeEdges + 3];
+    const uint32_t hull_size = upper_hull(hull);
+    uint32_t kept = 1;
+    for (uint32_t leg = 0; leg + 1 < hull_size; ++leg) {
+      const ProfilePoint<Real> a = points_[kept - 1], b = points_[hull[leg + 1]];
+      for (uint32_t i = hull[leg] + 1U; i < hull[leg + 1]; ++i) {
+        if (!negligible(depth(a, points_[i], b))) points_[kept++] = points_[i];
+      }
+      points_[kept++] = b;
+    }
+    size_ = kept;
   }
 
  private:
@@ -94,10 +125,10 @@ RF_HD ProfilePoint<Real> profile_crossing(Vec3<Real> a, Vec3<Real> b, Vec3<Real>
 }
 
 /// `end` is the far end, along `heading` from `from`. If the line between the ends is `clear`, what stands above it
-/// (a bridge, an eave) is left out.
+/// (a bridge, an eave) is left out. So are ridges whose run is not between `first` and `last`.
 template <class Real>
 RF_HD RoofProfile<Real> roof_profile(const RidgeView& ridges, Vec3<Real> from, Vec3<Real> heading,
-                                     ProfilePoint<Real> end, bool clear, Real wavenumber) {
+                                     ProfilePoint<Real> end, bool clear, Real wavenumber, Real first, Real last) {
   const Vec3f origin = from.template as<float>();
   const Vec3f along = heading.template as<float>();
   const auto run = static_cast<float>(end.run);
@@ -116,7 +147,7 @@ RF_HD RoofProfile<Real> roof_profile(const RidgeView& ridges, Vec3<Real> from, V
   RoofProfile<Real> profile(end, wavenumber);
   visit_region(ridges.bvh, overlaps, [&](const BvhTriangle& ridge) {
     ProfilePoint<Real> point = profile_crossing(ridge.a.as<Real>() - from, ridge.b.as<Real>() - from, heading);
-    if (point.run <= 0 || point.run >= end.run) return;
+    if (point.run <= first || point.run >= last) return;
     if (clear) {
       const Real line = end.rise * (point.run / end.run);
       if (point.rise > line + Real(kOneWallM)) return;
@@ -124,6 +155,7 @@ RF_HD RoofProfile<Real> roof_profile(const RidgeView& ridges, Vec3<Real> from, V
     }
     profile.add(point);
   });
+  profile.drop_sheltered();
   return profile;
 }
 

@@ -16,9 +16,16 @@ inline constexpr float kHalfSpace = -1;
 template <class Real>
 struct alignas(16) alignas(Real) Slab {
   Complex<Real> permittivity;
-  Real thickness_rad;  ///< Thickness times the free-space wavenumber, or kHalfSpace.
-  Real scattering;     ///< Effective roughness S; see wall.hpp.
+  /// Thickness times the free-space wavenumber, or kHalfSpace. A facade has kHalfSpace less its entry loss in dB.
+  Real thickness_rad;
+  Real scattering;  ///< Effective roughness S; see wall.hpp.
+
+  [[nodiscard]] RF_HD bool is_facade() const { return thickness_rad < kHalfSpace; }
+  [[nodiscard]] RF_HD Real facade_loss_db() const { return kHalfSpace - thickness_rad; }
 };
+
+/// An amplitude falls by exp(-this) for each decibel.
+inline constexpr float kNepersPerDb = 0.115129255F;
 
 template <class Real>
 struct PolarizedPair {
@@ -65,10 +72,24 @@ RF_HD SlabResponse<Real> sum_of_bounces(const Slab<Real>& slab, const Interface<
 /// Past this one-way loss, 260 dB, nothing comes through a slab or back from its far face.
 inline constexpr float kOpaqueNepers = 30;
 
+/// A facade reflects as a half-space does. Head on it lets in what its entry loss says, and at a slant as much less as
+/// it reflects more.
+template <class Real>
+RF_HD PolarizedPair<Real> facade_transmission(const Slab<Real>& slab, const Interface<Real>& face) {
+  // Metal reflects nearly all, and must not be divided by nothing.
+  const Real head_on = max_of(1 - norm(interface_of(slab, Real(1)).reflection.te), Real(0.5));
+  const Real entry = std::exp(-kNepersPerDb * slab.facade_loss_db());
+  const auto part = [&](Complex<Real> reflection) {
+    return Complex<Real>{entry * std::sqrt(clamp_to((1 - norm(reflection)) / head_on, Real(0), Real(1))), 0};
+  };
+  return {part(face.reflection.te), part(face.reflection.tm)};
+}
+
 /// Coefficients of the smooth slab, for the cosine of the angle from its normal.
 template <class Real>
 RF_HD SlabResponse<Real> slab_response(const Slab<Real>& slab, Real cosine) {
   const Interface<Real> face = interface_of(slab, cosine);
+  if (slab.is_facade()) return {face.reflection, facade_transmission(slab, face)};
   if (slab.thickness_rad == kHalfSpace || face.nepers_through(slab) > kOpaqueNepers) return {face.reflection, {}};
   return sum_of_bounces(slab, face);
 }

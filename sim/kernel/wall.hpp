@@ -48,6 +48,13 @@ RF_HD PolarizedPair<Real> specular_reflection(const Slab<Real>& slab, Real cosin
   return slab_response(slab, cosine).reflection * std::sqrt(specular_share(slab));
 }
 
+/// With the automatic depth, a wave is too weak to go on once the walls behind it add up to this, each met head on.
+inline constexpr float kMostWallsDb = 100;
+
+RF_HD float head_on_loss_db(const Slab<float>& slab) {
+  return -10 * std::log10(max_of(norm(slab_response(slab, 1.F).transmission.te), 1e-30F));
+}
+
 /// How a wave meets a wall, whichever way the wall was wound.
 template <class Real>
 struct Incidence {

@@ -42,6 +42,8 @@ void DenseSink::take(const MapWindow& window) {
   fetch(window, window.error_db, map_.error_db);
   fetch(window, window.delay_spread_ns, map_.delay_spread_ns);
   fetch(window, window.line_of_sight, map_.line_of_sight);
+  fetch(window, window.expected_gain, map_.expected_gain);
+  fetch(window, window.prediction_error_db, map_.prediction_error_db);
   download_ms_ += clock.elapsed_ms();
 }
 

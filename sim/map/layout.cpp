@@ -140,6 +140,7 @@ PointPlan::PointPlan(uint64_t rays, uint64_t cells) {
   direct_in_shadow = {points(64, kLeastRounds), points(512, 64)};
   rough_roof = {kLeastRounds, points(512, 32)};
   smooth_roof = {std::max(points(64, kLeastRounds), 2U), points(2048, 8)};
+  street_points = kLeastRounds * points(128, 128);
 }
 
 }  // namespace rfsim

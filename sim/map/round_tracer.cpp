@@ -4,14 +4,16 @@
 
 #include "rfsim/simulator.hpp"
 #include "sim/map/kernel/passes.hpp"
+#include "sim/physics/buildings.hpp"
 #include "sim/physics/scattering.hpp"
 
 namespace rfsim {
 namespace {
 
 bool has_diffuse_rays(const Scene& scene) {
-  return scene.solver.scattering && std::any_of(scene.materials.begin(), scene.materials.end(),
-                                                [](const Material& material) { return material.scattering > 0; });
+  return scene.solver.scattering &&
+         std::any_of(scene.materials.begin(), scene.materials.end(),
+                     [&](const Material& material) { return is_rough(material, scene.buildings); });
 }
 
 }  // namespace
@@ -28,10 +30,11 @@ bool needs_rays(const Scene& scene, const PreparedGeometry& geometry) {
          (solver.reflection || solver.transmission || solver.diffraction || has_diffuse_rays(scene));
 }
 
-bool needs_general_rays(const Scene& scene) {
+bool needs_general_rays(const Scene& scene, RayKind kind) {
   const Atmosphere& air = scene.atmosphere;
   const bool lossy_air = air.gas || air.rain_mm_h > 0 || air.clutter_db_per_m > 0;
-  return scene.terrain || scene.vegetation.mesh || lossy_air || scene.map_delay_spread || has_diffuse_rays(scene);
+  return scene.terrain || scene.vegetation.mesh || lossy_air || scene.map_delay_spread || has_diffuse_rays(scene) ||
+         has_facades(scene) || (kind == kSourceRays && scene.solver.walls_are_free() && scene.solver.transmission);
 }
 
 Walls walls_for_map(const Scene& scene, World& world, Uploads& uploads) {
@@ -91,7 +94,7 @@ std::vector<Round> RoundTracer::make_rounds(const SourceGroup& group, uint32_t c
 }
 
 MapPass RoundTracer::ray_pass(RayKind kind, const RoundBatch& batch) const {
-  const bool general = needs_general_rays(scene_);
+  const bool general = needs_general_rays(scene_, kind);
   if (kind == kSourceRays) return general ? MapPass{SourceRayPass<true>{batch}} : MapPass{SourceRayPass<false>{batch}};
   const EdgeScene edges{world_.edges(), world_.exact().surface_of};
   return general ? MapPass{EdgeRayPass<true>{batch, edges, indoor_}}

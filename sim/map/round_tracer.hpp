@@ -17,7 +17,8 @@ struct SourceGroup {
   Buffer<Source> on_device;
   std::array<Buffer<uint32_t>, kRayKinds> knots;  ///< Of the guides, [source, knot]; empty without.
   Buffer<RoundStatistics> statistics;
-  Buffer<Slices> slices;  ///< Empty without rays from edges.
+  Buffer<Slices> slices;   ///< Empty without rays from edges.
+  Buffer<Slices> streets;  ///< Empty without facades.
   std::array<Buffer<DelaySums>, kRayKinds> delays;
   uint32_t rounds_done = 0;
 
@@ -27,8 +28,8 @@ struct SourceGroup {
 /// Whether a scene has anything for launched rays to do.
 bool needs_rays(const Scene& scene, const PreparedGeometry& geometry);
 
-/// Whether its rays need the kernels with terrain, lossy air, diffuse rays and delays compiled in.
-bool needs_general_rays(const Scene& scene);
+/// Whether its rays need the kernels with terrain, lossy air, diffuse rays and the like compiled in.
+bool needs_general_rays(const Scene& scene, RayKind kind = kSourceRays);
 
 /// The walls with their diffuse lobes, if the scene has any.
 Walls walls_for_map(const Scene& scene, World& world, Uploads& uploads);

@@ -22,6 +22,7 @@ struct MapWindow {
   Buffer<float> path_gain, error_db;
   Buffer<float> delay_spread_ns;  ///< Empty unless the scene asks for it.
   Buffer<uint8_t> line_of_sight;
+  Buffer<float> expected_gain{}, prediction_error_db{};  ///< Empty unless the scene predicts them.
 };
 
 class MapSink {

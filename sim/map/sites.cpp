@@ -25,7 +25,7 @@ std::vector<Site> sites_of(const Scene& scene) {
 
 const SitePlacer::Band& SitePlacer::band(double frequency_hz) {
   if (!bands_.contains(frequency_hz)) {
-    bands_[frequency_hz] = {uploads_.copy(make_slabs<float>(scene_.materials, frequency_hz)),
+    bands_[frequency_hz] = {uploads_.copy(make_slabs<float>(scene_, frequency_hz)),
                             world_.medium(scene_, frequency_hz, uploads_)};
   }
   return bands_[frequency_hz];
@@ -56,6 +56,7 @@ SiteView SitePlacer::place(const Site& site) {
   view.horizon = uploads_.copy(find_horizon(position));
   view.key = static_cast<uint32_t>(subkey64(scramble64(solver.seed), site.transmitters.front()));
   view.indoors = world_.is_covered(position);
+  view.in_building = view.indoors && world_.is_in_building(scene_, position);
   view.over_roof = solver.over_roof && solver.max_depth > 0 && !view.indoors;
   return view;
 }

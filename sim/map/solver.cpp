@@ -7,6 +7,8 @@
 #include "sim/map/kernel/passes.hpp"
 #include "sim/map/lit_edges.hpp"
 #include "sim/map/round_tracer.hpp"
+#include "sim/physics/buildings.hpp"
+#include "sim/physics/scattering.hpp"
 
 namespace rfsim {
 namespace {
@@ -96,12 +98,13 @@ class MapSolver {
       }
       finish(group, direct, window);
     }
+    if (scene_.prediction == Prediction::expected) expect(group, window);
     report_.rays += group.sources.size() * (launches_rays ? plan_.rays_before(group.rounds_done) : plan_.rays);
     window.rounds = group.rounds_done;
     return window;
   }
 
-  void evaluate_direct_paths(const SourceGroup& group, uint64_t rays, const Buffer<DirectGain>& gains) {
+  void evaluate_direct_paths(SourceGroup& group, uint64_t rays, const Buffer<DirectGain>& gains) {
     const PointPlan points(rays, cells_);
     const Phase phase(backend_, "direct paths");
     const Buffer<uint8_t> in_sight(backend_, gains.size());
@@ -122,7 +125,7 @@ class MapSolver {
     list_size.fill_bytes(0);
     RoofPass pass{.surface = surface_.view(),
                   .sources = group.on_device.data(),
-                  .ridges = world_.ridges(),
+                  .ridges = world_.ridges(scene_),
                   .tolerance = world_.geometry().tolerance(),
                   .sampling = points.smooth_roof,
                   .indoor = indoor_.data(),
@@ -133,6 +136,27 @@ class MapSolver {
     pass.sampling = points.rough_roof;
     pass.listed = true;
     tracer_.run_interruptibly(MapPass{pass}, list_size.at(0));
+    evaluate_streets(group, points.street_points, gains);
+  }
+
+  void evaluate_streets(SourceGroup& group, uint32_t points, const Buffer<DirectGain>& direct) {
+    const StreetMechanisms mechanisms = street_mechanisms(scene_);
+    if (!mechanisms.over_roofs()) return;
+    const Phase phase(backend_, "last streets");
+    Uploads uploads(backend_);
+    group.streets = {backend_, direct.size()};
+    const StreetPass pass{.surface = surface_.view(),
+                          .sources = group.on_device.data(),
+                          .facades = world_.facades(nullptr),
+                          .ridges = world_.ridges(scene_),
+                          .lobes = uploads.copy(make_lobes(scene_.materials)),
+                          .mechanisms = mechanisms,
+                          .points = points,
+                          .indoor = indoor_.data(),
+                          .direct = direct.data(),
+                          .gains = group.streets.data()};
+    tracer_.run_interruptibly(MapPass{pass}, direct.size());
+    backend_.wait();
   }
 
   /// The checks fall at round numbers fixed by the scene, so every run stops at the same one.
@@ -184,8 +208,9 @@ class MapSolver {
                           .direct = direct.data(),
                           .statistics = group.statistics.data(),
                           .slices = group.slices.data(),
-                          .delays = {group.delays[kSourceRays].data(), group.delays[kEdgeRays].data()}};
-    const Buffer<DiffractedCell> smoothed = smooth(tallies, group.slices.size());
+                          .delays = {group.delays[kSourceRays].data(), group.delays[kEdgeRays].data()},
+                          .streets = group.streets.data()};
+    const Buffer<DiffractedCell> smoothed = smooth(tallies, std::max(group.slices.size(), group.streets.size()));
     const FinishPass pass{.tallies = tallies,
                           .smoothed = smoothed.data(),
                           .path_gain = window.path_gain.data(),
@@ -193,6 +218,19 @@ class MapSolver {
                           .delay_spread_ns = window.delay_spread_ns.data(),
                           .line_of_sight = window.line_of_sight.data()};
     world_.run(MapPass{pass}, {direct.size()});
+  }
+
+  void expect(const SourceGroup& group, MapWindow& window) {
+    const Phase phase(backend_, "expected level");
+    window.expected_gain = {backend_, window.path_gain.size()};
+    window.prediction_error_db = {backend_, window.path_gain.size()};
+    const ExpectPass pass{.surface = surface_.view(),
+                          .sources = group.on_device.data(),
+                          .land = world_.surroundings(scene_),
+                          .path_gain = window.path_gain.data(),
+                          .expected_gain = window.expected_gain.data(),
+                          .error_db = window.prediction_error_db.data()};
+    tracer_.run_interruptibly(MapPass{pass}, window.path_gain.size());
   }
 
   /// Empty if there is nothing to smooth, or the cells are too large for it.

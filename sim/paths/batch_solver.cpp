@@ -28,15 +28,18 @@ BatchSolver::BatchSolver(const PathSetup& setup, const Explorer& transmitter, Pa
       paths_(backend_),
       vertices_(backend_) {}
 
-void BatchSolver::solve(std::vector<Target> targets, std::vector<LinkBuilder>& builders, FoundBatch* kept) {
+void BatchSolver::solve(const Placement& source, std::vector<Target> targets, std::vector<LinkBuilder>& builders,
+                        FoundBatch* kept) {
   const Phase phase(backend_, "solve paths");
+  source_ = source;
   targets_ = std::move(targets);
   builders_ = &builders;
   kept_ = kept;
   bytes_ = 0;
   upload_targets();
   find_specular();
-  if (setup_.passes_over_roofs()) run_and_collect<SolveOverRoofPass>(targets_.size(), 0, kMaxKnifeEdges);
+  if (setup_.passes_over_roofs()) run_and_collect<SolveOverRoofPass>(targets_.size(), 0, kMaxRoofBends);
+  find_streets();
   if (setup_.diffracts()) find_direct_edges();
   const bool joins_edges = setup_.diffracts() && setup_.scene().solver.reflection && setup_.view().max_depth > 1;
   if (joins_edges || setup_.scatters()) explore_from_receivers();
@@ -61,16 +64,24 @@ void BatchSolver::upload_targets() {
   backend_.copy_in(device_targets_.data(), targets_.data(), targets_.size() * sizeof(Target));
 }
 
+SolveContext BatchSolver::start_lists(size_t paths, size_t vertices) {
+  return {.scene = setup_.view(),
+          .candidates = candidates_.data(),
+          .targets = device_targets_.data(),
+          .transmitter_chains = transmitter_.chains(),
+          .receiver_chains = receivers_.chains(),
+          .paths = paths_.start(paths),
+          .vertices = vertices_.start(vertices),
+          .source_in_building = source_.in_building};
+}
+
 template <class Pass>
 void BatchSolver::run_and_collect(size_t count, size_t first, size_t points_each) {
-  const SolveContext context{.scene = setup_.view(),
-                             .candidates = candidates_.data(),
-                             .targets = device_targets_.data(),
-                             .transmitter_chains = transmitter_.chains(),
-                             .receiver_chains = receivers_.chains(),
-                             .paths = paths_.start(count),
-                             .vertices = vertices_.start(count * points_each)};
-  setup_.run(Pass{context}, count, first);
+  setup_.run(Pass{start_lists(count, count * points_each)}, count, first);
+  collect();
+}
+
+void BatchSolver::collect() {
   const size_t found = paths_.size();
   if (found == 0) return;
   const Stopwatch clock;
@@ -89,7 +100,8 @@ void BatchSolver::solve_candidates(const Append& append) {
   const size_t count = candidates_.refill(targets_.size() * candidates_each_, append);
   candidates_each_ = std::max(candidates_each_, count / targets_.size());
   bytes_ += count * sizeof(Candidate);
-  const uint32_t depth = setup_.view().max_depth;
+  const bool goes_on = std::is_same_v<Pass, SolveSpecularPass> && setup_.view().walls_are_free;
+  const uint32_t depth = goes_on ? kMaxDepth : setup_.view().max_depth;
   // Any candidate may turn out to be a path.
   const size_t step =
       std::clamp<size_t>(backend_.batch_memory() / 4 / (sizeof(FoundPath) + depth * sizeof(Interaction)), 1, 1 << 20);
@@ -120,8 +132,12 @@ void BatchSolver::find_direct_edges() {
 void BatchSolver::explore_from_receivers() {
   std::vector<Vec3d> positions;
   positions.reserve(targets_.size());
-  for (const Target& target : targets_) positions.push_back(target.position);
-  rays_ += receivers_.run(positions, receiver_rays_, {}) * positions.size();
+  std::vector<uint8_t> in_building;
+  for (const Target& target : targets_) {
+    positions.push_back(target.position);
+    in_building.push_back(target.in_building ? 1 : 0);
+  }
+  rays_ += receivers_.run(positions, in_building, receiver_rays_, {}) * positions.size();
   bytes_ += receivers_.bytes();
 }
 
@@ -142,6 +158,23 @@ void BatchSolver::find_joined_edges() {
     setup_.run(JoinEdgesPass{setup_.view(), transmitter_.sightings(), seen.sightings, device_targets_.data(), list},
                seen.count);
   });
+}
+
+void BatchSolver::find_streets() {
+  const StreetMechanisms& streets = setup_.view().streets;
+  if (source_.in_building || !(streets.over_roofs() || streets.scatters_twice)) return;
+  const uint32_t roof_draws = std::max(receiver_rays_ / SolveStreetsPass::kDrawsPerRoof, 16U);
+  const uint32_t draws = roof_draws * SolveStreetsPass::kDrawsPerRoof;
+  const size_t most_paths = size_t{draws} + roof_draws + 1;
+  const size_t most_vertices = size_t{2} * draws + (size_t{roof_draws} + 1) * (kMaxRoofBends + 1);
+  const size_t step = std::max<size_t>(backend_.batch_memory() / 4 / (most_paths * sizeof(FoundPath)), 1);
+  const auto key = static_cast<uint32_t>(subkey64(setup_.scene().solver.seed, 1));
+  for (size_t first = 0; first < targets_.size(); first += step) {
+    const size_t count = std::min(step, targets_.size() - first);
+    const SolveContext context = start_lists(count * most_paths, count * most_vertices);
+    setup_.run(SolveStreetsPass{context, draws, key, !source_.covered}, count * draws, first * draws);
+    collect();
+  }
 }
 
 void BatchSolver::find_scattered() {

@@ -12,7 +12,8 @@ class BatchSolver {
 
   /// Finds one kind of path after another. Each kind is evaluated into the targets' builders at once, since what a link
   /// has so far decides which edges are worth trying. `kept`, unless null, gets the paths as found, and the floors.
-  void solve(std::vector<Target> targets, std::vector<LinkBuilder>& builders, FoundBatch* kept);
+  void solve(const Placement& source, std::vector<Target> targets, std::vector<LinkBuilder>& builders,
+             FoundBatch* kept);
 
   /// What the last batch needed, here and on the back end.
   [[nodiscard]] size_t bytes() const { return bytes_; }
@@ -27,12 +28,16 @@ class BatchSolver {
   void find_mirrored_edges();
   void find_joined_edges();
   void find_scattered();
+  void find_streets();
   /// Raises each target's floor to match the paths found so far, and uploads the targets.
   void upload_targets();
   template <class Pass, class Append>
   void solve_candidates(const Append& append);
   template <class Pass>
   void run_and_collect(size_t count, size_t first, size_t points_each);
+  SolveContext start_lists(size_t paths, size_t vertices);
+  /// Evaluates the paths in the lists, and adds them to their links.
+  void collect();
 
   const PathSetup& setup_;
   Processor& backend_;
@@ -40,6 +45,7 @@ class BatchSolver {
   PathEvaluator& evaluator_;
   Explorer receivers_;
   uint32_t receiver_rays_;
+  Placement source_{};
   std::vector<Target> targets_;
   std::vector<LinkBuilder>* builders_ = nullptr;
   FoundBatch* kept_ = nullptr;

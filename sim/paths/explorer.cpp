@@ -23,11 +23,13 @@ Explorer::Explorer(const PathSetup& setup, const Explorer* transmitter)
       direct_(backend_),
       direct_edge_arrays_(backend_) {}
 
-uint64_t Explorer::run(const std::vector<Vec3d>& sources, uint64_t rays, const std::function<void(double)>& progress) {
+uint64_t Explorer::run(const std::vector<Vec3d>& sources, const std::vector<uint8_t>& in_building, uint64_t rays,
+                       const std::function<void(double)>& progress) {
   const Phase phase(backend_, "discover");
   const auto count = static_cast<uint32_t>(sources.size());
   ensure_size(backend_, sources_, count);
   backend_.copy_in(sources_.data(), sources.data(), count * sizeof(Vec3d));
+  in_building_ = {backend_, in_building};
   size_ = bytes_ = 0;
   cut_short_ = false;
   const bool anything = setup_.view().surface_windows != nullptr || setup_.diffracts() || setup_.scatters();
@@ -51,6 +53,7 @@ uint64_t Explorer::discover(uint32_t sources, uint64_t rays, const std::function
                     .edge_depths = transmitter_ == nullptr ? nullptr : transmitter_->edge_depths_.data(),
                     .rough_patch_of = view.patch_of,
                     .sources = sources_.data(),
+                    .in_building = in_building_.data(),
                     .from_receivers = transmitter_ != nullptr,
                     .filter = {filter_.data(), slots - 1}};
 

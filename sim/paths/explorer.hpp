@@ -17,7 +17,8 @@ class Explorer {
   explicit Explorer(const PathSetup& setup, const Explorer* transmitter = nullptr);
 
   /// Launches `rays` from each source, and returns how many each launched. `progress` takes the share done.
-  uint64_t run(const std::vector<Vec3d>& sources, uint64_t rays, const std::function<void(double)>& progress);
+  uint64_t run(const std::vector<Vec3d>& sources, const std::vector<uint8_t>& in_building, uint64_t rays,
+               const std::function<void(double)>& progress);
 
   [[nodiscard]] bool was_cut_short() const { return cut_short_; }
   [[nodiscard]] const Chain* chains() const { return chains_.data(); }
@@ -50,6 +51,7 @@ class Explorer {
   Processor& backend_;
   const Explorer* transmitter_;
   Buffer<Vec3d> sources_;
+  Buffer<uint8_t> in_building_;
   Buffer<uint64_t> keys_, values_, order_, filter_, counter_;
   Buffer<uint8_t> edge_depths_;
   Buffer<Chain> chains_;

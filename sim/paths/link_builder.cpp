@@ -81,8 +81,14 @@ void LinkBuilder::thin_scattering(uint32_t most) {
   }
 }
 
-double LinkBuilder::finish(uint32_t most, Link& link) {
-  const double over_limit = drop_weak_diffraction(most, sort_and_sum());
+double LinkBuilder::finish(const SolverSettings& solver, Link& link) {
+  const uint32_t most = solver.paths_per_link;
+  const double total = sort_and_sum(), over_limit = drop_weak_diffraction(most, total);
+  // Free walls give very many paths that matter only where there is no other.
+  for (Entry* entry : entries_of(PathKind::specular)) {
+    if (entry->path.interaction_count > solver.max_depth && entry->power < kFaintestDiffraction * total)
+      entry->power = 0;
+  }
   thin_scattering(most);
   link.line_of_sight = !entries_.empty() && entries_.front().path.interaction_count == 0;
   std::erase_if(entries_, [](const Entry& entry) { return entry.power == 0; });

@@ -21,9 +21,9 @@ class LinkBuilder {
   /// Between single elements. It depends on which paths have been added, but not on their order.
   double sort_and_sum();
 
-  /// Keeps at most `most` diffracted paths, and as many scattered ones. Returns the share of the link's power that
-  /// went with the diffracted paths over that limit.
-  double finish(uint32_t most, Link& link);
+  /// Keeps at most `paths_per_link` diffracted paths, and as many scattered ones. Returns the share of the link's power
+  /// that went with the diffracted paths over that limit.
+  double finish(const SolverSettings& solver, Link& link);
 
   [[nodiscard]] size_t bytes() const {
     return entries_.size() * sizeof(Entry) + interactions_.size() * sizeof(Interaction);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "geometry/parallel.hpp"
+#include "sim/paths/expected_links.hpp"
 
 namespace rfsim {
 
@@ -28,7 +29,7 @@ void LinkTable::store(const FoundBatch& batch, uint32_t transmitter_ports, std::
     const size_t index = batch.transmitter * paths_->receivers + batch.targets[target].receiver;
     Link& link = paths_->links[index];
     link.transmitter_ports = transmitter_ports;
-    lost_[index] = builders[target].finish(scene_.solver.paths_per_link, link);
+    lost_[index] = builders[target].finish(scene_.solver, link);
     for (Interaction& vertex : link.interactions) {
       if (vertex.face != kNone) vertex.face = world_.geometry().input_of[vertex.face];
     }
@@ -37,6 +38,7 @@ void LinkTable::store(const FoundBatch& batch, uint32_t transmitter_ports, std::
 }
 
 void LinkTable::hand_over(Results& results) const {
+  expect_links(scene_, world_, *paths_);
   results.paths = paths_;
   if (const auto capped = std::ranges::count_if(lost_, [](double share) { return share > 0; }); capped > 0) {
     const std::string wording = fmt::format(

@@ -51,7 +51,8 @@ Vec3d drop_point(const Scene& scene, const PreparedGeometry& geometry, double u,
 
 }  // namespace
 
-Placement place_device(const Device& device, const PreparedGeometry& geometry, const BvhView& bvh) {
+Placement place_device(const Device& device, const PreparedGeometry& geometry, const BvhView& bvh,
+                       const FacadeView& facades) {
   // Clear of that, and still small beside a wavelength.
   constexpr double kStandOffM = 1e-3;
   const float tolerance = geometry.tolerance();
@@ -70,6 +71,8 @@ Placement place_device(const Device& device, const PreparedGeometry& geometry, c
   }
   placement.position = placement.position + tie_breaking_shift(device.position);
   placement.covered = covered(placement.position);
+  placement.in_building = placement.covered && facades.slabs != nullptr &&
+                          facades.encloses(BvhTracer<>{bvh}, placement.position.as<float>());
   return placement;
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "sim/paths/link_table.hpp"
+#include "sim/physics/buildings.hpp"
 #include "sim/physics/material.hpp"
 
 namespace rfsim {
@@ -18,7 +19,8 @@ void check_same_search(const Scene& found_in, const Scene& scene) {
     return std::ranges::equal(a, b, {}, &Device::position, &Device::position);
   };
   const auto search = [](const SolverSettings& s) {
-    return std::tie(s.max_depth, s.reflection, s.transmission, s.scattering, s.diffraction, s.over_roof);
+    return std::tuple(s.max_depth, s.walls_are_free(), s.reflection, s.transmission, s.scattering, s.diffraction,
+                      s.over_roof);
   };
   const auto refuse = [](const char* change) {
     throw InputError(fmt::format("these paths were found {}; find them again", change));
@@ -27,10 +29,21 @@ void check_same_search(const Scene& found_in, const Scene& scene) {
   if (!same_places(scene.transmitters, found_in.transmitters)) refuse("for transmitters at other positions");
   if (!same_places(scene.receivers, found_in.receivers)) refuse("for receivers at other positions");
   if (search(scene.solver) != search(found_in.solver)) refuse("with another solver.max_depth or other mechanisms");
+  const auto same_model = [&](const Material& was, const Material& is) {
+    return is_facade(was, found_in.buildings) == is_facade(is, scene.buildings);
+  };
+  if (!std::ranges::equal(found_in.materials, scene.materials, same_model) &&
+      (has_facades(found_in) || has_facades(scene)))
+    refuse("with another buildings.model");
+  const auto k_of = [](const Scene& of) { return of.earth && of.terrain ? of.earth->k : 0; };
+  if (k_of(scene) != k_of(found_in)) refuse("on another earth");
 }
 
-bool is_opaque(const Material& material, double frequency_hz) {
-  const Slab<float> slab = make_slabs<float>({material}, frequency_hz).front();
+bool is_opaque(const Material& material, const Buildings& buildings, double frequency_hz) {
+  Scene alone;
+  alone.materials = {material};
+  alone.buildings = buildings;
+  const Slab<float> slab = make_slabs<float>(alone, frequency_hz).front();
   return norm(slab_response(slab, 1.F).transmission.te) == 0;
 }
 
@@ -55,9 +68,12 @@ void warn_of_unfound_paths(const Scene& found_in, const Scene& scene, const Worl
           fmt::format("material {} was {} when the paths were found, so those that {} are missing; find them again",
                       in_quotes(is.name), state, lack));
     };
-    const auto opens = [&](const auto& hz) { return is_opaque(was, hz.first) && !is_opaque(is, hz.second); };
+    const auto opens = [&](const auto& hz) {
+      return is_opaque(was, found_in.buildings, hz.first) && !is_opaque(is, scene.buildings, hz.second);
+    };
     if (scene.solver.transmission && std::ranges::any_of(retunings, opens)) warn("opaque", "reflect behind it");
-    if (scene.solver.scattering && was.scattering == 0 && is.scattering > 0) warn("smooth", "it scatters");
+    if (scene.solver.scattering && !is_rough(was, found_in.buildings) && is_rough(is, scene.buildings))
+      warn("smooth", "it scatters");
   }
   if (!scene.solver.diffraction || links_missing_edges == 0) return;
   warnings.add(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/physics/buildings.hpp"
 #include "sim/physics/material.hpp"
 
 namespace rfsim {
@@ -31,14 +32,17 @@ PathSetup::PathSetup(const Scene& scene, World& world)
   view_.exact = world.exact();
   view_.max_depth = settings.max_depth;
   view_.transmission = settings.transmission;
+  view_.walls_are_free = world.walls(settings).are_free;
+  view_.has_facades = has_facades(scene);
+  view_.streets = street_mechanisms(scene);
   if (settings.max_depth == 0 || geometry.triangles.empty()) return;
 
   view_.extent_m = std::max(length(geometry.bounds.min), length(geometry.bounds.max));
   if (settings.reflection)
     view_.surface_windows = lasting_.copy(group_windows(geometry, geometry.surface_of, geometry.surfaces.size()));
   if (settings.diffraction) view_.edges = world.edges();
-  if (settings.over_roof) view_.ridges = world.ridges();
-  const auto rough = [&](uint32_t material) { return scene.materials[material].scattering > 0; };
+  if (settings.over_roof) view_.ridges = world.ridges(scene);
+  const auto rough = [&](uint32_t material) { return is_rough(scene.materials[material], scene.buildings); };
   if (settings.scattering && std::ranges::any_of(geometry.materials_in_use, rough)) add_rough_patches();
 }
 
@@ -55,7 +59,8 @@ void PathSetup::add_rough_patches() {
 void PathSetup::tune(double frequency_hz) {
   tuned_ = Uploads(world_.backend());
   view_.wavenumber = 2 * kPi<double> * frequency_hz / kSpeedOfLight;
-  ray_slabs_ = tuned_.copy(make_slabs<float>(scene_.materials, frequency_hz));
+  ray_slabs_ = tuned_.copy(make_slabs<float>(scene_, frequency_hz));
+  view_.facades = world_.facades(ray_slabs_);
 }
 
 }  // namespace rfsim

@@ -21,7 +21,7 @@ class PathSetup {
   // Whether a mechanism is switched on and has something to act on.
   [[nodiscard]] bool diffracts() const { return view_.edges.count > 0; }
   [[nodiscard]] bool scatters() const { return view_.patch_windows != nullptr; }
-  [[nodiscard]] bool passes_over_roofs() const { return view_.ridges.bvh.nodes != nullptr; }
+  [[nodiscard]] bool passes_over_roofs() const { return !view_.ridges.empty(); }
 
   template <class Pass>
   void run(const Pass& pass, uint64_t count, uint64_t first = 0) const {

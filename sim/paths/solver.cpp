@@ -9,6 +9,7 @@
 #include "sim/paths/link_table.hpp"
 #include "sim/paths/neighbours.hpp"
 #include "sim/paths/placement.hpp"
+#include "sim/physics/material.hpp"
 
 namespace rfsim {
 namespace {
@@ -50,7 +51,9 @@ class PathSolver {
   void place_receivers() {
     const BvhView bvh = world_.host_bvh().view();
     placements_.resize(scene_.receivers.size());
-    const auto place = [&](size_t i) { placements_[i] = place_device(scene_.receivers[i], world_.geometry(), bvh); };
+    const auto place = [&](size_t i) {
+      placements_[i] = place_device(scene_.receivers[i], world_.geometry(), bvh, world_.host_facades(any_slabs_));
+    };
     world_.backend().with_threads([&] { parallel_each(placements_.size(), place, 64); });
     std::vector<Vec3d> positions;
     positions.reserve(placements_.size());
@@ -68,7 +71,6 @@ class PathSolver {
 
   /// Receivers in spatial order, but for those that are at the transmitter.
   std::vector<uint32_t> receivers_of(uint32_t index) {
-    constexpr double kSamePlaceM = 1e-3;
     const Transmitter& transmitter = scene_.transmitters[index];
     std::vector<uint32_t> apart, coincident;
     for (const uint32_t receiver : order_) {
@@ -87,7 +89,8 @@ class PathSolver {
 
   void solve_transmitter(uint32_t index) {
     const Transmitter& transmitter = scene_.transmitters[index];
-    const Placement source = place_device(transmitter, world_.geometry(), world_.host_bvh().view());
+    const Placement source =
+        place_device(transmitter, world_.geometry(), world_.host_bvh().view(), world_.host_facades(any_slabs_));
     const std::vector<uint32_t> receivers = receivers_of(index);
     const bool explores_from_receivers = setup_.diffracts() || setup_.scatters();
     const auto rays = static_cast<double>(scene_.solver.rays);
@@ -101,8 +104,8 @@ class PathSolver {
     setup_.tune(transmitter.frequency_hz);
     evaluator_.set_media(scene_, transmitter);
     evaluator_.set_transmitter(transmitter, source.position);
-    const uint64_t launched =
-        explorer_.run({source.position}, scene_.solver.rays, [&](double done) { report(done * exploring_share); });
+    const uint64_t launched = explorer_.run({source.position}, {source.in_building}, scene_.solver.rays,
+                                            [&](double done) { report(done * exploring_share); });
     results_.rays += launched;
     if (explorer_.was_cut_short()) {
       results_.warnings.add(
@@ -133,12 +136,13 @@ class PathSolver {
     std::vector<Target> targets;
     for (size_t i = 0; i < count; ++i) {
       const Placement& place = placements_[receivers[i]];
-      targets.push_back({place.position, setup_.passes_over_roofs() && !source.covered && !place.covered, 0});
+      targets.push_back(
+          {place.position, setup_.passes_over_roofs() && !source.covered && !place.covered, 0, place.in_building});
       batch.targets.push_back({receivers[i], place.position});
     }
     evaluator_.set_receivers(scene_.receivers, batch.targets);
     std::vector<LinkBuilder> builders(count);
-    batches_.solve(std::move(targets), builders, table_ == nullptr ? &batch : nullptr);
+    batches_.solve(source, std::move(targets), builders, table_ == nullptr ? &batch : nullptr);
     if (table_ != nullptr) {
       table_->store(batch, evaluator_.transmitter().antenna.ports, builders);
     } else {
@@ -154,6 +158,8 @@ class PathSolver {
   Explorer explorer_;
   PathEvaluator evaluator_;
   BatchSolver batches_;
+  /// Which materials are facades does not depend on the frequency.
+  std::vector<Slab<float>> any_slabs_ = make_slabs<float>(scene_, scene_.transmitters.front().frequency_hz);
   std::vector<Placement> placements_;
   std::vector<uint32_t> order_;
   LinkTable* table_ = nullptr;

@@ -6,10 +6,12 @@
 #include <cmath>
 #include <numbers>
 
+#include "sim/physics/buildings.hpp"
+
 namespace rfsim {
 namespace {
 
-/// ITU-R P.2040-3 Table 3, for equations (57) and (58): permittivity a f^b and conductivity c f^d, f in GHz.
+/// ITU-R P.2040-4 Table 3: permittivity a f^b and conductivity c f^d, f in GHz. Where ranges overlap, the first holds.
 struct ItuRow {
   const char* name;
   double a, b, c, d;
@@ -19,21 +21,42 @@ struct ItuRow {
 constexpr ItuRow kItuTable[] = {
     {"vacuum", 1, 0, 0, 0, 0.001, 100},
     {"concrete", 5.24, 0, 0.0462, 0.7822, 1, 100},
+    {"concrete", 5.17, 0, 0.0145, 1.09, 110, 330},
     {"brick", 3.91, 0, 0.0238, 0.16, 1, 40},
+    {"brick", 4.15, 0, 0.0006, 1.5712, 110, 330},
     {"plasterboard", 2.73, 0, 0.0085, 0.9395, 1, 100},
+    {"plasterboard", 2.56, 0, 0.0001, 1.7799, 110, 330},
+    {"plasterboard", 2.65, 0, 0.0002, 1.598, 100, 400},
     {"wood", 1.99, 0, 0.0047, 1.0718, 0.001, 100},
+    {"wood", 1.82, 0, 0.0040, 1.0761, 110, 330},
+    {"wood", 2.1183, 0, 0.0055, 1.1113, 100, 400},
     {"glass", 6.31, 0, 0.0036, 1.3394, 0.1, 100},
     {"glass", 5.79, 0, 0.0004, 1.658, 220, 450},
+    {"glass", 6.5767, 0, 0.0012, 1.4697, 100, 400},
     {"ceiling_board", 1.48, 0, 0.0011, 1.0750, 1, 100},
     {"ceiling_board", 1.52, 0, 0.0029, 1.029, 220, 450},
+    {"ceiling_board", 1.2567, 0, 0.00013, 1.454, 100, 400},
     {"chipboard", 2.58, 0, 0.0217, 0.7800, 1, 100},
+    {"chipboard", 2.16, 0, 0.0023, 1.359, 100, 200},
     {"plywood", 2.71, 0, 0.33, 0, 1, 40},
+    {"plywood", 1.94, 0, 0.0067, 0.9982, 110, 330},
+    {"plywood", 2.17, 0, 0.0063, 1.045, 100, 400},
     {"marble", 7.074, 0, 0.0055, 0.9262, 1, 60},
+    {"marble", 7.94, 0, 0.0001, 1.7330, 110, 330},
+    {"marble", 8.62, 0, 0.0027, 1.15, 100, 400},
     {"floorboard", 3.66, 0, 0.0044, 1.3515, 50, 100},
+    {"floorboard", 5.27, 0, 2.22e-17, 7.3413, 220, 300},
+    {"floorboard", 5.27, 0, 0.0003, 2.0298, 300, 400},
+    {"floorboard", 5.27, 0, 49.8726, 0, 400, 450},
+    {"floorboard", 3.1575, 0, 0.001675, 1.32775, 100, 400},
     {"metal", 1, 0, 1e7, 0, 1, 100},
     {"very_dry_ground", 3, 0, 0.00015, 2.52, 1, 10},
     {"medium_dry_ground", 15, -0.1, 0.035, 1.63, 1, 10},
     {"wet_ground", 30, -0.4, 0.15, 1.30, 1, 10},
+    {"clear_acrylic", 2.58, 0, 0.0001, 1.6524, 110, 330},
+    {"vinyl_tile", 3.62, 0, 0.0051, 0.8422, 1, 40},
+    {"carpet_tile", 2.08, 0, 0.0009, 0.82, 1, 40},
+    {"asphalt_concrete", 4.83, 0, 0.0108, 1.3969, 1, 40},
 };
 
 /// How far a frequency lies outside a row's range, as a ratio; 1 inside it.
@@ -89,23 +112,25 @@ std::complex<double> relative_permittivity(const Material& material, double freq
 }
 
 template <class Real>
-std::vector<Slab<Real>> make_slabs(const std::vector<Material>& materials, double frequency_hz) {
+std::vector<Slab<Real>> make_slabs(const Scene& scene, double frequency_hz) {
   const double wavenumber = 2 * std::numbers::pi * frequency_hz / kSpeedOfLight;
   std::vector<Slab<Real>> slabs;
-  for (const Material& material : materials) {
+  for (const Material& material : scene.materials) {
     const std::complex<double> permittivity = relative_permittivity(material, frequency_hz);
     // Far beyond any metal, and still safe to square in single precision.
     const double loss = std::max(permittivity.imag(), -1e15);
-    const double thickness = std::isinf(material.thickness_m) ? kHalfSpace : material.thickness_m * wavenumber;
+    double thickness = std::isinf(material.thickness_m) ? kHalfSpace : material.thickness_m * wavenumber;
+    if (is_facade(material, scene.buildings))
+      thickness = kHalfSpace - facade_loss_db(scene.buildings.entry, frequency_hz);
     slabs.push_back({{static_cast<Real>(permittivity.real()), static_cast<Real>(loss)},
                      static_cast<Real>(thickness),
-                     static_cast<Real>(material.scattering)});
+                     static_cast<Real>(roughness_of(material, scene.buildings, frequency_hz))});
   }
   return slabs;
 }
 
-template std::vector<Slab<float>> make_slabs(const std::vector<Material>&, double);
-template std::vector<Slab<double>> make_slabs(const std::vector<Material>&, double);
+template std::vector<Slab<float>> make_slabs(const Scene&, double);
+template std::vector<Slab<double>> make_slabs(const Scene&, double);
 
 std::optional<std::string> range_warning(const Material& material, double frequency_hz) {
   if (material.permittivity && material.conductivity) return std::nullopt;

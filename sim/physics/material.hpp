@@ -3,13 +3,13 @@
 #include <vector>
 
 #include "rfsim/error.hpp"
-#include "rfsim/material.hpp"
+#include "rfsim/scene.hpp"
 #include "sim/kernel/slab.hpp"
 
 namespace rfsim {
 
 /// Every material as kernels use it at one frequency. For float and double.
 template <class Real>
-std::vector<Slab<Real>> make_slabs(const std::vector<Material>& materials, double frequency_hz);
+std::vector<Slab<Real>> make_slabs(const Scene& scene, double frequency_hz);
 
 }  // namespace rfsim

@@ -191,6 +191,10 @@ double woodland_db_per_m(double frequency_hz) {
   return 0.19 * std::pow(frequency_hz / 1e9, 0.7);
 }
 
+double woodland_most_db(double frequency_hz) {
+  return 1.15 * std::pow(frequency_hz / 1e6, 0.43);
+}
+
 std::vector<float> vegetation_losses(const Vegetation& vegetation) {
   std::vector<float> losses;
   if (!vegetation.mesh) return losses;

@@ -16,6 +16,9 @@ double rain_db_per_km(double rain_mm_h, double frequency_hz);
 /// A power law through the woodland measurements of ITU-R P.833-9 Table 1, which span 0.1 to 2.1 GHz.
 double woodland_db_per_m(double frequency_hz);
 
+/// The most that woodland costs: ITU-R P.833 equation (2), with its fit to the measurements near Mulhouse.
+double woodland_most_db(double frequency_hz);
+
 /// The table for MediumView::vegetation_db_per_m; empty without vegetation.
 std::vector<float> vegetation_losses(const Vegetation& vegetation);
 

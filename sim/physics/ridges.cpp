@@ -25,10 +25,11 @@ bool is_gentle_crest(const PreparedGeometry& geometry, uint32_t triangle, int si
 
 }  // namespace
 
-Bvh build_ridges(const PreparedGeometry& geometry, const EdgeSet& edges) {
+Bvh build_ridges(const PreparedGeometry& geometry, const EdgeSet& edges, const Terrain* rounded) {
   std::vector<Vec3d> ends;
   std::vector<TriangleCorners> ridges;
   const auto add = [&](Vec3d a, Vec3d b) {
+    if (lies_on_terrain(rounded, geometry, a, b)) return;
     const auto first = static_cast<uint32_t>(ends.size());
     ends.insert(ends.end(), {a, b});
     ridges.push_back({first, first + 1, first + 1});

@@ -6,6 +6,7 @@
 namespace rfsim {
 
 /// The tree of a RidgeView: the wedges with open air above them, and the crests of terrain, however gentle.
-Bvh build_ridges(const PreparedGeometry& geometry, const EdgeSet& edges);
+/// Those of a `rounded` terrain are left out.
+Bvh build_ridges(const PreparedGeometry& geometry, const EdgeSet& edges, const Terrain* rounded = nullptr);
 
 }  // namespace rfsim

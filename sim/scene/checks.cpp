@@ -108,6 +108,8 @@ void check_materials(const Scene& scene) {
     check("scattering", material.scattering, ranges::kScattering);
     check("cross_polarization", material.cross_polarization, ranges::kCrossPolarization);
     check("lobe_exponent", std::max(material.lobe_exponent, 0), ranges::kLobeExponent);
+    check("back_exponent", std::max(material.back_exponent, 0), ranges::kLobeExponent);
+    check("forward_share", material.forward_share, ranges::kForwardShare);
   }
   for (const auto& loss : scene.vegetation.loss_db_per_m)
     PartCheck("vegetation")("loss", loss, ranges::kVegetationLoss);
@@ -136,11 +138,25 @@ void check_atmosphere(const Atmosphere& air) {
   check("clutter_loss", air.clutter_db_per_m, ranges::kClutterLoss);
 }
 
+void check_land(const Scene& scene) {
+  if (scene.earth) PartCheck("earth")("k", scene.earth->k, ranges::kEarthFactor);
+  if (!scene.land_cover) return;
+  const Terrain& cover = *scene.land_cover;
+  const PartCheck check("land_cover");
+  if (std::min(cover.columns, cover.rows) < 2 || cover.heights.size() != size_t{cover.columns} * cover.rows)
+    check.fail("heights", "there must be one for each of at least 2 x 2 posts");
+  check("cell", std::min(cover.dx, cover.dy), ranges::kExtent);
+  for (const double height : cover.heights) check("heights", height, ranges::kCoverHeight);
+}
+
 void check_requests(const Scene& scene) {
   const PartCheck check_network("network");
   check_network("noise_figure", scene.network.noise_figure_db, ranges::kNoiseFigure);
   check_network("load", scene.network.load, ranges::kLoad);
   check_network("subcarrier_spacing", scene.network.subcarrier_spacing_hz, ranges::kSubcarrierSpacing);
+  check_network("location_probability", scene.network.location_probability, ranges::kLocationProbability);
+  if (scene.prediction == Prediction::traced && scene.network.location_probability != 0.5)
+    check_network.fail("location_probability", "this needs 'prediction: expected', which has a spread to take it from");
   if (const auto& map = scene.map) {
     const PartCheck check("map");
     check("corner", Vec3d{map->corner_x, map->corner_y, 0}, ranges::kPlace);
@@ -201,6 +217,7 @@ void check_scene(const Scene& scene) {
   check_materials(scene);
   check_solver(scene.solver, scene.launch);
   check_atmosphere(scene.atmosphere);
+  check_land(scene);
   check_requests(scene);
 }
 

@@ -26,6 +26,7 @@ inline constexpr Range kChannelSpacing{Unit::hertz, 100, 1e10};
 inline constexpr CountRange kChannelPaths{1, 1 << 20};
 inline constexpr Range kNoiseFigure{Unit::decibels, 0, 100};
 inline constexpr Range kLoad{Unit::none, 0, 1};
+inline constexpr Range kLocationProbability{Unit::none, 0.001, 0.999};
 inline constexpr Range kSubcarrierSpacing{Unit::hertz, 1e3, 1e8};
 
 // The medium.
@@ -35,6 +36,8 @@ inline constexpr Range kWaterVapour{Unit::grams_per_cubic_metre, 0, 100};
 inline constexpr Range kRain{Unit::mm_per_hour, 0, 500};
 inline constexpr Range kClutterLoss{Unit::db_per_metre, 0, 1};
 inline constexpr Range kVegetationLoss{Unit::db_per_metre, 0, 100};
+inline constexpr Range kEarthFactor{Unit::none, 0.1, INFINITY};
+inline constexpr Range kCoverHeight{Unit::metres, 0, 200};
 
 // Materials.
 inline constexpr Range kPermittivity{Unit::none, 1, 1e6};
@@ -43,6 +46,7 @@ inline constexpr Range kThickness{Unit::metres, 1e-9, INFINITY};
 inline constexpr Range kScattering{Unit::none, 0, 1};
 inline constexpr Range kCrossPolarization{Unit::none, 0, 1};
 inline constexpr CountRange kLobeExponent{1, 100};
+inline constexpr Range kForwardShare{Unit::none, 0, 1};
 
 // Antennas.
 inline constexpr Range kAntennaGain{Unit::dbi, -50, 80};

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/physics/buildings.hpp"
+#include "sim/physics/town.hpp"
+
 namespace rfsim {
 namespace {
 
@@ -14,6 +17,20 @@ bool lies_on_a_wall(World& world, Vec3d point) {
     return world.closest({point.as<float>() - axis * near, axis, 2 * near}).found();
   };
   return crosses({1, 0, 0}) || crosses({0, 1, 0}) || crosses({0, 0, 1});
+}
+
+void warn_of_expectation(const Scene& scene, World& world, const std::set<double>& frequencies, Warnings& warnings) {
+  constexpr double kLowestCheckedHz = 0.4e9, kHighestCheckedHz = 6e9;
+  if (*frequencies.begin() < kLowestCheckedHz || *frequencies.rbegin() > kHighestCheckedHz) {
+    warnings.add(
+        "expected_level_unchecked", {},
+        "the expected level is not known to hold below 0.4 GHz or above 6 GHz; compare it with 'prediction: traced'");
+  }
+  if (scene.terrain || world.geometry().triangles.empty() || flat_ground_level(world.geometry())) return;
+  warnings.add(
+      "ground_unknown", {},
+      fmt::format("the scene has neither a terrain nor a flat ground, so the expected level {}",
+                  has_facades(scene) ? "takes heights from the geometry's lowest point" : "is the traced one"));
 }
 
 }  // namespace
@@ -46,6 +63,7 @@ Warnings scene_warnings(const Scene& scene, World& world) {
                                       : "is inside a building or under a roof");
     }
   }
+  if (scene.prediction == Prediction::expected) warn_of_expectation(scene, world, frequencies, warnings);
   return warnings;
 }
 

@@ -110,6 +110,16 @@ TEST(OverRoof, CrowdedProfilesStayBoundedReciprocalAndTheSameInSinglePrecision) 
   }
 }
 
+TEST(OverRoof, ClustersFarUnderTheStringChangeNothing) {
+  // A steeple with its eaves, as a wave of 3.5 GHz meets it.
+  const Screens steeple{{197.39, 29.99}, {197.44, 30}, {197.49, 29.9}};
+  Screens with_eaves = steeple;
+  for (const double run : {197.59, 197.65, 197.73, 197.84, 198.07})
+    with_eaves.push_back({run, -1 - 0.01 * square(run - 197)});
+  EXPECT_NEAR(amplitude_db(over_screens<float>(with_eaves, 600, -25).factor),
+              amplitude_db(over_screens(steeple, 600, -25).factor), 0.01);
+}
+
 TEST(OverRoof, RoofEdgesAndGentleCrestsAreRidgesButFlatGroundAndCornersAreNot) {
   Mesh mesh;
   mesh.add_quad({-500, -500, 0}, {500, -500, 0}, {500, 500, 0}, {-500, 500, 0}, 0);

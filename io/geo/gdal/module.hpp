@@ -73,7 +73,7 @@ class GdalImplementation final : public Gdal {
   void to_geographic(std::vector<Vec3d>& points, const std::string& crs, const Location& where) const override;
   [[nodiscard]] RasterOutline raster_outline(const std::filesystem::path& file, const std::string& crs) const override;
   std::string sample_raster(const std::filesystem::path& file, const std::string& crs, const std::string& grid_crs,
-                            Terrain& grid) const override;
+                            RasterValues values, Terrain& grid) const override;
   void write_geotiff(const std::filesystem::path& file, const std::string& grid_crs, const MapGrid& grid,
                      const RasterBands& bands) const override;
 };

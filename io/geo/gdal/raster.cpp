@@ -14,7 +14,7 @@ GdalDataset open_raster(const std::filesystem::path& file, const GdalSession& se
   if (!raster || GDALGetRasterCount(raster.get()) == 0) session.fail({file.string()}, "cannot be read as a raster");
   if (GDALGetRasterCount(raster.get()) >= 3 &&
       GDALGetRasterColorInterpretation(GDALGetRasterBand(raster.get(), 1)) == GCI_RedBand) {
-    throw InputError({file.string()}, "this is a colour picture, not a raster of heights");
+    throw InputError({file.string()}, "this is a colour picture, not a raster of heights or classes");
   }
   return raster;
 }
@@ -66,12 +66,13 @@ RasterOutline GdalImplementation::raster_outline(const std::filesystem::path& fi
 }
 
 std::string GdalImplementation::sample_raster(const std::filesystem::path& file, const std::string& crs,
-                                              const std::string& grid_crs, Terrain& grid) const {
+                                              const std::string& grid_crs, RasterValues values, Terrain& grid) const {
   const GdalSession session;
   const Location where{file.string()};
   const GdalDataset raster = open_raster(file, session);
-  std::vector<std::string> arguments{"-of", "MEM", "-ot",      "Float64", "-dstnodata",
-                                     "nan", "-r",  "bilinear", "-et",     "0.001"};
+  std::vector<std::string> arguments{"-of",        "MEM",  "-ot", "Float64",
+                                     "-dstnodata", "nan",  "-r",  values == RasterValues::classes ? "near" : "bilinear",
+                                     "-et",        "0.001"};
   // Each post is the centre of a pixel.
   arguments.emplace_back("-te");
   for (const double edge : {grid.x0 - grid.dx / 2, grid.y0 - grid.dy / 2, grid.x0 + (grid.columns - 0.5) * grid.dx,
@@ -113,6 +114,7 @@ void GdalImplementation::write_geotiff(const std::filesystem::path& file, const 
   double affine[6] = {grid.corner_x, grid.cell_m, 0, grid.corner_y + grid.rows * grid.cell_m, 0, -grid.cell_m};
   GDALSetGeoTransform(raster.get(), affine);
   GDALSetSpatialRef(raster.get(), parse_crs(grid_crs, {}).get());
+  if (!bands.prediction.empty()) GDALSetMetadataItem(raster.get(), "PREDICTION", bands.prediction.c_str(), nullptr);
   const auto band = [&](size_t index) { return GDALGetRasterBand(raster.get(), static_cast<int>(index) + 1); };
   for (size_t i = 0; i < bands.names.size(); ++i) {
     GDALSetDescription(band(i), bands.names[i].c_str());

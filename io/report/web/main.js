@@ -1,4 +1,8 @@
 const QUANTITY_NAMES = { rsrp_dbm: ['RSRP', 'dBm'], power_dbm: ['Received power', 'dBm'], sinr_db: ['SINR', 'dB'] };
+const PREDICTIONS = {
+  traced: "Traced: the sum of the paths' powers.",
+  expected: 'Expected: what a measurement is likely to read.',
+};
 const count = (number) => number.toLocaleString('en');
 
 function fillTable(id, head, rows) {
@@ -46,6 +50,8 @@ function showRun() {
 
 function showCoverage(quantity) {
   const [name, unit] = QUANTITY_NAMES[quantity];
+  const assured = `Levels are those reached at ${Number((100 * summary.location_probability).toPrecision(4))}% of a cell's locations.`;
+  byId('coverage-prediction').textContent = `${PREDICTIONS[summary.prediction]} ${summary.location_probability === 0.5 ? '' : assured}`;
   const parts = Object.entries(summary.coverage).filter(([, part]) => part.cells > 0);
   const curves = parts.map(([where, part]) => [where, part[quantity].cdf]).filter(([, cdf]) => cdf.level.length > 1);
   byId('cdf').replaceChildren(curves.length > 0 ? cdfChart(Object.fromEntries(curves), `${name} (${unit})`) : 'No signal.');
@@ -62,6 +68,7 @@ function showCoverage(quantity) {
 
 function showMeasurements({ scores, calibration }) {
   byId('measurements-section').hidden = false;
+  byId('measurements-prediction').textContent = PREDICTIONS[summary.prediction];
   const fixed = (value) => value?.toFixed(2) ?? '';
   fillTable('scores', ['', 'Bias (dB)', 'RMSE (dB)', 'Correlation'], Object.entries(scores).map(([name, score]) =>
     [name.replaceAll('_', ' '), fixed(score.bias_db), fixed(score.rmse_db), fixed(score.correlation)]));
@@ -80,6 +87,7 @@ function showMeasurements({ scores, calibration }) {
 function showLegend(layer) {
   const swatch = (label, color) =>
     element('span', {}, element('span', { className: 'swatch', style: `background: ${cssColor(color)}` }), label);
+  byId('layer-prediction').textContent = PREDICTIONS[layer.prediction] ?? '';
   if (layer.categories.length > 0) {
     return byId('legend').replaceChildren(...layer.categories.map(({ label, color }) => swatch(label, color)));
   }
@@ -98,7 +106,7 @@ function showLink(receiver) {
   byId('link-title').textContent = `Paths to ${name}`;
   byId('link-note').textContent = paths.length < found ? `The strongest ${paths.length} of ${found} paths; paths.csv has all.` : '';
   byId('profile').replaceChildren(paths.length > 0 ? profileChart(paths) : 'No path reaches this receiver.');
-  fillTable('paths', ['Transmitter', 'Interactions', 'Power (dBm)', 'Delay (ns)'], paths.map((path) =>
+  fillTable('paths', ['Transmitter', 'Interactions', 'Traced power (dBm)', 'Delay (ns)'], paths.map((path) =>
     [data.transmitters[path.tx].name, path.interactions, path.power_dbm.toFixed(1), path.delay_ns.toFixed(1)]));
 }
 

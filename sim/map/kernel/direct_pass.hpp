@@ -67,11 +67,6 @@ class CellTally {
   double sum_ = 0, squares_ = 0;
 };
 
-RF_HD Ray ray_between(Vec3f from, Vec3f to) {
-  const float distance = length(to - from);
-  return {from, distance > 0 ? (to - from) / distance : Vec3f{1, 0, 0}, distance};
-}
-
 /// Whether a cell's centre sees the transmitter. Items are (source, cell).
 struct SightPass {
   MapSurface surface;
@@ -111,10 +106,13 @@ struct DirectPass {
       return ray_between(source.site.position, points.point(surface, cell, key, i));
     };
     const auto use = [&](const Ray& ray, bool blocked) {
+      blocked =
+          blocked || is_below_horizon(source.site.medium.ground, ray.origin, ray.origin + ray.direction * ray.reach);
       visible += blocked ? 0 : 1;
-      tally.add(blocked ? 0
-                        : source.free_space_gain(ray.direction, ray.reach) *
-                              square(medium_amplitude(source.site.medium, ray)));
+      const float kept = blocked ? 0
+                                 : medium_amplitude(source.site.medium, ray) *
+                                       (source.site.in_building ? indoor_amplitude(ray.reach) : 1);
+      tally.add(blocked ? 0 : source.free_space_gain(ray.direction, ray.reach) * square(kept));
     };
     tracer.test_each(points.points(), ray_of, use);
     DirectGain gain{0, 0, static_cast<float>(visible) / static_cast<float>(full.points()), {0, 0}};
@@ -174,7 +172,7 @@ struct RoofPass {
   template <class Tracer>
   RF_HD float gain_at(const Tracer& tracer, const Source& source, Vec3f point, float& excess) const {
     const Ray line = ray_between(source.site.position, point);
-    const bool clear = !tracer.blocked(line);
+    const bool clear = !tracer.blocked(line) && !is_below_horizon(ridges.ground, line.origin, point);
     if (tracer.blocked(ray_to_sky(point, tolerance)) || line.reach < source.site.wavelength_m) {
       return clear ? source.free_space_gain(line.direction, line.reach) *
                          square(medium_amplitude(source.site.medium, line))
@@ -183,7 +181,7 @@ struct RoofPass {
     const RoofPath<float> path = roof_path(ridges, source.site.position, point, clear, source.site.wavenumber());
     excess = max_of(path.length_m - line.reach, 0.F) / kExcessUnitM;
     return source.free_space_gain(path.departure(), path.length_m) * norm(path.factor) *
-           square(medium_amplitude(source.site.medium, path.points, path.bends + 2));
+           square(string_amplitude(source.site.medium, path.points, path.bends + 2));
   }
 };
 

@@ -62,7 +62,8 @@ struct EdgeRayPass {
     ray.focus_m = std::abs(wedge.axis().z) > 0.9999F ? arrival.distance_m : 0;
     ray.depth = lit.depth + 1;
     ray.roulette = point.roulette;
-    ray.may_scatter = false;
+    ray.side = Side::outside;
+    ray.history = History::spent;
     return true;
   }
 

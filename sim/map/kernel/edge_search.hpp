@@ -46,13 +46,13 @@ struct EdgeScoutPass {
 
   RF_HD bool advance(State& ray, Hit hit) const {
     if (!hit.found()) return false;
-    if (ray.depth > 0 && !propose(ray, hit.triangle)) return false;
+    if (ray.depth > 0 && ray.side == Side::outside && !propose(ray, hit.triangle)) return false;
     if (ray.depth + 1 == walls.max_depth) return false;
 
     const Vec3f point = ray.origin + ray.direction * hit.distance;
     const uint32_t wall = ray.depth;
-    const Branch branch = meet_wall<false>(walls, source->site.slabs, hit, false, ray,
-                                           [&](Vec3f from, Vec3f to) { return walls.may_be_hit(from, to); });
+    const Branch branch = meet_wall<false, true>(walls, source->site.slabs, hit, {}, ray,
+                                                 [&](Vec3f from, Vec3f to) { return walls.may_be_hit(from, to); });
     const bool through = branch == Branch::transmission;
     ray.chain = extend_chain(ray.chain, scene.surface_of[hit.triangle], through);
     if (through) {
@@ -63,7 +63,7 @@ struct EdgeScoutPass {
       for (Vec3f& axis : ray.lit.axes) axis = mirrored(axis, normal);
     }
     ray.last_surface = scene.surface_of[hit.triangle];
-    return branch != Branch::none;
+    return branch != Branch::none && ray.side != Side::entered;
   }
 
  private:

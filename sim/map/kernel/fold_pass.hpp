@@ -83,6 +83,7 @@ struct Tallies {
   const RoundStatistics* statistics = nullptr;
   const Slices* slices = nullptr;   ///< Null without rays from edges.
   const DelaySums* delays[2] = {};  ///< Of rays from transmitters and from edges; null if not kept.
+  const Slices* streets = nullptr;  ///< Gains, from StreetPass; null without.
 
   [[nodiscard]] RF_HD double scale(uint64_t item) const {
     return sources[static_cast<uint32_t>(item) / cells].gain_per_term(cell_area_m2);
@@ -94,9 +95,11 @@ struct Tallies {
 
   [[nodiscard]] RF_HD DiffractedCell diffracted(uint64_t item) const {
     DiffractedCell cell{};
-    if (slices == nullptr) return cell;
+    if (slices == nullptr && streets == nullptr) return cell;
+    if (streets != nullptr) cell.slices = streets[item];
     const double factor = scale(item) * kSlices / rounds;
-    for (uint32_t i = 0; i < kSlices; ++i) cell.slices.gain[i] = static_cast<float>(slices[item].gain[i] * factor);
+    for (uint32_t i = 0; i < kSlices && slices != nullptr; ++i)
+      cell.slices.gain[i] += static_cast<float>(slices[item].gain[i] * factor);
     cell.other_gain = static_cast<float>(gain_without_edges(item));
     cell.summarize();
     return cell;

@@ -59,9 +59,10 @@ struct EdgeScene {
     arrival.field = source.emit(ray.direction, ray_key, 1);
     float remaining = arrival.distance_m;
     uint64_t chain = 0;
+    bool inside = source.site.in_building;
     for (uint32_t wall = 0;; ++wall) {
       const bool arriving = wall == lit.depth;
-      if (arriving && static_cast<uint32_t>(chain) != lit.chain_key) return false;
+      if (arriving && (inside || static_cast<uint32_t>(chain) != lit.chain_key)) return false;
       ray.reach = arriving ? length(arrival.point - ray.origin) : remaining;
       if (!(ray.reach > 0)) return false;
       if (arriving) ray.direction = (arrival.point - ray.origin) / ray.reach;
@@ -70,6 +71,10 @@ struct EdgeScene {
       if (hit.found() == arriving) return false;
       arrival.field = arrival.field * medium_amplitude(source.site.medium, {ray.origin, ray.direction, hit.distance});
       if (arriving) break;
+      if (inside) {
+        arrival.field = arrival.field * indoor_amplitude(hit.distance);
+        inside = !wall_of(walls.faces, source.site.slabs, hit.triangle).slab.is_facade();
+      }
       const bool through = (lit.transmissions >> wall & 1) != 0;
       chain = extend_chain(chain, surface_of[hit.triangle], through);
       remaining -= hit.distance;

@@ -4,10 +4,12 @@
 
 #include "sim/map/kernel/edge_pass.hpp"
 #include "sim/map/kernel/edge_search.hpp"
+#include "sim/map/kernel/expect_pass.hpp"
 #include "sim/map/kernel/fold_pass.hpp"
 #include "sim/map/kernel/guide_pass.hpp"
 #include "sim/map/kernel/horizon_pass.hpp"
 #include "sim/map/kernel/smooth_pass.hpp"
+#include "sim/map/kernel/street_pass.hpp"
 
 namespace rfsim {
 
@@ -16,7 +18,7 @@ struct MapPass {
   std::variant<SourceRayPass<false>, SourceRayPass<true>, EdgeRayPass<false>, EdgeRayPass<true>, EdgeScoutPass<false>,
                EdgeScoutPass<true>, EdgeWeightPass, IndoorPass, DirectPass, RoofPass, FoldPass, FinishPass,
                AccuracyPass, TrialStartPass, TrialSumPass, SightPass, HorizonPass, DiffractedPass, JoinCellsPass,
-               SmoothPass, TileWeightPass, KnotPass>
+               SmoothPass, TileWeightPass, KnotPass, StreetPass, ExpectPass>
       kind;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 // Rays from transmitters, and what all rays of a map have in common: they deposit, then meet a wall.
 
+#include "sim/kernel/limits.hpp"
 #include "sim/map/kernel/exact_sums.hpp"
 #include "sim/map/kernel/source.hpp"
 #include "sim/map/kernel/surface.hpp"
@@ -38,13 +39,23 @@ struct Round {
 /// Delays are summed as the path's length beyond the straight line, in this unit.
 inline constexpr float kExcessUnitM = 256;
 
+/// What a ray has been through, as far as that limits what it may still do.
+enum class History : uint8_t {
+  specular,   ///< Only reflections and transmissions.
+  scattered,  ///< One scattering at a facade and nothing else, so that it may scatter at a second.
+  spent,
+};
+
 template <int Fields>
 struct MapRay : RayState<Fields> {
   const Round* round;
   uint32_t place;  ///< Of its lattice point.
   float focus_m;   ///< How far behind the origin the ray's height converges with its neighbours'.
   float length_m;  ///< From the transmitter.
-  bool may_scatter;
+  History history;
+  // Kept only while walls are free.
+  uint8_t reflections;
+  float walls_db;
 };
 
 /// The rounds that one launch works through. They come in bundles that are traced side by side: a warp takes a few
@@ -90,11 +101,12 @@ struct RoundBatch {
     return true;
   }
 
-  /// `General` compiles in terrain, lossy air, diffuse rays and delays, which cost registers even when unused.
+  /// `General` compiles in terrain, lossy air, facades, free walls, diffuse rays and delays, which cost registers even
+  /// when unused.
   template <bool General, int Fields>
   [[nodiscard]] RF_HD Ray next_ray(const MapRay<Fields>& ray) const {
     Ray segment{ray.origin, ray.direction, kFar};
-    if (ray.depth == walls.max_depth && (!General || surface.is_plane())) {
+    if (ray.depth == walls.max_depth && (!General || (surface.is_plane() && !walls.are_free))) {
       segment.reach = surface.reach_to_plane(segment, ray.focus_m);
     }
     return segment;
@@ -107,8 +119,7 @@ struct RoundBatch {
     const auto add = [&](uint32_t cell, float distance, float weight) {
       const Vec3f point = ray.origin + ray.direction * distance;
       float term = power_at(cell, point, distance) * weight;
-      if (General)
-        term *= square(medium_amplitude(ray.round->source->site.medium, {ray.origin, ray.direction, distance}));
+      if (General) term *= square(amplitude_after(ray, distance));
       if (ray.round->tally.trial_cells != nullptr) return ray.round->tally.add(ray.place, cell, term);
       const ExactSums sums = ray.round->sums;
       sums.add(0, cell, term);
@@ -128,25 +139,53 @@ struct RoundBatch {
   /// Sends a ray on from the wall it hit, if there is one and the ray may go on.
   template <bool General, bool Diffuse, int Fields>
   RF_HD bool bounce(MapRay<Fields>& ray, Hit hit) const {
-    if (!hit.found() || ray.depth == walls.max_depth) return false;
+    const bool goes_on = Diffuse && walls.are_free && ray.history == History::specular && ray.depth < kMaxDepth;
+    if (!hit.found() || (ray.depth >= walls.max_depth && !goes_on)) return false;
+    Exits exits;
+    bool at_facade = false;
+    float walls_db = 0;
+    if constexpr (Diffuse) {
+      const Slab<float> slab = wall_of(walls.faces, ray.round->slabs, hit.triangle).slab;
+      at_facade = slab.is_facade();
+      exits.scattering = ray.history == History::specular || (ray.history == History::scattered && at_facade);
+      if (goes_on) walls_db = ray.walls_db + head_on_loss_db(slab);
+      if (ray.depth >= walls.max_depth)
+        exits = {ray.reflections < walls.max_depth && ray.walls_db <= kMostWallsDb, walls_db <= kMostWallsDb, false};
+    }
     if (General) {
-      const float kept = medium_amplitude(ray.round->source->site.medium, {ray.origin, ray.direction, hit.distance});
+      const float kept = amplitude_after(ray, hit.distance);
       for (Field<float>& field : ray.field) field = field * kept;
     }
-    const bool last = ray.depth + 1 == walls.max_depth;
+    const bool last = ray.depth + 1 == walls.max_depth && !goes_on;
     const auto wanted = [&](Vec3f point, Vec3f direction) {
       return (General && !surface.is_plane()) || surface.lies_ahead(point, direction) ||
              (!last && walls.may_be_hit(point, direction));
     };
-    const Branch branch = meet_wall<Diffuse>(walls, ray.round->slabs, hit, ray.may_scatter, ray, wanted);
+    const Branch branch = meet_wall<Diffuse, General>(walls, ray.round->slabs, hit, exits, ray, wanted);
     const float advanced = hit.distance + (branch == Branch::transmission ? static_cast<float>(kOneWallM) : 0);
     ray.focus_m += advanced;
     if (General) ray.length_m += advanced;
-    if (Diffuse && branch == Branch::scattering) {
-      ray.focus_m = 0;
-      ray.may_scatter = false;
-    }
+    if constexpr (Diffuse) remember(branch, at_facade, walls_db, ray);
     return branch != Branch::none;
+  }
+
+ private:
+  template <int Fields>
+  [[nodiscard]] RF_HD static float amplitude_after(const MapRay<Fields>& ray, float distance) {
+    const float kept = medium_amplitude(ray.round->source->site.medium, {ray.origin, ray.direction, distance});
+    return ray.side == Side::outside ? kept : kept * indoor_amplitude(distance);
+  }
+
+  RF_HD void remember(Branch branch, bool at_facade, float walls_db, MapRay<1>& ray) const {
+    if (branch == Branch::transmission) ray.walls_db = walls_db;
+    if (branch == Branch::reflection) ++ray.reflections;
+    const bool scattered_before = ray.history == History::scattered;
+    if (scattered_before) ray.history = History::spent;
+    if (branch != Branch::scattering) return;
+    ray.focus_m = 0;
+    ray.history = at_facade && ray.depth == 1 ? History::scattered : History::spent;
+    if (ray.history == History::scattered) ray.key = scramble(ray.key);  // For another direction the second time.
+    if (scattered_before) ray.depth = walls.max_depth;
   }
 };
 
@@ -161,8 +200,9 @@ struct SourceRayPass {
   RF_HD bool start(const Tracer& /*tracer*/, uint64_t item, State& ray, uint32_t& /*segments*/) const {
     LatticePoint point;
     if (!batch.locate(item, ray, point) || !ray.round->source->launch(point, ray)) return false;
-    ray.focus_m = ray.length_m = 0;
-    ray.may_scatter = true;
+    ray.focus_m = ray.length_m = ray.walls_db = 0;
+    ray.history = History::specular;
+    ray.reflections = 0;
     return batch.walls.may_be_hit(ray.origin, ray.direction);
   }
 

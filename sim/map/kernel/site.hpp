@@ -31,7 +31,8 @@ struct SiteView {
   const float* horizon;  ///< See HorizonPass; null where finding it would cost more than it saves.
   uint32_t key;          ///< Of all its random numbers.
   bool indoors;
-  bool over_roof;  ///< Asked for, and not indoors.
+  bool in_building;  ///< One with facades.
+  bool over_roof;    ///< Asked for, and not indoors.
 
   [[nodiscard]] RF_HD float wavenumber() const { return 2 * kPi<float> / wavelength_m; }
 };

@@ -27,8 +27,7 @@ struct Source {
   /// Friis' path gain at a distance along a direction. It is held constant within a wavelength, so that the
   /// transmitter's own cell has a finite mean.
   [[nodiscard]] RF_HD float free_space_gain(Vec3f direction, float distance_m) const {
-    const Vec3f field = radiated_field(antenna, direction, 0);
-    return dot(field, field) * array_gain(antenna, direction) *
+    return beam_gain(antenna, direction) *
            square(site.wavelength_m / (4 * kPi<float> * max_of(distance_m, site.wavelength_m)));
   }
 
@@ -50,6 +49,7 @@ struct Source {
     ray.roulette = point.roulette;
     ray.key = point.key;
     ray.depth = 0;
+    ray.side = site.in_building ? Side::leaving : Side::outside;
     return true;
   }
 };

@@ -14,8 +14,9 @@ struct Allowance {
 class Arm {
  public:
   /// `from` gives the point and what it lies on. Null `chains` is the device at `device` without mirrors.
-  RF_HD_OUTLINED bool trace(const PathScene& scene, const Chain* chains, uint32_t chain, Vec3d device, Leg from,
-                            Allowance& allowance) {
+  /// An end that is inside a building needs a facade on its leg, unless one leg joins two such ends.
+  RF_HD_OUTLINED bool trace(const PathScene& scene, const Chain* chains, uint32_t chain, Vec3d device,
+                            bool device_inside, Leg from, Allowance& allowance) {
     count_ = 0;
     Leg leg = from;
     LegWalls walls;
@@ -30,8 +31,9 @@ class Arm {
         shape_.outward = leg.direction;
       }
       if (leg.end_surface != kNone && !stop_at_mirror(scene.exact.surfaces[leg.end_surface], leg)) return false;
+      if (leg.end_surface == kNone && device_inside) ++leg.most_facades;
       ++allowance.segments;
-      if (!walls.trace(scene, leg, allowance.crossings)) return false;
+      if (!walls.trace(scene, leg, allowance.crossings) || (leg.most_facades - walls.facades()) % 2 != 0) return false;
       allowance.crossings -= walls.size();
       for (uint32_t i = 0; i < walls.size(); ++i)
         add_vertex(leg, walls[i].distance, InteractionKind::transmission, walls[i].triangle);

@@ -87,6 +87,7 @@ struct DiscoverPass {
   const uint8_t* edge_depths;
   const uint32_t* rough_patch_of;  ///< Null without scattering.
   const Vec3d* sources;
+  const uint8_t* in_building;  ///< By source.
   Lattice lattice{};
   bool from_receivers;
   bool is_retry = false;  ///< Its segments have been counted.
@@ -104,25 +105,39 @@ struct DiscoverPass {
     uint64_t chain = discovery_key::of_source(way.source);
     float power = 1;
     uint32_t segments = 0;
+    Side side = in_building[way.source] != 0 ? Side::leaving : Side::outside;
+    // What lies behind many walls is mostly on straight paths, which need no ray. So only a few go on.
+    constexpr uint32_t kRaysPerDeepRay = 8;
+    const bool goes_on = walls.are_free && !from_receivers && scramble(sample.key) % kRaysPerDeepRay == 0;
+    float walls_db = 0;
     while (walls.may_be_hit(ray.origin, ray.direction)) {
       const Hit hit = tracer.closest(ray);
       ++segments;
       if (!hit.found()) break;
       const Wall<float> wall = wall_of(walls.faces, slabs, hit.triangle);
-      record_sightings(chain, way, hit.triangle, wall.slab.scattering > 0);
+      const bool outside = side == Side::outside;
+      if (outside && way.interactions < walls.max_depth)
+        record_sightings(chain, way, hit.triangle, wall.slab.scattering > 0);
       const uint32_t surface = surface_of[hit.triangle];
       // A receiver's chain has to leave room for an edge or a patch.
-      const bool last = way.interactions + 1 == walls.max_depth;
-      if (walls.reflection && !(last && from_receivers)) record_chain(chain, way, surface);
-      if (last) break;
+      const bool last = way.interactions + 1 >= walls.max_depth;
+      const bool reflects = walls.reflection && outside;
+      if (reflects && !(last && from_receivers)) record_chain(chain, way, surface);
+      if (last && (!goes_on || walls_db > kMostWallsDb || way.interactions + 1 == kMaxDepth)) break;
+      // Nothing is found inside a building, so no ray enters one.
+      const Exits exits{reflects && way.reflections + 1 < walls.max_depth,
+                        walls.transmission && may_go_through(wall, outside ? Side::entered : side)};
 
       if (way.interactions + 1 >= kChoicesPerRoulette)
         sample.roulette = unit_float(subkey(sample.key, way.interactions));
-      const Branch branch = turn(hit, wall, sample.roulette, ray, power);
+      const Branch branch = turn(hit, wall, exits, sample.roulette, ray, power);
       if (branch == Branch::none) break;
       if (branch == Branch::reflection) {
         chain = discovery_key::extended(chain, Feature::surface, surface);
         ++way.reflections;
+      } else {
+        side = side_behind(wall, side);
+        if (goes_on) walls_db += head_on_loss_db(wall.slab);
       }
       ++way.interactions;
       way.halvings = 126 - min_of(bits_as<uint32_t>(power) >> 23, 126U);
@@ -175,13 +190,13 @@ struct DiscoverPass {
 
   /// Weak paths are wanted as much as strong ones, so the chances do not follow the powers. Only a reflection makes a
   /// new chain, so it gets twice the rays.
-  RF_HD Branch turn(Hit hit, const Wall<float>& wall, float& roulette, Ray& ray, float& power) const {
+  RF_HD Branch turn(Hit hit, const Wall<float>& wall, Exits exits, float& roulette, Ray& ray, float& power) const {
     const Incidence<float> at = incidence_of(ray.direction, wall.normal);
     const WallMeeting<float> meeting(at, wall.slab);
     const float reflected = meeting.reflection().most_power(), transmitted = meeting.transmission().most_power();
     float chance = 0;
-    const Branch branch = spin_roulette(walls.reflection && reflected > 0 ? 2.F : 0.F,
-                                        walls.transmission && transmitted > 0 ? 1.F : 0.F, 0, roulette, chance);
+    const Branch branch = spin_roulette(exits.reflection && reflected > 0 ? 2.F : 0.F,
+                                        exits.transmission && transmitted > 0 ? 1.F : 0.F, 0, roulette, chance);
     const bool through = branch == Branch::transmission;
     power *= through ? transmitted : reflected;
     ray.origin = departure_point(ray.origin, hit.distance, at, walls.tolerance, through);

@@ -125,7 +125,11 @@ struct ApplyAntennasPass {
     out.vertex_count = path.vertex_count;
     out.first_vertex = path.first_vertex;
     out.target = path.target;
-    out.kind = path.kind;
+    // Those of the last street are samples of an integral, as scattered paths are, unless a mirror sent them.
+    const bool is_sample =
+        path.kind == PathKind::street &&
+        found.vertices[path.first_vertex + path.vertices_before].kind() != InteractionKind::reflection;
+    out.kind = is_sample ? PathKind::scattered : path.kind;
     evaluated[item] = out;
   }
 };

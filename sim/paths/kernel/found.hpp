@@ -1,12 +1,12 @@
 #pragma once
 // Paths as geometry alone, in the local frame: what finding gives, and evaluating takes.
 
-#include "geometry/kernel/portable.hpp"
 #include "rfsim/kernel/interaction.hpp"
+#include "sim/kernel/complex.hpp"
 
 namespace rfsim {
 
-enum class PathKind : uint32_t { specular, over_roof, diffracted, scattered };
+enum class PathKind : uint32_t { specular, over_roof, diffracted, scattered, street };
 
 /// The stretch between a device and the point where two arms meet. Vertices are single precision, so it keeps the
 /// length that a phase needs, and the directions that a shadow's boundary needs.
@@ -27,6 +27,10 @@ struct FoundPath {
   uint16_t vertices_before = 0;  ///< The meeting point.
   uint32_t edge = kNone;         ///< Of a diffracted path.
   float area_m2 = 0;             ///< Of the rough surface that a scattered path stands for.
+  // A path of last_street.hpp has its bends, if any, before its facades. It keeps its way's weight as its area.
+  Complex<float> roof_factor{};
+  float roof_wavenumber = 0;                          ///< That the factor is for.
+  bool from_building = false, into_building = false;  ///< Whether its ends are inside facades.
 };
 
 }  // namespace rfsim

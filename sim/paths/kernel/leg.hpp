@@ -14,6 +14,7 @@ struct Leg {
   uint32_t start_surface = kNone;    ///< The surface that it leaves, if any.
   const Edge* start_edge = nullptr;  ///< The edge that it leaves, if any.
   uint32_t end_surface = kNone;      ///< The surface that it has to land on, if any.
+  uint32_t most_facades = 0;         ///< One for each end that is inside a building.
 
   RF_HD static Leg leaving(uint32_t surface, Vec3d point) {
     Leg leg{point};
@@ -44,9 +45,11 @@ class LegWalls {
   RF_HD Crossed operator[](uint32_t index) const { return walls_[index]; }
   [[nodiscard]] RF_HD uint32_t landing() const { return landing_.triangle; }
 
-  /// False if the leg crosses more than `most` walls or does not land.
+  [[nodiscard]] RF_HD uint32_t facades() const { return facades_; }
+
+  /// False if the leg crosses more than `most` walls, or facades that it may not, or does not land.
   RF_HD_OUTLINED bool trace(const PathScene& scene, const Leg& leg, uint32_t most) {
-    size_ = 0;
+    size_ = facades_ = 0;
     landing_ = rival_ = {kFar, kNone};
     // A little longer, so that rounding to single precision loses no face at its end.
     const Ray ray{leg.start.as<float>(), leg.direction.as<float>(), static_cast<float>(leg.length_m * 1.000001 + 0.05)};
@@ -56,9 +59,10 @@ class LegWalls {
       const Crossing crossing =
           line_crossing(leg.start, leg.direction, vertices[corners.a], vertices[corners.b], vertices[corners.c], 1e-13);
       if (crossing.found) meet(scene, leg, {crossing.distance, triangle.id});
-      return size_ > most;
+      return size_ > most || facades_ > leg.most_facades;
     });
-    if (size_ > most || leg.end_surface == kNone) return size_ <= most;
+    if (size_ > most || facades_ > leg.most_facades) return false;
+    if (leg.end_surface == kNone) return true;
     // Of faces that are one wall, the nearest reflects; of those that coincide, the first.
     constexpr double kCoincidentM = 1e-9;
     const double lead = rival_.distance - landing_.distance;
@@ -85,7 +89,12 @@ class LegWalls {
     }
     if (wall.distance <= 0 || wall.distance >= leg.length_m || surface == leg.start_surface) return;
     if (wall.distance < kOneWallM && parallel_to(leg.start_surface)) return;
-    if (leg.start_edge == nullptr || !belongs_to_edge(leg, wall, surface, normal)) add(wall);
+    if (leg.start_edge != nullptr && belongs_to_edge(leg, wall, surface, normal)) return;
+    const uint32_t before = size_;
+    add(wall);
+    constexpr uint32_t kTooMany = 3;
+    if (size_ > before && scene.has_facades && scene.facades.wall(wall.triangle).slab.is_facade())
+      facades_ += is_upright(normal) ? 1 : kTooMany;
   }
 
   /// An edge stands for all faces that end within about one wall's thickness of it.
@@ -109,7 +118,7 @@ class LegWalls {
   }
 
   Crossed walls_[kMaxDepth + 1];
-  uint32_t size_ = 0;
+  uint32_t size_ = 0, facades_ = 0;
   Crossed landing_{}, rival_{};
 };
 

@@ -3,8 +3,9 @@
 #include <variant>
 
 #include "sim/paths/kernel/evaluate.hpp"
+#include "sim/paths/kernel/expect.hpp"
 #include "sim/paths/kernel/patch_samples.hpp"
-#include "sim/paths/kernel/solve.hpp"
+#include "sim/paths/kernel/solve_streets.hpp"
 
 namespace rfsim {
 
@@ -13,7 +14,8 @@ struct PathPass {
   std::variant<DiscoverPass, CountChainsPass, BuildChainsPass, BuildSightingsPass, GatherSightingsPass,
                CopySightingsPass, FrustumCandidatesPass, DirectEdgeCandidatesPass, MirroredEdgeCandidatesPass,
                JoinEdgesPass, JoinPatchesPass, MissedPatchesPass, SolveSpecularPass, SolveOverRoofPass,
-               SolveDiffractedPass, SolveScatteredPass, PropagatePass, ApplyAntennasPass, SumGainsPass>
+               SolveDiffractedPass, SolveScatteredPass, SolveStreetsPass, PropagatePass, ApplyAntennasPass,
+               SumGainsPass, ExpectLinksPass>
       kind;
 };
 

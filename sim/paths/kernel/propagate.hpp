@@ -1,8 +1,7 @@
 #pragma once
 // The first half of evaluating a found path: what its walls, its edge and the medium do to a field at one frequency.
 
-#include "sim/kernel/medium.hpp"
-#include "sim/kernel/over_roof.hpp"
+#include "sim/kernel/last_street.hpp"
 #include "sim/paths/kernel/found.hpp"
 
 namespace rfsim {
@@ -46,18 +45,20 @@ class Propagation {
 
   [[nodiscard]] RF_HD PathTransfer transfer() const {
     if (path_.kind == PathKind::over_roof) return over_roofs();
+    if (path_.kind == PathKind::street) return through_street();
     const ArmShape &before = path_.before, &after = path_.after;
     const Vec3f departure = before.launch.as<float>();
     if (path_.kind == PathKind::specular) {
       const Vec3f arrival = before.outward.as<float>();
-      const FieldPair sent = along_arm(from_, before, 0, 1, path_.vertex_count, to_.as<float>());
+      const FieldPair sent = along_arm(from_, path_.from_building, before, 0, 1, path_.vertex_count, to_.as<float>());
       return couple({{}, before.length_m, departure, arrival}, sent, axis_fields(arrival), {1 / before.length_m, 0});
     }
     const Interaction meeting = vertices_[path_.vertices_before];
     const int last = path_.vertex_count - 1;
-    FieldPair sent = along_arm(from_, before, 0, 1, path_.vertices_before, meeting.offset);
+    FieldPair sent = along_arm(from_, path_.from_building, before, 0, 1, path_.vertices_before, meeting.offset);
     const double spreading = path_.kind == PathKind::diffracted ? diffract(sent) : scatter(meeting.face, sent);
-    const FieldPair heard = along_arm(to_, after, last, -1, last - path_.vertices_before, meeting.offset);
+    const FieldPair heard =
+        along_arm(to_, path_.into_building, after, last, -1, last - path_.vertices_before, meeting.offset);
     return couple({{}, before.length_m + after.length_m, departure, after.launch.as<float>()}, sent, heard,
                   {spreading, 0});
   }
@@ -87,16 +88,17 @@ class Propagation {
   }
 
   /// From a device through `count` vertices, `step` apart from the one at `first`, to `end`. Without spreading.
-  [[nodiscard]] RF_HD_OUTLINED FieldPair along_arm(Vec3d device, const ArmShape& arm, int first, int step, int count,
-                                                   Vec3f end) const {
+  [[nodiscard]] RF_HD_OUTLINED FieldPair along_arm(Vec3d device, bool inside, const ArmShape& arm, int first, int step,
+                                                   int count, Vec3f end) const {
     FieldPair fields = axis_fields(arm.launch.as<float>());
     Vec3d direction = arm.launch;
-    Vec3f leg[2] = {{}, device.as<float>()};
+    Vec3f place = device.as<float>();
     double kept = 1;
     const auto travel_to = [&](Vec3f point) {
-      leg[0] = leg[1];
-      leg[1] = point;
-      kept *= medium_amplitude(media_.medium, leg, 2);
+      const Ray leg = ray_between(place, point);
+      place = point;
+      kept *= medium_amplitude(media_.medium, leg);
+      if (inside) kept *= indoor_amplitude(leg.reach);
     };
     for (int i = 0; i < count; ++i) {
       const Interaction vertex = vertices_[first + i * step];
@@ -106,6 +108,7 @@ class Propagation {
       const WallExit<double> exit = meeting.exit(vertex.kind() == InteractionKind::transmission);
       for (Field<double>& field : fields.of) field = meeting.follow(field, exit);
       direction = exit.direction;
+      if (wall.slab.is_facade() && vertex.kind() == InteractionKind::transmission) inside = !inside;
     }
     travel_to(end);
     return {{fields.of[0] * kept, fields.of[1] * kept}};
@@ -146,9 +149,47 @@ class Propagation {
     const Vec3d across = dot(level, level) > 0 ? normalized(level) : perpendicular(departure);
     FieldPair sent = axis_fields(departure.as<float>());
     for (Field<double>& field : sent.of) field = join_field(split_field(field, across, departure), across, -arrival);
-    const double kept = medium_amplitude(media_.medium, roof.points, roof.bends + 2);
+    const double kept = string_amplitude(media_.medium, roof.points, roof.bends + 2);
     return couple({{}, roof.length_m, departure.as<float>(), arrival.as<float>()}, sent,
                   axis_fields(arrival.as<float>()), roof.factor * (kept / roof.length_m));
+  }
+
+  template <class Real>
+  [[nodiscard]] RF_HD StreetWay<Real> street_way() const {
+    const Interaction* walls = vertices_ + path_.vertices_before;
+    StreetWay<Real> way{walls[0].kind(), uint32_t{path_.vertex_count} - path_.vertices_before, {}, {}, path_.area_m2};
+    for (uint32_t i = 0; i < way.count; ++i) {
+      way.faces[i] = walls[i].face;
+      way.points[i] = walls[i].offset.as<Real>();
+    }
+    way.points[way.count] = to_.as<Real>();
+    return way;
+  }
+
+  /// The wave over the roofs is worked out again only for another frequency.
+  [[nodiscard]] RF_HD_OUTLINED PathTransfer through_street() const {
+    const StreetWay<double> way = street_way<double>();
+    RoofPath<double> roof{{}, 0, path_.vertices_before, {from_}};
+    for (uint32_t i = 0; i <= roof.bends; ++i) {
+      roof.points[i + 1] = vertices_[i].offset.as<double>();
+      roof.length_m += length(roof.points[i + 1] - roof.points[i]);
+    }
+    Complex<float> factor = path_.roof_factor;
+    if (const auto wavenumber = static_cast<float>(media_.wavenumber);
+        roof.bends > 0 && wavenumber != path_.roof_wavenumber) {
+      factor = roof_path_to(media_.ridges, from_.as<float>(), street_way<float>(), media_.faces[way.faces[0]].normal,
+                            wavenumber)
+                   .factor;
+    }
+    const Vec3f departure = roof.departure().as<float>(), arrival = -normalized(way.leg(way.count - 1)).as<float>();
+    const auto wall_at = [&](uint32_t face) { return wall_of(media_.faces, media_.exact, media_.slabs, face); };
+    FieldPair sent = axis_fields(departure);
+    for (Field<double>& field : sent.of)
+      field = way.follow(bend_field(field, roof.departure(), roof.arrival()), roof.arrival(), media_.lobes, wall_at);
+    const double kept =
+        way.spreading(media_.medium, roof.length_m) * string_amplitude(media_.medium, roof.points, roof.bends + 2);
+    return couple({{}, roof.length_m + way.length_m(), departure, arrival}, sent, axis_fields(arrival),
+                  Complex<double>{factor.re, factor.im} * kept);
   }
 
   const PathMedia& media_;

@@ -1,7 +1,7 @@
 #pragma once
 // What the passes that find paths hand to each other. Everything is in the local frame.
 
-#include "sim/kernel/roof_profile.hpp"
+#include "sim/kernel/last_street.hpp"
 #include "sim/paths/kernel/found.hpp"
 #include "sim/paths/kernel/frustum.hpp"
 
@@ -21,6 +21,10 @@ struct PathScene {
   double extent_m = 0;    ///< No coordinate of the geometry is larger.
   uint32_t max_depth = 0;
   bool transmission = false;
+  bool walls_are_free = false;
+  bool has_facades = false;
+  FacadeView facades;
+  StreetMechanisms streets;
 };
 
 /// A source and a sequence of mirrors. Walls that are crossed are no part of it: they do not move the image.
@@ -87,6 +91,7 @@ struct Target {
   bool over_roof;
   /// Diffracted paths whose gain, over (wavelength / 4 pi)^2, is surely below this need not be tried.
   float floor;
+  bool in_building = false;  ///< One with facades.
 };
 
 /// A point of a rough patch, in its PlaneFrame, and the area that it stands for.

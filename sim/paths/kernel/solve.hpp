@@ -17,6 +17,7 @@ struct SolveContext {
   const Chain* receiver_chains;
   AppendList<FoundPath> paths;
   AppendList<Interaction> vertices;
+  bool source_in_building;
 
   [[nodiscard]] RF_HD uint32_t crossings_left(const Candidate& candidate, uint32_t at_meeting) const {
     const uint32_t after =
@@ -28,13 +29,16 @@ struct SolveContext {
 
   RF_HD bool trace_arms(const Candidate& candidate, const Leg& from, Arm& before, Arm& after,
                         Allowance& allowance) const {
-    return after.trace(scene, receiver_chains, candidate.receiver_chain, targets[candidate.target].position, from,
-                       allowance) &&
-           before.trace(scene, transmitter_chains, candidate.transmitter_chain, {}, from, allowance);
+    return after.trace(scene, receiver_chains, candidate.receiver_chain, targets[candidate.target].position,
+                       targets[candidate.target].in_building, from, allowance) &&
+           before.trace(scene, transmitter_chains, candidate.transmitter_chain, {}, source_in_building, from,
+                        allowance);
   }
 
   /// Stores a path with room for its vertices, and returns the place of the first.
   RF_HD uint32_t store(FoundPath path, uint32_t vertex_count) const {
+    path.from_building = source_in_building;
+    path.into_building = targets[path.target].in_building;
     path.vertex_count = static_cast<uint16_t>(vertex_count);
     path.first_vertex = static_cast<uint32_t>(vertices.reserve(vertex_count));
     paths.push(path);
@@ -71,12 +75,25 @@ struct SolveSpecularPass : SolveContext {
     const Candidate candidate = candidates[item];
     const Target target = targets[candidate.target];
     Allowance allowance{crossings_left(candidate, 0), 0};
+    if (scene.walls_are_free) allowance.crossings += kMaxDepth - scene.max_depth;
+    Leg from{target.position};
+    from.most_facades = target.in_building ? 1 : 0;
     Arm arm;
-    if (arm.trace(scene, transmitter_chains, candidate.transmitter_chain, {}, Leg{target.position}, allowance) &&
-        !(target.over_roof && arm.size() == 0)) {
+    if (arm.trace(scene, transmitter_chains, candidate.transmitter_chain, {}, source_in_building, from, allowance) &&
+        !(target.over_roof && arm.size() == 0) && !is_too_weak(arm)) {
       store_with_arm(path_to(candidate.target, PathKind::specular), arm, 0);
     }
     return allowance.segments;
+  }
+
+ private:
+  [[nodiscard]] RF_HD bool is_too_weak(const Arm& arm) const {
+    float walls_db = 0;
+    for (uint32_t i = 0; i < arm.size() && arm.size() > scene.max_depth; ++i) {
+      if (arm[i].kind() == InteractionKind::transmission)
+        walls_db += head_on_loss_db(scene.facades.wall(arm[i].face).slab);
+    }
+    return walls_db > kMostWallsDb;
   }
 };
 
@@ -88,7 +105,8 @@ struct SolveOverRoofPass : SolveContext {
     const Vec3d from = transmitter_chains[0].image, to = targets[item].position;
     const FoundPath path = path_to(static_cast<uint32_t>(item), PathKind::over_roof);
     LegWalls walls;
-    if (walls.trace(scene, Leg{to, normalized(from - to), length(from - to)}, 0)) {
+    if (walls.trace(scene, Leg{to, normalized(from - to), length(from - to)}, 0) &&
+        !is_below_horizon(scene.ridges.ground, from.as<float>(), to.as<float>())) {
       store(path, 0);
       return 1;
     }

@@ -1,0 +1,197 @@
+#pragma once
+// Waves whose last steps are found from the point that they reach, among facades. The wave over the roofs is mirrored
+// in the last street, lights walls that scatter, and gets into buildings; and a lit facade lights a second one.
+
+#include "sim/kernel/facade.hpp"
+#include "sim/kernel/limits.hpp"
+#include "sim/kernel/medium.hpp"
+#include "sim/kernel/over_roof.hpp"
+
+namespace rfsim {
+
+/// The end of a path: one facade, or two that both scatter, and the point.
+template <class Real>
+struct StreetWay {
+  InteractionKind kind;  ///< What happens at each facade.
+  uint32_t count;
+  uint32_t faces[2];
+  Vec3<Real> points[3];
+  Real weight;  ///< The solid angle that a scattered way stands for, or an entry's share of all directions.
+
+  [[nodiscard]] RF_HD Vec3<Real> leg(uint32_t i) const { return points[i + 1] - points[i]; }
+  [[nodiscard]] RF_HD Real length_m() const { return length(leg(0)) + (count > 1 ? length(leg(1)) : 0); }
+
+  /// What becomes of a field that reaches the first facade along `incoming`. `wall_at(face)` gives a Wall.
+  template <class WallAt>
+  [[nodiscard]] RF_HD Field<Real> follow(Field<Real> field, Vec3<Real> incoming, const Lobe* lobes,
+                                         WallAt&& wall_at) const {
+    for (uint32_t i = 0; i < count; ++i) {
+      const Wall<Real> wall = wall_at(faces[i]);
+      const Incidence<Real> at = incidence_of(incoming, wall.normal);
+      const Vec3<Real> outgoing = normalized(leg(i));
+      if (kind == InteractionKind::reflection) {
+        const WallMeeting<Real> meeting(at, wall.slab);
+        field = meeting.follow(field, meeting.reflection());
+      } else if (kind == InteractionKind::transmission) {
+        field = bend_field(field, incoming, outgoing) * (std::exp(-kNepersPerDb * wall.slab.facade_loss_db()) *
+                                                         indoor_amplitude(static_cast<float>(length(leg(i)))));
+      } else {
+        // The second facade drew the way to the first by its cosine.
+        const Lobe& lobe = lobes[wall.material];
+        const Real share = (i == 0 ? at.cosine : kPi<Real>)*lobe_density(lobe, incoming, outgoing, at.normal);
+        field = scattered_field(field, wall.slab, lobe, incoming, outgoing, at.normal) * std::sqrt(share);
+      }
+      incoming = outgoing;
+    }
+    return field * std::sqrt(weight);
+  }
+
+  /// The amplitude that spreading and the medium leave, for a wave that came `before_m` to the first facade.
+  [[nodiscard]] RF_HD Real spreading(const MediumView& medium, Real before_m) const {
+    Real kept = 1 / (kind == InteractionKind::reflection ? before_m + length_m() : before_m);
+    for (uint32_t i = 0; i < count; ++i)
+      kept *= medium_amplitude(medium, ray_between(points[i].template as<float>(), points[i + 1].template as<float>()));
+    return kept;
+  }
+};
+
+/// The wave over the roofs to a way's first facade. A mirror's is that to the point's image, cut off at the wall.
+inline RF_HD_OUTLINED RoofPath<float> roof_path_to(const RidgeView& ridges, Vec3f from, const StreetWay<float>& way,
+                                                   Vec3f normal, float wavenumber) {
+  const bool mirrors = way.kind == InteractionKind::reflection;
+  const Vec3f wall = way.points[0], end = mirrors ? wall + mirrored(way.leg(0), normal) : wall;
+  const float behind = mirrors ? dot(end - wall, normal) / dot(end - from, normal) : 0;
+  const float spared_m = behind * std::sqrt(square(end.x - from.x) + square(end.y - from.y));
+  RoofPath<float> path = roof_path(ridges, from, end, false, wavenumber, spared_m);
+  if (!mirrors) return path;
+  const Vec3f direction = path.arrival();
+  const float beyond = dot(end - wall, normal) / dot(direction, normal);
+  path.points[path.bends + 1] = end - direction * beyond;
+  path.length_m -= beyond;
+  return path;
+}
+
+/// A way, and the wave that reaches it.
+struct StreetPath {
+  StreetWay<float> way;
+  RoofPath<float> roof;
+};
+
+/// Finds such paths from one transmitter that stands in the open. Each function gives false if there is none.
+struct StreetFinder {
+  FacadeView facades;
+  RidgeView ridges;
+  Vec3f source;
+  float wavenumber;
+  /// With one bend over a roof, a reflection or an entry is a diffracted path, if those are traced.
+  uint32_t fewest_bends;
+
+  /// Off the facade that stands behind the point, as seen from the source.
+  template <class Tracer>
+  RF_HD bool mirror(const Tracer& tracer, Vec3f point, StreetPath& path) const {
+    const Vec3f away{point.x - source.x, point.y - source.y, 0};
+    if (!(dot(away, away) > 0) || !first_facade(tracer, point, normalized(away), InteractionKind::reflection, 1, path))
+      return false;
+    const Vec3f normal = facades.wall(path.way.faces[0]).normal, wall = path.way.points[0];
+    if (!is_upright(normal) || dot(source - wall, normal) * dot(point - wall, normal) <= 0) return false;
+    path.roof = roof_path_to(ridges, source, path.way, normal, wavenumber);
+    if (path.roof.bends < fewest_bends) return false;
+    const Vec3f landing = path.roof.points[path.roof.bends + 1];
+    const Hit hit = tracer.closest({point, ray_between(point, landing).direction, kFar});
+    if (!hit.found() || !facades.wall(hit.triangle).slab.is_facade()) return false;
+    const Vec3f met = point + ray_between(point, landing).direction * hit.distance;
+    if (std::abs(dot(met - wall, normal)) > 2 * facades.stand_off()) return false;
+    path.way.faces[0] = hit.triangle;
+    path.way.points[0] = landing;
+    return true;
+  }
+
+  /// Off a facade in shadow, in the direction of two uniform numbers; `share` is one over the number of draws.
+  template <class Tracer>
+  RF_HD bool scatter(const Tracer& tracer, Vec3f point, float u, float v, float share, StreetPath& path) const {
+    if (!rough_facade(tracer, point, u, v, share, path)) return false;
+    const Vec3f normal = facing(path.way.faces[0], path.way.leg(0)), wall = path.way.points[0];
+    if ((is_upright(normal) && dot(source - wall, normal) <= 0) || is_lit(tracer, wall)) return false;
+    path.roof = roof_path_to(ridges, source, path.way, normal, wavenumber);
+    return path.roof.bends > 0 && dot(path.roof.arrival(), normal) < 0;
+  }
+
+  /// The same off a facade that a lit one lights, which lies in the direction of two more numbers.
+  template <class Tracer>
+  RF_HD bool scatter_twice(const Tracer& tracer, Vec3f point, const float (&uniform)[4], float share,
+                           StreetPath& path) const {
+    if (!rough_facade(tracer, point, uniform[0], uniform[1], share, path)) return false;
+    const StreetWay<float> second = path.way;
+    const Vec3f normal = facing(second.faces[0], second.leg(0));
+    const Vec3f direction = sample_lobe(Lobe{}, -normal, normal, uniform[2], uniform[3]).direction;
+    if (!first_facade(tracer, second.points[0], direction, InteractionKind::scattering, second.weight, path))
+      return false;
+    StreetWay<float>& way = path.way;
+    if (dot(source - way.points[0], facing(way.faces[0], way.leg(0))) <= 0 || !is_lit(tracer, way.points[0]))
+      return false;
+    way.count = 2;
+    way.faces[1] = second.faces[0];
+    way.points[2] = point;
+    path.roof = {{1, 0}, length(way.points[0] - source), 0, {source, way.points[0]}};
+    return true;
+  }
+
+  /// To a point inside, from the foot of the facade that lies at an azimuth, in turns.
+  template <class Tracer>
+  RF_HD bool enter(const Tracer& tracer, Vec3f point, float azimuth, float share, StreetPath& path) const {
+    const Complex<float> level = phasor(2 * kPi<float> * azimuth);
+    const Vec3f direction{level.re, level.im, 0};
+    const Hit exit = facades.way_out(tracer, point, direction);
+    if (!exit.found()) return false;
+    const Vec3f normal = facing(exit.triangle, direction);
+    const Vec3f foot = point + direction * exit.distance + normal * facades.stand_off();
+    if (is_lit(tracer, foot)) return false;
+    path.way = {InteractionKind::transmission, 1, {exit.triangle}, {foot, point}, share};
+    path.roof = roof_path_to(ridges, source, path.way, normal, wavenumber);
+    return path.roof.bends >= (dot(source - foot, normal) > 0 ? fewest_bends : 1);
+  }
+
+ private:
+  [[nodiscard]] RF_HD Vec3f facing(uint32_t face, Vec3f direction) const {
+    const Vec3f normal = facades.wall(face).normal;
+    return dot(normal, direction) > 0 ? normal : -normal;
+  }
+
+  template <class Tracer>
+  [[nodiscard]] RF_HD bool is_lit(const Tracer& tracer, Vec3f point) const {
+    return !tracer.blocked(ray_between(point, source)) && !is_below_horizon(ridges.ground, source, point);
+  }
+
+  template <class Tracer>
+  RF_HD bool first_facade(const Tracer& tracer, Vec3f point, Vec3f direction, InteractionKind kind, float weight,
+                          StreetPath& path) const {
+    const Hit hit = tracer.closest({point, direction, kFar});
+    if (!hit.found() || !facades.wall(hit.triangle).slab.is_facade()) return false;
+    const Vec3f normal = facing(hit.triangle, -direction);
+    // Back along the ray, which is known to be free, so that the way keeps its direction.
+    const float back = facades.stand_off() / max_of(-dot(direction, normal), kFlattestCosine);
+    if (hit.distance <= 2 * back) return false;
+    path.way = {kind, 1, {hit.triangle}, {point + direction * (hit.distance - back), point}, weight};
+    return true;
+  }
+
+  /// Directions gather near the horizon, where the facades are.
+  template <class Tracer>
+  RF_HD bool rough_facade(const Tracer& tracer, Vec3f point, float u, float v, float share, StreetPath& path) const {
+    const float even = 2 * u - 1, z = even * (0.25F + 0.75F * std::abs(even));
+    const Complex<float> level = phasor(2 * kPi<float> * v) * std::sqrt((1 - z) * (1 + z));
+    const float solid_angle = 4 * kPi<float> * (0.25F + 1.5F * std::abs(even)) * share;
+    return first_facade(tracer, point, {level.re, level.im, z}, InteractionKind::scattering, solid_angle, path) &&
+           facades.wall(path.way.faces[0]).slab.scattering > 0;
+  }
+};
+
+/// Which of these paths a scene has.
+struct StreetMechanisms {
+  bool mirrors = false, scatters = false, scatters_twice = false, enters = false;
+  uint32_t fewest_bends = 1;
+
+  [[nodiscard]] RF_HD bool over_roofs() const { return mirrors || scatters || enters; }
+};
+
+}  // namespace rfsim

@@ -1,0 +1,76 @@
+#include "sim/paths/expected_links.hpp"
+
+#include "geometry/parallel.hpp"
+#include "sim/paths/kernel/passes.hpp"
+#include "sim/paths/placement.hpp"
+#include "sim/physics/antenna.hpp"
+#include "sim/physics/material.hpp"
+
+namespace rfsim {
+namespace {
+
+/// What a receiver's element gains over an isotropic one, from the directions that its paths come from.
+double receiving_gain(const Antenna& antenna, const Link& link, Vec3d towards_source) {
+  if (antenna.pattern == Pattern::isotropic) return 1;
+  Antenna single = antenna;
+  single.array = {};
+  single.weights.clear();
+  const HostAntenna element(single);
+  double heard = 0, arriving = 0;
+  for (const Path& path : link.paths) {
+    const double gain = beam_gain(element.model(), path.arrival.as<double>());
+    heard += path.gain;
+    if (gain > 0) arriving += path.gain / gain;
+  }
+  return arriving > 0 ? heard / arriving : gain_in_clutter(element.model(), towards_source);
+}
+
+}  // namespace
+
+std::vector<Expectation> expectations_at(const Scene& scene, World& world, double frequency_hz, Vec3d source,
+                                         const std::vector<Vec3d>& points) {
+  Uploads uploads(world.backend());
+  const Buffer<Expectation> expectations(world.backend(), points.size());
+  ExpectLinksPass pass{.land = world.surroundings(scene),
+                       .medium = world.medium(scene, frequency_hz, uploads),
+                       .source = source.as<float>(),
+                       .wavelength_m = static_cast<float>(kSpeedOfLight / frequency_hz),
+                       .points = uploads.share(points),
+                       .expectations = expectations.data()};
+  pass.land.facades.slabs = uploads.copy(make_slabs<float>(scene, frequency_hz));
+  world.run(PathPass{pass}, {points.size()});
+  return expectations.to_vector(points.size());
+}
+
+HostAntenna::HostAntenna(const Antenna& antenna)
+    : table_(antenna_table(antenna)), model_(antenna_model(antenna, table_.data())) {}
+
+void expect_links(const Scene& scene, World& world, PathResults& paths) {
+  const BvhView bvh = world.host_bvh().view();
+  const auto placed = [&](const Device& device) { return place_device(device, world.geometry(), bvh, {}).position; };
+  std::vector<Vec3d> points(scene.receivers.size());
+  const auto place = [&](size_t i) { points[i] = placed(scene.receivers[i]); };
+  world.backend().with_threads([&] { parallel_each(points.size(), place, 64); });
+  for (size_t index = 0; index < scene.transmitters.size(); ++index) {
+    const Transmitter& transmitter = scene.transmitters[index];
+    const Vec3d source = placed(transmitter);
+    const std::vector<Expectation> expectations =
+        expectations_at(scene, world, transmitter.frequency_hz, source, points);
+    const HostAntenna antenna(transmitter.antenna);
+    const auto expect = [&](size_t i) {
+      const Receiver& receiver = scene.receivers[i];
+      if (length(receiver.position - transmitter.position) < kSamePlaceM) return;
+      Link& link = paths.links[index * points.size() + i];
+      const Vec3d direction = normalized(points[i] - source);
+      double traced = 0;
+      for (const Path& path : link.paths) traced += path.gain;
+      const ExpectedLevel level = expectations[i].level(
+          traced, gain_in_clutter(antenna.model(), direction) * receiving_gain(receiver.antenna, link, -direction));
+      link.expected_gain = level.gain;
+      link.prediction_error_db = level.error_db;
+    };
+    world.backend().with_threads([&] { parallel_each(points.size(), expect, 256); });
+  }
+}
+
+}  // namespace rfsim

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "sim/paths/kernel/patch_samples.hpp"
+#include "sim/paths/kernel/solve.hpp"
+
+namespace rfsim {
+
+/// Finds the paths of last_street.hpp, from a transmitter in the open. Items are (receiver, draw).
+struct SolveStreetsPass : SolveContext {
+  static constexpr int kMaxRegisters = 128;
+  /// A wave over the roofs costs as much as this many draws that need none.
+  static constexpr uint32_t kDrawsPerRoof = 16;
+
+  uint32_t draws;  ///< For each receiver; a multiple of kDrawsPerRoof.
+  uint32_t key;
+  bool over_roofs;  ///< Whether the transmitter has open sky.
+
+  template <class Tracer>
+  RF_HD uint32_t operator()(const Tracer& tracer, uint64_t item) const {
+    const auto target = static_cast<uint32_t>(item / draws);
+    // Those that need a roof path come first, side by side.
+    const auto draw = static_cast<uint32_t>(item % draws), roof_draws = draws / kDrawsPerRoof;
+    const Vec3f point = targets[target].position.as<float>();
+    const uint32_t own = patch_detail::image_key(key, point);
+    const StreetMechanisms& streets = scene.streets;
+    const StreetFinder finder{scene.facades, scene.ridges, transmitter_chains[0].image.as<float>(),
+                              static_cast<float>(scene.wavenumber), streets.fewest_bends};
+    const auto even = [&](uint32_t count) {
+      return (static_cast<float>(draw) + unit_float(own)) / static_cast<float>(count);
+    };
+    const float around = unit_float(scramble(own) + draw * kGoldenStep);
+    const float roof_share = 1 / static_cast<float>(roof_draws);
+    const bool by_roof = over_roofs && draw < roof_draws;
+    StreetPath path;
+    if (targets[target].in_building) {
+      if (by_roof && streets.enters && finder.enter(tracer, point, even(roof_draws), roof_share, path))
+        keep(target, path);
+      return by_roof ? 2 : 0;
+    }
+    if (by_roof && draw == 0 && streets.mirrors && finder.mirror(tracer, point, path)) keep(target, path);
+    if (by_roof && streets.scatters && finder.scatter(tracer, point, even(roof_draws), around, roof_share, path))
+      keep(target, path);
+    const float uniform[4] = {even(draws), around, unit_float(subkey(own, 2 * draw)),
+                              unit_float(subkey(own, 2 * draw + 1))};
+    if (streets.scatters_twice && finder.scatter_twice(tracer, point, uniform, 1 / static_cast<float>(draws), path))
+      keep(target, path);
+    return 2;
+  }
+
+ private:
+  RF_HD void keep(uint32_t target, const StreetPath& street) const {
+    const RoofPath<float>& roof = street.roof;
+    if (!(norm(roof.factor) > 0)) return;
+    FoundPath path = path_to(target, PathKind::street);
+    path.vertices_before = static_cast<uint16_t>(roof.bends);
+    path.area_m2 = street.way.weight;
+    path.roof_factor = roof.factor;
+    path.roof_wavenumber = static_cast<float>(scene.wavenumber);
+    uint32_t at = store(path, roof.bends + street.way.count);
+    for (uint32_t i = 1; i <= roof.bends; ++i)
+      vertices.put(at++, Interaction::at(roof.points[i], InteractionKind::over_roof, kNone));
+    for (uint32_t i = 0; i < street.way.count; ++i)
+      vertices.put(at++, Interaction::at(street.way.points[i], street.way.kind, street.way.faces[i]));
+  }
+};
+
+}  // namespace rfsim

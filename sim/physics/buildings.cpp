@@ -1,0 +1,50 @@
+#include "sim/physics/buildings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace rfsim {
+
+bool is_facade(const Material& material, const Buildings& buildings) {
+  if (!buildings.model) return material.role == MaterialRole::building;
+  const bool is_ground = material.role == MaterialRole::ground || material.role == MaterialRole::terrain ||
+                         material.itu_name.ends_with("_ground");
+  return buildings.model == BuildingModel::facade && !is_ground;
+}
+
+bool has_facades(const Scene& scene) {
+  return std::ranges::any_of(scene.materials, [&](const Material& each) { return is_facade(each, scene.buildings); });
+}
+
+StreetMechanisms street_mechanisms(const Scene& scene) {
+  const SolverSettings& solver = scene.solver;
+  if (!has_facades(scene) || solver.max_depth < 2 || scene.mesh->triangles.empty()) return {};
+  return {.mirrors = solver.over_roof && solver.reflection,
+          .scatters = solver.over_roof && solver.scattering,
+          .scatters_twice = solver.scattering,
+          .enters = solver.over_roof && solver.transmission,
+          .fewest_bends = solver.diffraction ? 2U : 1U};
+}
+
+bool is_rough(const Material& material, const Buildings& buildings) {
+  return material.scattering > 0 ||
+         (material.automatic_scattering && (material.role == MaterialRole::terrain || is_facade(material, buildings)));
+}
+
+double roughness_of(const Material& material, const Buildings& buildings, double frequency_hz) {
+  if (material.scattering > 0 || !is_rough(material, buildings)) return material.scattering;
+  // Sills, frames and furrows grow beside the wavelength. docs/validation.md says where these figures come from.
+  constexpr double kAtOneGigahertz = 0.7, kPerDecade = 0.1;
+  return std::clamp(kAtOneGigahertz + kPerDecade * std::log10(frequency_hz / 1e9), 0.5, 0.8);
+}
+
+double facade_loss_db(BuildingEntry entry, double frequency_hz) {
+  const double ghz = frequency_hz / 1e9;
+  const bool efficient = entry == BuildingEntry::efficient;
+  const double window_share = efficient ? 0.7 : 0.3;
+  const double window_db = efficient ? 23 + 0.3 * ghz : 2 + 0.2 * ghz, concrete_db = 5 + 4 * ghz;
+  return -10 * std::log10(window_share * std::pow(10, -window_db / 10) +
+                          (1 - window_share) * std::pow(10, -concrete_db / 10));
+}
+
+}  // namespace rfsim

@@ -1,0 +1,81 @@
+#include "sim/physics/town.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace rfsim {
+namespace {
+
+constexpr double kTownCellM = 50;
+constexpr int kTownBlurCells = 2;
+
+Vec3d area_vector(const PreparedGeometry& geometry, uint32_t triangle) {
+  const Vec3d a = geometry.corner(triangle, 0);
+  return cross(geometry.corner(triangle, 1) - a, geometry.corner(triangle, 2) - a) / 2.0;
+}
+
+Terrain empty_town_grid(const PreparedGeometry& geometry) {
+  constexpr double kMostCellsAcross = 1000;
+  const Vec3d size = geometry.bounds.size(), corner = geometry.origin + geometry.bounds.min;
+  Terrain grid;
+  grid.dx = grid.dy = std::max(kTownCellM, std::max(size.x, size.y) / kMostCellsAcross);
+  // The border stays empty, and stands for all beyond it.
+  constexpr uint32_t kMargin = kTownBlurCells + 2;
+  grid.x0 = corner.x - kMargin * grid.dx;
+  grid.y0 = corner.y - kMargin * grid.dy;
+  grid.columns = static_cast<uint32_t>(size.x / grid.dx) + 2 * kMargin + 1;
+  grid.rows = static_cast<uint32_t>(size.y / grid.dy) + 2 * kMargin + 1;
+  grid.heights.resize(size_t{grid.columns} * grid.rows);
+  return grid;
+}
+
+void blur_town_grid(Terrain& grid) {
+  for (const ptrdiff_t stride : {ptrdiff_t{1}, ptrdiff_t{grid.columns}}) {
+    const std::vector<double> before = std::exchange(grid.heights, std::vector<double>(grid.heights.size()));
+    for (ptrdiff_t post = 0; post < std::ssize(before); ++post) {
+      for (int step = -kTownBlurCells; step <= kTownBlurCells && before[post] > 0; ++step)
+        grid.heights[post + step * stride] += before[post] / (2 * kTownBlurCells + 1);
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<double> flat_ground_level(const PreparedGeometry& geometry) {
+  std::vector<double> level_area(geometry.surfaces.size());
+  for (uint32_t triangle = 0; triangle < geometry.triangles.size(); ++triangle) {
+    if (std::abs(geometry.faces[triangle].normal.z) > 0.9999F)
+      level_area[geometry.surface_of[triangle]] += length(area_vector(geometry, triangle));
+  }
+  const double enough = geometry.bounds.size().x * geometry.bounds.size().y / 4;
+  std::optional<double> lowest;
+  for (size_t i = 0; i < level_area.size(); ++i) {
+    const Surface& plane = geometry.surfaces[i];
+    if (level_area[i] > enough) lowest = std::min(plane.offset / plane.normal.z, lowest.value_or(INFINITY));
+  }
+  return lowest;
+}
+
+TownGrids survey_town(const PreparedGeometry& geometry, const Terrain& ground) {
+  constexpr double kLowestRoofM = 2;
+  TownGrids town{empty_town_grid(geometry), {}};
+  town.built_volume = town.built_share;
+  const Terrain& grid = town.built_share;
+  for (uint32_t triangle = 0; triangle < geometry.triangles.size(); ++triangle) {
+    const Vec3d middle =
+        geometry.origin +
+        (geometry.corner(triangle, 0) + geometry.corner(triangle, 1) + geometry.corner(triangle, 2)) / 3.0;
+    const double height = middle.z - ground.height_at(middle.x, middle.y);
+    if (height < kLowestRoofM) continue;
+    const size_t post =
+        std::lround((middle.y - grid.y0) / grid.dy) * grid.columns + std::lround((middle.x - grid.x0) / grid.dx);
+    const double share = std::abs(area_vector(geometry, triangle).z) / (grid.dx * grid.dy);
+    town.built_share.heights[post] += share;
+    town.built_volume.heights[post] += share * height;
+  }
+  blur_town_grid(town.built_share);
+  blur_town_grid(town.built_volume);
+  return town;
+}
+
+}  // namespace rfsim
