@@ -15,7 +15,9 @@ geometry:
   #   material: medium_dry_ground
 
 materials:                              # the names of ITU-R P.2040 are built in, and can be adjusted
-  concrete: {thickness: 20 cm}
+  concrete: {thickness: 20 cm}          # of hollow walls; towns and map data have facades instead
+
+prediction: expected                    # what a measurement is likely to read; `traced` is the paths' sum
 
 transmitters:
   - name: mast
@@ -31,6 +33,6 @@ map: {cell: 2, height: 1.5}             # centre and size default to the geometr
 
 solver:
   rays: 1e6                             # per transmitter; more give a smoother map
-  max_depth: 5                          # interactions per path
+  # max_depth: 5                        # interactions per path; if left out, rays indoors go on through walls
   # diffraction: false                  # also reflection, transmission, scattering, over_roof: all on by default
   # target_error: 0.5 dB                # stop at this accuracy, with `rays` at most

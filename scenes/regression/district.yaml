@@ -1,4 +1,5 @@
-# A generated district under one sector antenna, with every mechanism on.
+# A generated district under one sector antenna, with every mechanism on, as release 0.1 gave it.
+format_version: 1
 frequency: 3.5 GHz
 geometry:
   - city: {blocks: [2, 2], seed: 3}

@@ -21,7 +21,7 @@ std::vector<float> read_floats(const std::filesystem::path& npy, size_t count) {
 }
 
 TEST_P(Map, RegressionScenesGiveTheirStoredMaps) {
-  for (const std::string name : {"courtyard", "district", "rough_street"}) {
+  for (const std::string name : {"courtyard", "district", "facades", "rough_street"}) {
     const auto folder = source_path("scenes/regression");
     const MapResults map = solve_map(load_scene(folder / (name + ".yaml")));
     MapResults stored = map;

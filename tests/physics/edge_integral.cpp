@@ -30,8 +30,8 @@ std::vector<HeightSample> quadrature(double reach, double panel) {
   return samples;
 }
 
-std::complex<double> propagated(const std::vector<HeightSample>& from, double gap, double t) {
-  const double reach = 9 * std::sqrt(gap);
+std::complex<double> propagated(const std::vector<HeightSample>& from, double gap, double t, double fineness) {
+  const double reach = 12 * fineness * std::sqrt(gap);
   std::complex<double> sum = 0;
   for (auto source = std::ranges::lower_bound(from, t - reach, {}, &HeightSample::t);
        source != from.end() && source->t < t + reach; ++source)
@@ -59,12 +59,13 @@ double edge_integral_db(const std::vector<KnifeEdge<double>>& edges, double leng
     const double finest = std::min({std::sqrt(gap(i - 1)), std::sqrt(gap(i)), 1.5 / std::abs(turn)});
     std::vector<HeightSample> next = quadrature(reach, 3 * finest / fineness);
     for (HeightSample& sample : next) {
-      const std::complex<double> arriving = propagated(samples, gap(i - 1), sample.t);
+      const std::complex<double> arriving = propagated(samples, gap(i - 1), sample.t, fineness);
       sample.field *= arriving == 0.0 ? 0 : arriving * std::exp(-turn * root_j * sample.t);
     }
     samples = std::move(next);
   }
-  return 10 * std::log10(std::norm(propagated(samples, gap(edges.size()), 0)) * 2 * std::numbers::pi * length_m);
+  return 10 *
+         std::log10(std::norm(propagated(samples, gap(edges.size()), 0, fineness)) * 2 * std::numbers::pi * length_m);
 }
 
 }  // namespace rfsim::test

@@ -60,14 +60,21 @@ transmitters: [{position: [-60, 0, 16]}]
 )";
 
 TEST_P(Facades, TheWaveOverTheRoofsIsMirroredAndScatteredInTheLastStreet) {
-  const Link link = links_of(scene_of(kRows, {"receivers=[{position: [130, 3, 1.5]}]"})).front();
-  std::map<std::string, double> gain_by_letters;
-  for (const Path& path : link.paths) gain_by_letters[link.letters(path)] += path.gain;
-  ASSERT_GT(gain_by_letters["O"], 0);
-  EXPECT_GT(gain_by_letters["OS"], 0.1 * gain_by_letters["O"]);
-  // The mirrored wave bends less, and so outweighs the wall's loss (Ikegami et al., 1984).
-  EXPECT_GT(gain_by_letters["OR"], 0.1 * gain_by_letters["O"]);
-  EXPECT_EQ(gain_by_letters["TTTT"], 0);
+  const auto gains_by_letters = [&](double x, const std::vector<std::string>& more) {
+    std::vector<std::string> overrides{fmt::format("receivers=[{{position: [{}, 3, 1.5]}}]", x),
+                                       "materials.concrete={permittivity: 1, conductivity: 1e7, scattering: 0.6}"};
+    overrides.insert(overrides.end(), more.begin(), more.end());
+    const Link link = links_of(scene_of(kRows, overrides)).front();
+    std::map<std::string, double> gains;
+    for (const Path& path : link.paths) gains[link.letters(path)] += path.gain;
+    return gains;
+  };
+  // A metal wall mirrors all that it does not scatter, so the point gets that share of what its image would.
+  auto street = gains_by_letters(130, {});
+  auto image = gains_by_letters(150, {"geometry.3={box: {min: [0, 300, 0], max: [9, 309, 9]}}"});
+  EXPECT_NEAR(to_db(street["OR"]), to_db(image["O"] * (1 - 0.6 * 0.6)), 0.1);
+  EXPECT_NEAR(to_db(street["OS"]), to_db(4 * gains_by_letters(130, {"materials.concrete.scattering=0.3"})["OS"]), 0.5);
+  EXPECT_EQ(street["TTTT"], 0);
 }
 
 TEST_P(Facades, MapsAgreeWithPointsInStreetsAndRooms) {
