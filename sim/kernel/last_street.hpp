@@ -3,6 +3,7 @@
 // in the last street, lights walls that scatter, and gets into buildings; and a lit facade lights a second one.
 
 #include "sim/kernel/facade.hpp"
+#include "sim/kernel/glance.hpp"
 #include "sim/kernel/limits.hpp"
 #include "sim/kernel/medium.hpp"
 #include "sim/kernel/over_roof.hpp"
@@ -175,13 +176,11 @@ struct StreetFinder {
     return true;
   }
 
-  /// Directions gather near the horizon, where the facades are.
   template <class Tracer>
   RF_HD bool rough_facade(const Tracer& tracer, Vec3f point, float u, float v, float share, StreetPath& path) const {
-    const float even = 2 * u - 1, z = even * (0.25F + 0.75F * std::abs(even));
-    const Complex<float> level = phasor(2 * kPi<float> * v) * std::sqrt((1 - z) * (1 + z));
-    const float solid_angle = 4 * kPi<float> * (0.25F + 1.5F * std::abs(even)) * share;
-    return first_facade(tracer, point, {level.re, level.im, z}, InteractionKind::scattering, solid_angle, path) &&
+    const Glance glance(u, v);
+    return first_facade(tracer, point, glance.direction, InteractionKind::scattering, glance.solid_angle * share,
+                        path) &&
            facades.wall(path.way.faces[0]).slab.scattering > 0;
   }
 };

@@ -141,6 +141,7 @@ PointPlan::PointPlan(uint64_t rays, uint64_t cells) {
   rough_roof = {kLeastRounds, points(512, 32)};
   smooth_roof = {std::max(points(64, kLeastRounds), 2U), points(2048, 8)};
   street_points = kLeastRounds * points(128, 128);
+  gathering_rays_per_slice = points(kLeastRounds, 2048);
 }
 
 }  // namespace rfsim

@@ -27,7 +27,7 @@ struct PointPlan {
   PointPlan(uint64_t rays, uint64_t cells);
 
   CellSampling direct, direct_in_shadow, smooth_roof, rough_roof;
-  uint32_t street_points;
+  uint32_t street_points, gathering_rays_per_slice;
 };
 
 /// The spread between fewer rounds would say little about the error. Their number is a multiple of this.

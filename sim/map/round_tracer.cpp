@@ -37,6 +37,12 @@ bool needs_general_rays(const Scene& scene, RayKind kind) {
          has_facades(scene) || (kind == kSourceRays && scene.solver.walls_are_free() && scene.solver.transmission);
 }
 
+bool gathers_scattering(const Scene& scene) {
+  const auto is_terrain = [](const Material& material) { return material.role == MaterialRole::terrain; };
+  return has_diffuse_rays(scene) && scene.solver.max_depth > 0 &&
+         (has_facades(scene) || std::ranges::any_of(scene.materials, is_terrain));
+}
+
 Walls walls_for_map(const Scene& scene, World& world, Uploads& uploads) {
   Walls walls = world.walls(scene.solver);
   if (has_diffuse_rays(scene)) walls.lobes = uploads.copy(make_lobes(scene.materials));
@@ -50,6 +56,7 @@ RoundTracer::RoundTracer(const Scene& scene, World& world, const MapSurface& sur
   batch_.surface = surface;
   batch_.bundle_bits = plan_.bundle_bits;
   batch_.delays = scene.map_delay_spread;
+  batch_.gathers = gathers_scattering(scene);
   if (control.team != nullptr) {
     batch_.worker = control.team->rank();
     batch_.workers = control.team->size();
@@ -117,11 +124,10 @@ void RoundTracer::run_trial(RayKind kind, const Buffer<Round>& rounds) {
   run_interruptibly(ray_pass(kind, batch), batch.items());
 }
 
-void RoundTracer::run_interruptibly(const MapPass& pass, uint64_t items) {
+void RoundTracer::run_interruptibly(const MapPass& pass, uint64_t items, uint32_t rays_per_item) {
   const Processor& backend = world_.backend();
   if (!backend.is_host() || !control_.progress) return world_.run(pass, {items});
-  // A cell's path over the roofs costs as much as some tens of rays.
-  const uint64_t step = std::max<uint64_t>(backend.rays_per_launch() / 32 / kRayGranule, 1) * kRayGranule;
+  const uint64_t step = std::max<uint64_t>(backend.rays_per_launch() / rays_per_item / kRayGranule, 1) * kRayGranule;
   for (uint64_t first = 0; first < items; first += step) {
     world_.run(pass, {std::min(step, items - first), first});
     control_.progress(share_done_);

@@ -18,7 +18,7 @@ struct SourceGroup {
   std::array<Buffer<uint32_t>, kRayKinds> knots;  ///< Of the guides, [source, knot]; empty without.
   Buffer<RoundStatistics> statistics;
   Buffer<Slices> slices;   ///< Empty without rays from edges.
-  Buffer<Slices> streets;  ///< Empty without facades.
+  Buffer<Slices> streets;  ///< Of the paths found from the cells; empty without any.
   std::array<Buffer<DelaySums>, kRayKinds> delays;
   uint32_t rounds_done = 0;
 
@@ -30,6 +30,9 @@ bool needs_rays(const Scene& scene, const PreparedGeometry& geometry);
 
 /// Whether its rays need the kernels with terrain, lossy air, diffuse rays and the like compiled in.
 bool needs_general_rays(const Scene& scene, RayKind kind = kSourceRays);
+
+/// Whether the paths that begin with a scattering are traced from the cells, by GatherPass.
+bool gathers_scattering(const Scene& scene);
 
 /// The walls with their diffuse lobes, if the scene has any.
 Walls walls_for_map(const Scene& scene, World& world, Uploads& uploads);
@@ -52,7 +55,9 @@ class RoundTracer {
   /// The work this took from the back end's tally, with the segments of the whole team.
   [[nodiscard]] const Work& work() const { return work_; }
   /// Runs a pass that may be long. On the CPU it reports the progress so far now and then, so that it can be cancelled.
-  void run_interruptibly(const MapPass& pass, uint64_t items);
+  /// A cell's path over the roofs costs as much as some tens of rays.
+  void run_interruptibly(const MapPass& pass, uint64_t items, uint32_t rays_per_item = 32);
+  [[nodiscard]] const Walls& walls() const { return batch_.walls; }
 
  private:
   /// `count` rounds of each source, with the lattices `lattice_of(source, round)`.

@@ -8,7 +8,6 @@
 #include "sim/map/lit_edges.hpp"
 #include "sim/map/round_tracer.hpp"
 #include "sim/physics/buildings.hpp"
-#include "sim/physics/scattering.hpp"
 
 namespace rfsim {
 namespace {
@@ -116,10 +115,18 @@ class MapSolver {
                             .in_sight = in_sight.data(),
                             .gains = gains.data()};
     tracer_.run_interruptibly(MapPass{direct}, gains.size());
-    const auto over_roof = [](const Source& source) { return source.site.over_roof; };
-    if (world_.geometry().triangles.empty() || std::none_of(group.sources.begin(), group.sources.end(), over_roof))
-      return;
+    if (world_.geometry().triangles.empty()) return;
+    const bool over_roof =
+        std::ranges::any_of(group.sources, [](const Source& source) { return source.site.over_roof; });
+    const bool streets = over_roof && street_mechanisms(scene_).over_roofs(), gathers = gathers_scattering(scene_);
+    group.streets = {backend_, streets || gathers ? gains.size() : 0};
+    group.streets.fill_bytes(0);
+    if (over_roof) evaluate_roofs(group, points, gains);
+    if (streets) evaluate_streets(group, points.street_points, gains);
+    if (gathers) gather(group, points.gathering_rays_per_slice, gains);
+  }
 
+  void evaluate_roofs(const SourceGroup& group, const PointPlan& points, const Buffer<DirectGain>& gains) {
     const Buffer<uint32_t> list(backend_, gains.size());
     Buffer<uint64_t> list_size(backend_, 1);
     list_size.fill_bytes(0);
@@ -136,27 +143,36 @@ class MapSolver {
     pass.sampling = points.rough_roof;
     pass.listed = true;
     tracer_.run_interruptibly(MapPass{pass}, list_size.at(0));
-    evaluate_streets(group, points.street_points, gains);
   }
 
   void evaluate_streets(SourceGroup& group, uint32_t points, const Buffer<DirectGain>& direct) {
-    const StreetMechanisms mechanisms = street_mechanisms(scene_);
-    if (!mechanisms.over_roofs()) return;
     const Phase phase(backend_, "last streets");
-    Uploads uploads(backend_);
-    group.streets = {backend_, direct.size()};
     const StreetPass pass{.surface = surface_.view(),
                           .sources = group.on_device.data(),
                           .facades = world_.facades(nullptr),
                           .ridges = world_.ridges(scene_),
-                          .lobes = uploads.copy(make_lobes(scene_.materials)),
-                          .mechanisms = mechanisms,
+                          .lobes = tracer_.walls().lobes,
+                          .mechanisms = street_mechanisms(scene_),
                           .points = points,
                           .indoor = indoor_.data(),
                           .direct = direct.data(),
                           .gains = group.streets.data()};
-    tracer_.run_interruptibly(MapPass{pass}, direct.size());
-    backend_.wait();
+    tracer_.run_interruptibly(MapPass{pass}, direct.size(), 16 * points);
+  }
+
+  void gather(SourceGroup& group, uint32_t rays_per_slice, const Buffer<DirectGain>& direct) {
+    const Phase phase(backend_, "rays from cells");
+    const GatherPass pass{.surface = surface_.view(),
+                          .sources = group.on_device.data(),
+                          .walls = tracer_.walls(),
+                          .facades = world_.facades(nullptr),
+                          .ground = world_.ground(scene_),
+                          .scatters_twice = street_mechanisms(scene_).scatters_twice,
+                          .rays_per_slice = rays_per_slice,
+                          .indoor = indoor_.data(),
+                          .direct = direct.data(),
+                          .gains = group.streets.data()};
+    tracer_.run_interruptibly(MapPass{pass}, direct.size(), kSlices * rays_per_slice);
   }
 
   /// The checks fall at round numbers fixed by the scene, so every run stops at the same one.

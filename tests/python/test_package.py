@@ -185,3 +185,17 @@ def test_the_installed_stub_names_what_the_module_has():
     package = Path(rfsim.__file__).parent
     assert (package / "py.typed").exists()
     assert_same_names(ast.parse((package / "_core.pyi").read_text()).body, rfsim._core)
+
+
+def test_the_expected_level_is_beside_the_traced_one(scene):
+    scene["geometry"].append({"ground": True})
+    scene["receivers"][0]["position"] = [-300, 0, 1.5]
+    simulator = on_cpu(scene)
+    traced = simulator.solve()
+    assert traced.map.expected_gain is None
+    simulator.update({"prediction": "expected"})
+    expected = simulator.solve()
+    assert np.array_equal(expected.path_gain, traced.path_gain)
+    assert expected.map.power_dbm == pytest.approx(30 + 10 * np.log10(expected.map.expected_gain[0]), abs=1e-3)
+    assert expected.map.prediction_error_db.min() >= 4
+    assert expected.links.expected_gain_db[0, 0] < expected.links.gain_db[0, 0] - 3

@@ -63,7 +63,7 @@ struct EdgeRayPass {
     ray.depth = lit.depth + 1;
     ray.roulette = point.roulette;
     ray.side = Side::outside;
-    ray.history = History::spent;
+    ray.may_scatter = false;
     return true;
   }
 

@@ -83,7 +83,7 @@ struct Tallies {
   const RoundStatistics* statistics = nullptr;
   const Slices* slices = nullptr;   ///< Null without rays from edges.
   const DelaySums* delays[2] = {};  ///< Of rays from transmitters and from edges; null if not kept.
-  const Slices* streets = nullptr;  ///< Gains, from StreetPass; null without.
+  const Slices* streets = nullptr;  ///< Gains, from StreetPass and GatherPass; null without.
 
   [[nodiscard]] RF_HD double scale(uint64_t item) const {
     return sources[static_cast<uint32_t>(item) / cells].gain_per_term(cell_area_m2);

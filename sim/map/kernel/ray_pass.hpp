@@ -39,20 +39,13 @@ struct Round {
 /// Delays are summed as the path's length beyond the straight line, in this unit.
 inline constexpr float kExcessUnitM = 256;
 
-/// What a ray has been through, as far as that limits what it may still do.
-enum class History : uint8_t {
-  specular,   ///< Only reflections and transmissions.
-  scattered,  ///< One scattering at a facade and nothing else, so that it may scatter at a second.
-  spent,
-};
-
 template <int Fields>
 struct MapRay : RayState<Fields> {
   const Round* round;
   uint32_t place;  ///< Of its lattice point.
   float focus_m;   ///< How far behind the origin the ray's height converges with its neighbours'.
   float length_m;  ///< From the transmitter.
-  History history;
+  bool may_scatter;
   // Kept only while walls are free.
   uint8_t reflections;
   float walls_db;
@@ -69,6 +62,7 @@ struct RoundBatch {
   uint32_t granules = 0;
   uint32_t worker = 0, workers = 1;  ///< Granules are dealt out to a team in turn.
   bool delays = false;
+  bool gathers = false;  ///< GatherPass finds the paths that begin with a scattering.
 
   void set_rounds(const Round* first, size_t count, uint32_t most_rays_per_round) {
     const uint32_t rays_per_granule = kRayGranule >> bundle_bits;
@@ -139,16 +133,13 @@ struct RoundBatch {
   /// Sends a ray on from the wall it hit, if there is one and the ray may go on.
   template <bool General, bool Diffuse, int Fields>
   RF_HD bool bounce(MapRay<Fields>& ray, Hit hit) const {
-    const bool goes_on = Diffuse && walls.are_free && ray.history == History::specular && ray.depth < kMaxDepth;
+    const bool goes_on = Diffuse && walls.are_free && ray.may_scatter && ray.depth < kMaxDepth;
     if (!hit.found() || (ray.depth >= walls.max_depth && !goes_on)) return false;
     Exits exits;
-    bool at_facade = false;
     float walls_db = 0;
     if constexpr (Diffuse) {
-      const Slab<float> slab = wall_of(walls.faces, ray.round->slabs, hit.triangle).slab;
-      at_facade = slab.is_facade();
-      exits.scattering = ray.history == History::specular || (ray.history == History::scattered && at_facade);
-      if (goes_on) walls_db = ray.walls_db + head_on_loss_db(slab);
+      exits.scattering = ray.may_scatter && (ray.depth > 0 || !gathers);
+      if (goes_on) walls_db = ray.walls_db + head_on_loss_db(wall_of(walls.faces, ray.round->slabs, hit.triangle).slab);
       if (ray.depth >= walls.max_depth)
         exits = {ray.reflections < walls.max_depth && ray.walls_db <= kMostWallsDb, walls_db <= kMostWallsDb, false};
     }
@@ -165,7 +156,12 @@ struct RoundBatch {
     const float advanced = hit.distance + (branch == Branch::transmission ? static_cast<float>(kOneWallM) : 0);
     ray.focus_m += advanced;
     if (General) ray.length_m += advanced;
-    if constexpr (Diffuse) remember(branch, at_facade, walls_db, ray);
+    if (Diffuse && branch == Branch::transmission) ray.walls_db = walls_db;
+    if (Diffuse && branch == Branch::reflection) ++ray.reflections;
+    if (Diffuse && branch == Branch::scattering) {
+      ray.focus_m = 0;
+      ray.may_scatter = false;
+    }
     return branch != Branch::none;
   }
 
@@ -174,18 +170,6 @@ struct RoundBatch {
   [[nodiscard]] RF_HD static float amplitude_after(const MapRay<Fields>& ray, float distance) {
     const float kept = medium_amplitude(ray.round->source->site.medium, {ray.origin, ray.direction, distance});
     return ray.side == Side::outside ? kept : kept * indoor_amplitude(distance);
-  }
-
-  RF_HD void remember(Branch branch, bool at_facade, float walls_db, MapRay<1>& ray) const {
-    if (branch == Branch::transmission) ray.walls_db = walls_db;
-    if (branch == Branch::reflection) ++ray.reflections;
-    const bool scattered_before = ray.history == History::scattered;
-    if (scattered_before) ray.history = History::spent;
-    if (branch != Branch::scattering) return;
-    ray.focus_m = 0;
-    ray.history = at_facade && ray.depth == 1 ? History::scattered : History::spent;
-    if (ray.history == History::scattered) ray.key = scramble(ray.key);  // For another direction the second time.
-    if (scattered_before) ray.depth = walls.max_depth;
   }
 };
 
@@ -201,7 +185,7 @@ struct SourceRayPass {
     LatticePoint point;
     if (!batch.locate(item, ray, point) || !ray.round->source->launch(point, ray)) return false;
     ray.focus_m = ray.length_m = ray.walls_db = 0;
-    ray.history = History::specular;
+    ray.may_scatter = true;
     ray.reflections = 0;
     return batch.walls.may_be_hit(ray.origin, ray.direction);
   }

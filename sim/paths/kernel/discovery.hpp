@@ -2,6 +2,7 @@
 // Launched rays only discover which sequences of mirrors, and which edges and rough patches, are worth solving.
 
 #include "sim/kernel/bounce.hpp"
+#include "sim/kernel/glance.hpp"
 #include "sim/kernel/lattice.hpp"
 #include "sim/paths/kernel/records.hpp"
 
@@ -101,7 +102,7 @@ struct DiscoverPass {
     if (!lattice.point(static_cast<uint32_t>(item % lattice.padded_count()), sample)) return 0;
     Discovery way{};
     way.source = static_cast<uint32_t>(item / lattice.padded_count());
-    Ray ray{sources[way.source].as<float>(), direction_of(sample), kFar};
+    Ray ray{sources[way.source].as<float>(), Glance(sample.u, sample.v).direction, kFar};
     uint64_t chain = discovery_key::of_source(way.source);
     float power = 1;
     uint32_t segments = 0;
@@ -146,15 +147,6 @@ struct DiscoverPass {
   }
 
  private:
-  /// Far walls, which look small, stand near the horizon. It gets four times the even density of rays, and the poles
-  /// over half of it.
-  RF_HD static Vec3f direction_of(const LatticePoint& sample) {
-    const float even = 2 * sample.u - 1;
-    const float z = even * (0.25F + 0.75F * std::abs(even));
-    const Complex<float> level = phasor(2 * kPi<float> * sample.v) * std::sqrt((1 - z) * (1 + z));
-    return {level.re, level.im, z};
-  }
-
   RF_HD void record(uint64_t chain, Feature kind, Discovery way, uint32_t index) const {
     way.index = index;
     const uint64_t slot = keys.reserve(1);
