@@ -55,12 +55,10 @@ struct FacadeView {
       if (!hit.found()) break;
       ray.origin.z += hit.distance + stand_off();
       if (!wall(hit.triangle).slab.is_facade()) continue;
-      const TriangleCorners corners = exact.triangles[hit.triangle];
-      const Vec3d a = exact.vertices[corners.a];
-      winding += cross(exact.vertices[corners.b] - a, exact.vertices[corners.c] - a).z > 0 ? 1 : -1;
+      winding += is_left_through(hit.triangle, ray.direction) ? 1 : -1;
       ++count;
     }
-    return count % 2 == 1 || winding != 0;
+    return count % 2 == 1 || winding != 0 || (count > 0 && sees_back_of_facade(tracer, point));
   }
 
   /// The facade by which a level line from a point inside gets into the open, past any party walls.
@@ -76,6 +74,24 @@ struct FacadeView {
         return {distance - stand_off(), hit.triangle};
     }
     return {kFar, kNone};
+  }
+
+ private:
+  [[nodiscard]] RF_HD bool is_left_through(uint32_t triangle, Vec3f direction) const {
+    const TriangleCorners corners = exact.triangles[triangle];
+    const Vec3d a = exact.vertices[corners.a];
+    return dot(cross(exact.vertices[corners.b] - a, exact.vertices[corners.c] - a), direction.as<double>()) > 0;
+  }
+
+  /// The floor of a part that stands on another can hide that one's roof, so that it looks like a bridge from below.
+  template <class Tracer>
+  [[nodiscard]] RF_HD bool sees_back_of_facade(const Tracer& tracer, Vec3f point) const {
+    Vec3f direction{0.96F, 0.28F, 0};
+    for (int i = 0; i < 4; ++i, direction = {-direction.y, direction.x, 0}) {
+      const Hit hit = tracer.closest({point, direction, kFar});
+      if (hit.found() && wall(hit.triangle).slab.is_facade() && is_left_through(hit.triangle, direction)) return true;
+    }
+    return false;
   }
 };
 

@@ -133,7 +133,7 @@ struct StreetFinder {
     way.count = 2;
     way.faces[1] = second.faces[0];
     way.points[2] = point;
-    path.roof = {{1, 0}, length(way.points[0] - source), 0, {source, way.points[0]}};
+    path.roof = straight_to(way.points[0]);
     return true;
   }
 
@@ -146,13 +146,23 @@ struct StreetFinder {
     if (!exit.found()) return false;
     const Vec3f normal = facing(exit.triangle, direction);
     const Vec3f foot = point + direction * exit.distance + normal * facades.stand_off();
-    if (is_lit(tracer, foot)) return false;
     path.way = {InteractionKind::transmission, 1, {exit.triangle}, {foot, point}, share};
+    // Launched rays stop at a wall between two parts of a building, so behind one nothing else brings the wave in.
+    const Hit inner = tracer.closest({point, direction, exit.distance - facades.stand_off()});
+    const bool behind_parts = inner.found() && facades.wall(inner.triangle).slab.is_facade();
+    if (is_lit(tracer, foot)) {
+      path.roof = straight_to(foot);
+      return behind_parts;
+    }
     path.roof = roof_path_to(ridges, source, path.way, normal, wavenumber);
-    return path.roof.bends >= (dot(source - foot, normal) > 0 ? fewest_bends : 1);
+    return path.roof.bends >= (dot(source - foot, normal) > 0 && !behind_parts ? fewest_bends : 1);
   }
 
  private:
+  [[nodiscard]] RF_HD RoofPath<float> straight_to(Vec3f point) const {
+    return {{1, 0}, length(point - source), 0, {source, point}};
+  }
+
   [[nodiscard]] RF_HD Vec3f facing(uint32_t face, Vec3f direction) const {
     const Vec3f normal = facades.wall(face).normal;
     return dot(normal, direction) > 0 ? normal : -normal;

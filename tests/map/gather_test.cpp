@@ -12,7 +12,7 @@ namespace {
 
 TEST_P(Map, ScatteredPowerIsTheSameTracedFromEitherEnd) {
   const TemporaryFolder folder;
-  // The map lies behind a pane, in a shadow that only the rough wall lights.
+  // The map lies behind a pane and under a canopy, where only the rough wall lights it.
   const auto file = folder.write("scene.yaml", R"(
 frequency: 3.5 GHz
 materials: {brick: {thickness: .inf, scattering: 1, cross_polarization: 0.2}, glass: {thickness: 1 cm}}
@@ -20,10 +20,10 @@ geometry:
   - {ground: {size: 100}, material: wet_ground}
   - {box: {min: [20, -15, 0], max: [20, 15, 20]}, material: brick}
   - {box: {min: [8, -12, 0], max: [8, 12, 6]}, material: glass}
-  - {box: {min: [-6, -40, 0], max: [-6, 40, 11]}, material: metal}
-transmitters: [{position: [-30, 4, 14], antenna: {pattern: dipole, roll: 30}}]
-map: {center: [0, 0], size: [8, 16], cell: 4, delay_spread: true}
-solver: {rays: 2e6, max_depth: 3, diffraction: false, over_roof: false, smoothing: 0}
+  - {box: {min: [-20, -40, 8], max: [12, 40, 8]}, material: metal}
+transmitters: [{position: [10, 4, 12], antenna: {pattern: dipole, roll: 30}}]
+map: {center: [0, 0], size: [12, 24], cell: 6, delay_spread: true}
+solver: {rays: 2e6, max_depth: 3, diffraction: false, over_roof: false, smoothing: 0, sampling: uniform}
 )");
   for (const std::string lobe : {"lambertian", "backscattering"}) {
     Scene scene = load_scene(file, {"materials.brick.lobe=" + lobe});

@@ -47,6 +47,30 @@ TEST_P(Facades, CostTheSameOnTheWayOut) {
   EXPECT_NEAR(traced_db(links_of(scene)[1]), inwards_db, 0.01);
 }
 
+TEST_P(Facades, PartsOfABuildingAreOneBuilding) {
+  const auto gain_db = [&](const std::string& parts) {
+    const std::vector<Link> links = links_of(scene_of(fmt::format(R"(
+frequency: 1800 MHz
+buildings: {{model: facade}}
+geometry: [{{ground: {{size: 800}}}}, {}]
+transmitters: [{{position: [0, 0, 25]}}]
+receivers: [{{position: [115, 1, 1.5]}}]
+)",
+                                                                  parts)));
+    return std::pair{traced_db(links[0]), expected_db(links[0])};
+  };
+  const std::string whole = "{box: {min: [100, -20, -1], max: [140, 20, 20]}}";
+  const auto [traced, expected] = gain_db(whole);
+  const auto nested = gain_db(whole + ", {box: {min: [110, -10, -1], max: [130, 10, 30]}}");
+  EXPECT_NEAR(nested.first, traced, 12);
+  EXPECT_NEAR(nested.second, expected, 5);
+  // The upper floor comes first, and hides the roof under it.
+  const auto stacked = gain_db("{box: {min: [101, -19, 20], max: [139, 19, 21]}}, " + whole);
+  const auto apart = gain_db("{box: {min: [101, -19, 20.1], max: [139, 19, 21]}}, " + whole);
+  EXPECT_NEAR(stacked.first, apart.first, 0.1);
+  EXPECT_NEAR(stacked.second, apart.second, 0.1);
+}
+
 /// Rows of houses across the way from a mast.
 constexpr char kRows[] = R"(
 frequency: 2.6 GHz
