@@ -9,6 +9,7 @@
 #include "io/scene/settings.hpp"
 #include "io/scene/yaml.hpp"
 #include "sim/cpu/cpu_backend.hpp"
+#include "sim/map/round_tracer.hpp"
 
 namespace rfsim {
 namespace {
@@ -20,6 +21,7 @@ constexpr double kRoofCellNs = 5000;       ///< More for paths over roofs.
 constexpr double kLinkNs = 2e6;            ///< Solving the candidate paths of one link.
 constexpr double kDiffractedLinkNs = 5e7;  ///< The same with edges.
 constexpr double kEdgeRayFactor = 2;       ///< Rays from edges come on top of those from the transmitter.
+constexpr double kCellRayFactor = 1;       ///< So do rays from cells.
 constexpr double kUniformRayFactor = 0.4;  ///< Most uniform rays end at once.
 constexpr double kWaveFactor = 0.3;        ///< For a map's rays from transmitters, if they go in waves.
 
@@ -37,7 +39,8 @@ double cpu_ns_per_transmitter(const Scene& scene, const CpuBackend& cpu) {
   const double rays_ns = bounces ? static_cast<double>(solver.rays) * ray_ns(triangles, solver) : 0;
   if (scene.map) {
     const bool in_waves = cpu.would_use_waves(scene);
-    ns += rays_ns * ((in_waves ? kWaveFactor : 1) + (solver.diffraction ? kEdgeRayFactor : 0));
+    ns += rays_ns * ((in_waves ? kWaveFactor : 1) + (solver.diffraction ? kEdgeRayFactor : 0) +
+                     (gathers_scattering(scene) ? kCellRayFactor : 0));
     ns += static_cast<double>(scene.map->cells()) * (kCellNs + (bounces && solver.over_roof ? kRoofCellNs : 0));
   }
   const size_t receivers = scene.receivers.size() + (scene.random_receivers ? scene.random_receivers->count : 0) +
