@@ -14,9 +14,9 @@ constexpr double kSearchedScattering = 0.4;
 constexpr double kMeasurementSpreadDb = 6;
 constexpr size_t kAntennaKnobs = 5;
 // Those that need no evaluation first, then those that need only antennas applied.
-constexpr std::array kContinuousKnobs{Knob::floor,         Knob::offset,      Knob::azimuth,
-                                      Knob::tilt,          Knob::h_beamwidth, Knob::v_beamwidth,
-                                      Knob::front_to_back, Knob::clutter,     Knob::scattering};
+constexpr std::array kContinuousKnobs{Knob::floor,         Knob::offset,      Knob::azimuth,       Knob::tilt,
+                                      Knob::h_beamwidth,   Knob::v_beamwidth, Knob::front_to_back, Knob::median_weight,
+                                      Knob::pattern_depth, Knob::clutter,     Knob::scattering};
 
 double ratio_of_db(double db) {
   return std::exp(db * 0.23025850929940457);
@@ -82,6 +82,11 @@ CalibrationModel::CalibrationModel(const Scene& scene, const CalibrationOptions&
                                                options.bounds_of(Knob::scattering, kSearchedScattering))
                                  : add_unknown(Knob::scattering, "", kSearchedScattering,
                                                {kSearchedScattering, kSearchedScattering});
+  const auto add_if_expected = [&](Knob knob, double start) {
+    return scene.prediction == Prediction::expected ? add(knob, start) : add_unknown(knob, "", start, {start, start});
+  };
+  median_weight_ = add_if_expected(Knob::median_weight, scene.blend.median_weight);
+  pattern_depth_ = add_if_expected(Knob::pattern_depth, scene.blend.pattern_depth_db);
   floor_ = add(Knob::floor, floor_dbm);
   first_offset_ = unknowns_.size();
   for (const std::string& group : measurements_.group_names)
@@ -149,6 +154,7 @@ Antenna CalibrationModel::antenna_at(uint32_t transmitter, const std::vector<dou
 void CalibrationModel::set_values(const std::vector<double>& values, Scene& scene) const {
   for (uint32_t tx = 0; tx < scene.transmitters.size(); ++tx) scene.transmitters[tx].antenna = antenna_at(tx, values);
   scene.atmosphere.clutter_db_per_m = values[clutter_];
+  scene.blend = {values[median_weight_], values[pattern_depth_]};
   if (!fits_scattering_) return;
   for (Material& material : scene.materials) {
     material.scattering = values[scattering_];
@@ -157,7 +163,7 @@ void CalibrationModel::set_values(const std::vector<double>& values, Scene& scen
 }
 
 const std::vector<double>& CalibrationModel::gains_at(Points& points, const std::vector<double>& values) const {
-  // The unknowns are in this order: antennas, clutter, scattering, and then those that only shift levels.
+  // The unknowns are in this order: antennas, clutter, scattering, the blend, and then those that only shift levels.
   const std::vector<double> of_paths(values.begin(), values.begin() + floor_),
       of_media{values[clutter_], values[scattering_]};
   if (of_paths == points.gains_for) return points.gains;
@@ -205,7 +211,8 @@ std::vector<double> CalibrationModel::readings_dbm(const PointSet& points, std::
 int CalibrationModel::unknown_of(Knob knob, const Measurement& point) const {
   if (knob <= Knob::front_to_back) return antenna_unknowns_[point.transmitter][static_cast<size_t>(knob)];
   if (knob == Knob::offset) return static_cast<int>(first_offset_ + point.group);
-  return static_cast<int>(knob == Knob::clutter ? clutter_ : (knob == Knob::scattering ? scattering_ : floor_));
+  // Of every other kind the scene has one.
+  return static_cast<int>(std::ranges::find(unknowns_, knob, &Unknown::knob) - unknowns_.begin());
 }
 
 // A point depends on one unknown of each kind, so moving all of a kind at once gives every point its own derivative.

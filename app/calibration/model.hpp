@@ -77,7 +77,7 @@ class CalibrationModel {
   /// Per transmitter and antenna knob; -1 where it has none.
   std::vector<std::array<int, 5>> antenna_unknowns_;
   bool fits_scattering_ = false;
-  uint32_t clutter_ = 0, scattering_ = 0, floor_ = 0, first_offset_ = 0;
+  uint32_t clutter_ = 0, scattering_ = 0, median_weight_ = 0, pattern_depth_ = 0, floor_ = 0, first_offset_ = 0;
 };
 
 }  // namespace rfsim

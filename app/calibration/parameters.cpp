@@ -16,7 +16,7 @@ struct KnobRow {
   Interval possible;  ///< What a user's bounds must lie within.
 };
 
-constexpr std::array<KnobRow, 10> kKnobRows{{{{"azimuth", "deg", -45, 45, 15}, {-180, 180}},
+constexpr std::array<KnobRow, 12> kKnobRows{{{{"azimuth", "deg", -45, 45, 15}, {-180, 180}},
                                              {{"tilt", "deg", -5, 12, 6}, {-90, 90}},
                                              {{"h_beamwidth", "deg", 25, 120, 30}, {1, 360}},
                                              {{"v_beamwidth", "deg", 4, 70, 40}, {1, 180}},
@@ -25,7 +25,9 @@ constexpr std::array<KnobRow, 10> kKnobRows{{{{"azimuth", "deg", -45, 45, 15}, {
                                              {{"scattering", "", 0, 0.8, 0.4}, {0, 0.95}},
                                              {{"floor", "dBm", -160, -90, 20}, {-250, 0}},
                                              {{"offset", "dB", -80, 80, 10}, {-200, 200}},
-                                             {{"walls", "x thickness", 0.1, 3, 0}, {0.01, 100}}}};
+                                             {{"walls", "x thickness", 0.1, 3, 0}, {0.01, 100}},
+                                             {{"median_weight", "", 0, 0.9, 0.2}, {0, 1}},
+                                             {{"pattern_depth", "dB", 10, 50, 10}, {0, 100}}}};
 
 }  // namespace
 

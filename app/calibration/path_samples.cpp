@@ -11,6 +11,7 @@
 #include "sim/paths/reuse.hpp"
 #include "sim/paths/solver.hpp"
 #include "sim/paths/thinning.hpp"
+#include "sim/physics/town.hpp"
 
 namespace rfsim {
 namespace {
@@ -140,12 +141,13 @@ void PointGains::survey(const Scene& scene) {
 
 std::vector<ExpectedLevel> PointGains::expected(const Scene& scene, const std::vector<double>& gains) const {
   std::vector<ExpectedLevel> levels(points_);
+  const LevelBlend blend = level_blend(scene);
   for (const auto& [transmitter, own] : surveyed_) {
     const HostAntenna antenna(scene.transmitters[transmitter].antenna);
     for (size_t i = 0; i < own.places.size(); ++i) {
       const Vec3f direction = ray_between(own.source.as<float>(), own.points[i].as<float>()).direction;
       levels[own.places[i]] =
-          own.expectations[i].level(gains[own.places[i]], gain_in_clutter(antenna.model(), direction));
+          own.expectations[i].level(blend, gains[own.places[i]], blend.gain_in_clutter(antenna.model(), direction));
     }
   }
   return levels;

@@ -21,7 +21,9 @@ enum class Knob : uint8_t {
   scattering,
   floor,
   offset,
-  walls
+  walls,
+  median_weight,
+  pattern_depth
 };
 
 struct Interval {

@@ -90,6 +90,13 @@ struct Earth {
 /// What levels are reported: the sum of the paths' powers, or what a measurement is likely to read.
 enum class Prediction { traced, expected };
 
+/// How the expected level joins the traced one to the median of such places. A calibration fits both.
+struct Blend {
+  double median_weight = 0.6;  ///< In decibels, for a device amid the clutter.
+  /// Scattering round a mast fills its antenna's nulls: for the median, no gain is further below the peak than this.
+  double pattern_depth_db = 20;
+};
+
 /// As scene files and results spell it.
 constexpr const char* name_of(Prediction prediction) {
   return prediction == Prediction::expected ? "expected" : "traced";
@@ -206,6 +213,7 @@ struct Scene {
   /// The height of what stands on the ground and is not in the mesh, in metres. Each post stands for the area round it.
   std::shared_ptr<const Terrain> land_cover;
   Prediction prediction = Prediction::traced;
+  Blend blend;
 };
 
 /// Throws InputError, naming the value and what is allowed, for a scene that is incomplete or out of range. A simulator

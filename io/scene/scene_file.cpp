@@ -77,7 +77,7 @@ class SceneReader {
   static void check_keys(const Node& root) {
     root.allow({"frequency",    "bandwidth",      "origin",    "geometry",     "materials", "vegetation", "atmosphere",
                 "transmitters", "receivers",      "channel",   "measurements", "map",       "network",    "solver",
-                "launch",       "format_version", "buildings", "prediction",   "earth",     "land_cover"});
+                "launch",       "format_version", "buildings", "prediction",   "earth",     "land_cover", "blend"});
   }
 
   static uint32_t version_of(const Node& root) {

@@ -149,6 +149,11 @@ void read_settings(const Node& root, Scene& scene) {
     node->read("k", scene.earth.emplace().k, ranges::kEarthFactor);
   }
   root.read("prediction", scene.prediction, prediction_names());
+  if (const Node* node = root.find("blend")) {
+    node->allow({"median_weight", "pattern_depth"});
+    node->read("median_weight", scene.blend.median_weight, ranges::kMedianWeight);
+    node->read("pattern_depth", scene.blend.pattern_depth_db, ranges::kPatternDepth);
+  }
 }
 
 void read_map(const Node& section, const Box<double>& bounds, Landscape& land, Scene& scene) {
@@ -195,6 +200,10 @@ void write_settings(const Scene& scene, Node& root) {
   network.set("noise_figure", scene.network.noise_figure_db).set("load", scene.network.load);
   network.set("location_probability", scene.network.location_probability);
   root.set("buildings", buildings_node(scene.buildings)).set("prediction", name_of(scene.prediction));
+  const Blend &blend = scene.blend, usual;
+  if (scene.prediction == Prediction::expected || blend.median_weight != usual.median_weight ||
+      blend.pattern_depth_db != usual.pattern_depth_db)
+    root.set("blend", Node().set("median_weight", blend.median_weight).set("pattern_depth", blend.pattern_depth_db));
   if (scene.earth) root.set("earth", Node().set("k", scene.earth->k));
   root.set("network", network.set("subcarrier_spacing", scene.network.subcarrier_spacing_hz));
   const LaunchOverrides& launch = scene.launch;

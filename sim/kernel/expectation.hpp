@@ -47,34 +47,37 @@ struct ExpectedLevel {
   float error_db;  ///< One standard deviation of measurements about it.
 };
 
+/// The scene's Blend.
+struct LevelBlend {
+  double median_weight = 0;
+  double least_share = 0;  ///< Of an antenna's peak gain.
+
+  template <class Real>
+  [[nodiscard]] RF_HD double gain_in_clutter(const AntennaModel& antenna, Vec3<Real> direction) const {
+    return max_of<double>(beam_gain(antenna, direction), antenna.peak_gain * least_share);
+  }
+};
+
 /// What the surroundings of a link say, whatever its antennas and its paths.
 struct Expectation {
-  float weight = 0;     ///< Of the median, from 0 to kMostWeight.
+  float immersion = 0;  ///< Of the lower end in the clutter, from 0 to 1.
   float median_db = 0;  ///< The path gain of such links between isotropic antennas.
   float lowest_db = 0;  ///< The traced gain counts as no further below the median than this.
   float unseen_db = 0;  ///< Known losses that a sum of the paths' powers lacks.
   float spread_db = 0;
 
-  static constexpr float kMostWeight = 0.6F;
-
   /// `antennas` is their gain along the straight line; see gain_in_clutter.
-  [[nodiscard]] RF_HD ExpectedLevel level(double traced, double antennas) const {
+  [[nodiscard]] RF_HD ExpectedLevel level(const LevelBlend& blend, double traced, double antennas) const {
     constexpr float kSpreadPerDisagreement = 0.2F;
     const double known = traced * std::exp(-2.0 * kNepersPerDb * unseen_db);
-    if (weight == 0) return {known, spread_db};
+    if (immersion == 0) return {known, spread_db};
     const double median = median_db + 10 * std::log10(antennas);
     const double above = max_of<double>(10 * std::log10(max_of(known, 1e-300)) - median, lowest_db);
-    const float doubt_db = kSpreadPerDisagreement * static_cast<float>(above) * weight / kMostWeight;
-    return {std::exp(2.0 * kNepersPerDb * (median + (1 - weight) * above)),
+    const float doubt_db = kSpreadPerDisagreement * static_cast<float>(above) * immersion;
+    return {std::exp(2.0 * kNepersPerDb * (median + (1 - blend.median_weight * immersion) * above)),
             std::sqrt(square(spread_db) + square(doubt_db))};
   }
 };
-
-/// Scattering round a mast fills its antenna's nulls and back lobe, to 20 dB below the peak.
-template <class Real>
-RF_HD Real gain_in_clutter(const AntennaModel& antenna, Vec3<Real> direction) {
-  return max_of(beam_gain(antenna, direction), Real(antenna.peak_gain / 100));
-}
 
 /// The median loss without line of sight, for any height of roofs: 3GPP TR 38.901 Table 7.4.1-1, RMa NLOS, which is
 /// ITU-R M.2135's formula for urban, suburban and rural macro cells. Heights are held to the ranges given there.
@@ -190,7 +193,7 @@ RF_HD Expectation expectation_of(const Tracer& tracer, const Surroundings& land,
   const float loss_db =
       max_of(macro_cell_loss_db(line.reach, 0.299792458F / wavelength_m, clutter_m, mast_m, terminal_m),
              free_space_db + ground.hills_db);
-  result.weight = Expectation::kMostWeight * immersion;
+  result.immersion = immersion;
   result.median_db = -loss_db - air.steady_db - ends[0].loss_db - ends[1].loss_db;
   result.lowest_db = -kDeepestShadowDb - woods_db;
   result.spread_db += immersion * (kClutteredSpreadDb - result.spread_db);

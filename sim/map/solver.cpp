@@ -8,6 +8,7 @@
 #include "sim/map/lit_edges.hpp"
 #include "sim/map/round_tracer.hpp"
 #include "sim/physics/buildings.hpp"
+#include "sim/physics/town.hpp"
 
 namespace rfsim {
 namespace {
@@ -243,6 +244,7 @@ class MapSolver {
     const ExpectPass pass{.surface = surface_.view(),
                           .sources = group.on_device.data(),
                           .land = world_.surroundings(scene_),
+                          .blend = level_blend(scene_),
                           .path_gain = window.path_gain.data(),
                           .expected_gain = window.expected_gain.data(),
                           .error_db = window.prediction_error_db.data()};

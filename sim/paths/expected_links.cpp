@@ -5,12 +5,13 @@
 #include "sim/paths/placement.hpp"
 #include "sim/physics/antenna.hpp"
 #include "sim/physics/material.hpp"
+#include "sim/physics/town.hpp"
 
 namespace rfsim {
 namespace {
 
 /// What a receiver's element gains over an isotropic one, from the directions that its paths come from.
-double receiving_gain(const Antenna& antenna, const Link& link, Vec3d towards_source) {
+double receiving_gain(const LevelBlend& blend, const Antenna& antenna, const Link& link, Vec3d towards_source) {
   if (antenna.pattern == Pattern::isotropic) return 1;
   Antenna single = antenna;
   single.array = {};
@@ -22,7 +23,7 @@ double receiving_gain(const Antenna& antenna, const Link& link, Vec3d towards_so
     heard += path.gain;
     if (gain > 0) arriving += path.gain / gain;
   }
-  return arriving > 0 ? heard / arriving : gain_in_clutter(element.model(), towards_source);
+  return arriving > 0 ? heard / arriving : blend.gain_in_clutter(element.model(), towards_source);
 }
 
 }  // namespace
@@ -46,6 +47,7 @@ HostAntenna::HostAntenna(const Antenna& antenna)
     : table_(antenna_table(antenna)), model_(antenna_model(antenna, table_.data())) {}
 
 void expect_links(const Scene& scene, World& world, PathResults& paths) {
+  const LevelBlend blend = level_blend(scene);
   const BvhView bvh = world.host_bvh().view();
   const auto placed = [&](const Device& device) { return place_device(device, world.geometry(), bvh, {}).position; };
   std::vector<Vec3d> points(scene.receivers.size());
@@ -64,8 +66,9 @@ void expect_links(const Scene& scene, World& world, PathResults& paths) {
       const Vec3d direction = normalized(points[i] - source);
       double traced = 0;
       for (const Path& path : link.paths) traced += path.gain;
-      const ExpectedLevel level = expectations[i].level(
-          traced, gain_in_clutter(antenna.model(), direction) * receiving_gain(receiver.antenna, link, -direction));
+      const ExpectedLevel level = expectations[i].level(blend, traced,
+                                                        blend.gain_in_clutter(antenna.model(), direction) *
+                                                            receiving_gain(blend, receiver.antenna, link, -direction));
       link.expected_gain = level.gain;
       link.prediction_error_db = level.error_db;
     };

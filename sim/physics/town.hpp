@@ -2,6 +2,8 @@
 // What the geometry says of each neighbourhood, for the expected level.
 
 #include "geometry/prepared.hpp"
+#include "rfsim/scene.hpp"
+#include "sim/kernel/expectation.hpp"
 
 namespace rfsim {
 
@@ -17,5 +19,9 @@ struct TownGrids {
 
 /// `ground` is in the input's coordinates.
 TownGrids survey_town(const PreparedGeometry& geometry, const Terrain& ground);
+
+inline LevelBlend level_blend(const Scene& scene) {
+  return {scene.blend.median_weight, std::pow(10, -scene.blend.pattern_depth_db / 10)};
+}
 
 }  // namespace rfsim

@@ -139,6 +139,8 @@ void check_atmosphere(const Atmosphere& air) {
 }
 
 void check_land(const Scene& scene) {
+  PartCheck("blend")("median_weight", scene.blend.median_weight, ranges::kMedianWeight);
+  PartCheck("blend")("pattern_depth", scene.blend.pattern_depth_db, ranges::kPatternDepth);
   if (scene.earth) PartCheck("earth")("k", scene.earth->k, ranges::kEarthFactor);
   if (!scene.land_cover) return;
   const Terrain& cover = *scene.land_cover;

@@ -36,6 +36,8 @@ inline constexpr Range kWaterVapour{Unit::grams_per_cubic_metre, 0, 100};
 inline constexpr Range kRain{Unit::mm_per_hour, 0, 500};
 inline constexpr Range kClutterLoss{Unit::db_per_metre, 0, 1};
 inline constexpr Range kVegetationLoss{Unit::db_per_metre, 0, 100};
+inline constexpr Range kMedianWeight{Unit::none, 0, 1};
+inline constexpr Range kPatternDepth{Unit::decibels, 0, 100};
 inline constexpr Range kEarthFactor{Unit::none, 0.1, INFINITY};
 inline constexpr Range kCoverHeight{Unit::metres, 0, 200};
 

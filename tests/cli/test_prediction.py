@@ -6,6 +6,7 @@ from statistics import NormalDist
 
 import numpy as np
 import pytest
+import yaml
 
 SHARED = Path(os.environ.get("RFSIM_SHARED", Path(__file__).resolve().parents[3] / "shared"))
 needs_shared = pytest.mark.skipif(not SHARED.exists(), reason=f"{SHARED} is absent")
@@ -62,6 +63,31 @@ def test_residuals_hold_both_levels(rfsim):
     rfsim.run(scene, "--set", "prediction=traced")
     for one, other in zip(expected, rfsim.table("residuals"), strict=True):
         assert one["traced_dbm"] == other["traced_dbm"] == other["predicted_dbm"] != one["predicted_dbm"]
+
+
+def test_calibration_recovers_the_blend_and_saves_it(rfsim):
+    places = np.random.default_rng(1).uniform(-1500, 1500, (400, 2))
+    scene = {
+        "frequency": "2.6 GHz",
+        "prediction": "expected",
+        "geometry": [{"ground": {"size": 4000}}],
+        "transmitters": [{"position": [0, 0, 30], "antenna": {"pattern": "sector"}}],
+        "measurements": {"file": "drive.csv", "height": 1.5, "floor": -160},
+        "solver": {"rays": 1e3, "scattering": False},
+    }
+
+    def write_drive(values):
+        rows = (f"{x},{y},{value}\n" for (x, y), value in zip(places, values, strict=True))
+        (rfsim.folder / "drive.csv").write_text("x,y,value\n" + "".join(rows))
+
+    write_drive([-90] * len(places))
+    rfsim.run(scene | {"blend": {"median_weight": 0.4, "pattern_depth": "12 dB"}})
+    write_drive([row["predicted_dbm"] for row in rfsim.table("residuals")])
+    held = ("clutter", "front_to_back", "floor")
+    rfsim.run(scene, "--calibrate", *(word for name in held for word in ("--fit", f"{name}=fixed")))
+    blend = yaml.safe_load((rfsim.out / "calibrated.yaml").read_text())["blend"]
+    assert blend["median_weight"] == pytest.approx(0.4, abs=0.05)
+    assert blend["pattern_depth"] == pytest.approx(12, abs=2.5)
 
 
 def cells_inside(indoor, steps):

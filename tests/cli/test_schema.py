@@ -32,6 +32,7 @@ SECTIONS = [
 ]
 GEODATA_SECTIONS = [
     {"geometry": [{"terrain": "a.asc", "crs": "local", "height_unit": "m"}]},
+    {"blend": {"median_weight": 0.5, "pattern_depth": "25 dB"}},
     {"land_cover": {"file": "a.asc", "crs": "local", "heights": {"1": 0, "2": 0, "3": 5, "4": 5}}},
     {"geometry": [{"file": "a.geojson", "height_unit": "m"}]},
     {"vegetation": [{"file": "a.geojson", "height_unit": "m"}]},

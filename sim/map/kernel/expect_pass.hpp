@@ -13,6 +13,7 @@ struct ExpectPass {
   MapSurface surface;
   const Source* sources = nullptr;
   Surroundings land;  ///< Without slabs.
+  LevelBlend blend;
   const float* path_gain = nullptr;
   float* expected_gain = nullptr;
   float* error_db = nullptr;
@@ -26,7 +27,8 @@ struct ExpectPass {
     here.facades.slabs = site.slabs;
     const ExpectedLevel level =
         expectation_of(tracer, here, site.medium, site.position, point, site.wavelength_m)
-            .level(path_gain[item], gain_in_clutter(source.antenna, ray_between(site.position, point).direction));
+            .level(blend, path_gain[item],
+                   blend.gain_in_clutter(source.antenna, ray_between(site.position, point).direction));
     expected_gain[item] = static_cast<float>(level.gain);
     error_db[item] = level.error_db;
     return 2;
