@@ -18,6 +18,7 @@ namespace {
 constexpr double kRayNsPerDecade = 330;    ///< An aimed ray of depth 5, for each power of ten of the triangles.
 constexpr double kCellNs = 700;            ///< The direct path, and folding the rounds.
 constexpr double kRoofCellNs = 5000;       ///< More for paths over roofs.
+constexpr double kGatherCellNs = 18000;    ///< More for the fewest rays and draws from a cell.
 constexpr double kLinkNs = 2e6;            ///< Solving the candidate paths of one link.
 constexpr double kDiffractedLinkNs = 5e7;  ///< The same with edges.
 constexpr double kEdgeRayFactor = 2;       ///< Rays from edges come on top of those from the transmitter.
@@ -38,10 +39,11 @@ double cpu_ns_per_transmitter(const Scene& scene, const CpuBackend& cpu) {
   double ns = 0;
   const double rays_ns = bounces ? static_cast<double>(solver.rays) * ray_ns(triangles, solver) : 0;
   if (scene.map) {
-    const bool in_waves = cpu.would_use_waves(scene);
-    ns += rays_ns * ((in_waves ? kWaveFactor : 1) + (solver.diffraction ? kEdgeRayFactor : 0) +
-                     (gathers_scattering(scene) ? kCellRayFactor : 0));
-    ns += static_cast<double>(scene.map->cells()) * (kCellNs + (bounces && solver.over_roof ? kRoofCellNs : 0));
+    const bool in_waves = cpu.would_use_waves(scene), gathers = gathers_scattering(scene);
+    ns += rays_ns *
+          ((in_waves ? kWaveFactor : 1) + (solver.diffraction ? kEdgeRayFactor : 0) + (gathers ? kCellRayFactor : 0));
+    ns += static_cast<double>(scene.map->cells()) *
+          (kCellNs + (bounces && solver.over_roof ? kRoofCellNs : 0) + (gathers ? kGatherCellNs : 0));
   }
   const size_t receivers = scene.receivers.size() + (scene.random_receivers ? scene.random_receivers->count : 0) +
                            (scene.measurements ? scene.measurements->points.size() / scene.transmitters.size() : 0);

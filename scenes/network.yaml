@@ -1,6 +1,7 @@
 # Three sites of three sectors each, from a table. See best_server.png and sinr_db.png.
 frequency: 3.5 GHz
 bandwidth: 40 MHz
+prediction: expected
 geometry:
   - city: {blocks: [8, 6], seed: 1}
 transmitters:
