@@ -23,6 +23,7 @@ PUBLIC = {
     "error.hpp": "base",
     "version.hpp": "base",
     "geometry.hpp": "geometry",
+    "material_kinds.hpp": "geometry",
     "kernel/vec.hpp": "geometry",
     "scene_file.hpp": "io",
     "calibration.hpp": "io",

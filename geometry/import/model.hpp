@@ -7,7 +7,7 @@
 
 #include "rfsim/error.hpp"
 #include "rfsim/geometry.hpp"
-#include "rfsim/material.hpp"
+#include "rfsim/material_kinds.hpp"
 
 namespace rfsim {
 

@@ -6,13 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "material_kinds.hpp"
+
 namespace rfsim {
-
-/// The last two are the directive and the backscattering lobe as Degli-Esposti et al. published them.
-enum class ScatteringLobe { lambertian, directive, degli_esposti, backscattering };
-
-/// What a material's faces are part of. `ground` is flat, and lies under buildings.
-enum class MaterialRole { object, building, ground, terrain };
 
 /// A wall: one homogeneous slab.
 struct Material {
