@@ -92,7 +92,7 @@ enum class Prediction { traced, expected };
 
 /// How the expected level joins the traced one to the median of such places. A calibration fits both.
 struct Blend {
-  double median_weight = 0.6;  ///< In decibels, for a device amid the clutter.
+  double median_weight = 0.6;  ///< From 0 to 1, for a device amid the clutter.
   /// Scattering round a mast fills its antenna's nulls: for the median, no gain is further below the peak than this.
   double pattern_depth_db = 20;
 };

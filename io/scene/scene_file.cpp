@@ -15,6 +15,7 @@
 #include "io/scene/settings.hpp"
 #include "io/scene/slips.hpp"
 #include "io/scene/source.hpp"
+#include "sim/physics/buildings.hpp"
 
 namespace rfsim {
 namespace {
@@ -91,8 +92,7 @@ class SceneReader {
   /// The defaults that follow from the geometry.
   void fill_in_model(const Node& root) {
     const SceneGeometry& geometry = *source_->geometry;
-    const auto is_terrain = [](const Material& material) { return material.role == MaterialRole::terrain; };
-    if (!scene_.earth && scene_.terrain && std::ranges::any_of(scene_.materials, is_terrain)) scene_.earth.emplace();
+    if (!scene_.earth && scene_.terrain && has_terrain_material(scene_)) scene_.earth.emplace();
     if (!root.has("prediction") && geometry.format_version > 1 && (geometry.has_map_data || scene_.land_cover))
       scene_.prediction = Prediction::expected;
     if (scene_.prediction == Prediction::expected) return;

@@ -3,6 +3,7 @@
 // through an upright face. Inside it goes straight and decays, which stands for the rooms that the geometry lacks.
 
 #include "geometry/kernel/ray.hpp"
+#include "sim/kernel/medium.hpp"
 #include "sim/kernel/wall.hpp"
 
 namespace rfsim {
@@ -12,6 +13,12 @@ inline constexpr float kIndoorDbPerM = 0.5F;
 
 RF_HD float indoor_amplitude(float distance_m) {
   return std::exp(-kNepersPerDb * kIndoorDbPerM * distance_m);
+}
+
+/// What the medium leaves of a wave along one leg, and the rooms too if that lies `inside` a building.
+RF_HD float leg_amplitude(const MediumView& medium, const Ray& leg, bool inside) {
+  const float kept = medium_amplitude(medium, leg);
+  return inside ? kept * indoor_amplitude(leg.reach) : kept;
 }
 
 /// Roofs and floors let nothing through: there are storeys behind them.

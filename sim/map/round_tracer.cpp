@@ -38,9 +38,7 @@ bool needs_general_rays(const Scene& scene, RayKind kind) {
 }
 
 bool gathers_scattering(const Scene& scene) {
-  const auto is_terrain = [](const Material& material) { return material.role == MaterialRole::terrain; };
-  return has_diffuse_rays(scene) && scene.solver.max_depth > 0 &&
-         (has_facades(scene) || std::ranges::any_of(scene.materials, is_terrain));
+  return has_diffuse_rays(scene) && scene.solver.max_depth > 0 && (has_facades(scene) || has_terrain_material(scene));
 }
 
 Walls walls_for_map(const Scene& scene, World& world, Uploads& uploads) {

@@ -16,6 +16,10 @@ bool has_facades(const Scene& scene) {
   return std::ranges::any_of(scene.materials, [&](const Material& each) { return is_facade(each, scene.buildings); });
 }
 
+bool has_terrain_material(const Scene& scene) {
+  return std::ranges::any_of(scene.materials, [](const Material& each) { return each.role == MaterialRole::terrain; });
+}
+
 StreetMechanisms street_mechanisms(const Scene& scene) {
   const SolverSettings& solver = scene.solver;
   if (!has_facades(scene) || solver.max_depth < 2 || scene.mesh->triangles.empty()) return {};

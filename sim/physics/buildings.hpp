@@ -8,6 +8,7 @@ namespace rfsim {
 
 bool is_facade(const Material& material, const Buildings& buildings);
 bool has_facades(const Scene& scene);
+bool has_terrain_material(const Scene& scene);
 
 StreetMechanisms street_mechanisms(const Scene& scene);
 

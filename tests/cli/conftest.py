@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+SHARED = Path(os.environ.get("RFSIM_SHARED", ROOT.parent / "shared"))
 
 # A shell starts background jobs with Ctrl-C ignored, which the tests that press it must not inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -1,14 +1,12 @@
 """The expected level in result files, and buildings of real cities."""
 
-import os
-from pathlib import Path
 from statistics import NormalDist
 
 import numpy as np
 import pytest
 import yaml
+from conftest import SHARED
 
-SHARED = Path(os.environ.get("RFSIM_SHARED", Path(__file__).resolve().parents[3] / "shared"))
 needs_shared = pytest.mark.skipif(not SHARED.exists(), reason=f"{SHARED} is absent")
 
 TOWN = {

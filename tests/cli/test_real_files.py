@@ -1,15 +1,14 @@
 """Maps from files that other people made, which are kept outside the project: in RFSIM_SHARED, else in ../shared."""
 
 import json
-import os
 import shutil
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import SHARED
 
-DATA = Path(os.environ.get("RFSIM_SHARED", Path(__file__).resolve().parents[3] / "shared")) / "data"
+DATA = SHARED / "data"
 pytestmark = [pytest.mark.gdal, pytest.mark.skipif(not DATA.exists(), reason=f"{DATA} is absent")]
 needs_gdal_programs = pytest.mark.skipif(not shutil.which("ogr2ogr"), reason="GDAL's programs are not installed")
 

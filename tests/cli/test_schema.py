@@ -21,6 +21,7 @@ SECTIONS = [
     {"origin": {"lat": 1, "lon": 2}, "solver": {"sampling": "aimed"}, "launch": {}, "network": {}, "atmosphere": {}},
     {"geometry": [{"file": "a.obj", "up": "z"}, {"box": BOX}, {"ground": {"center": {"x": 0, "y": 0}}}]},
     {"geometry": [{"city": {"blocks": [1, 1]}}], "materials": {"own": {"base": "wood", "lobe": "directive"}}},
+    {"blend": {"median_weight": 0.5, "pattern_depth": "25 dB"}},
     {"buildings": {"model": "shell", "entry": "efficient"}, "prediction": "traced", "earth": {"k": 1}},
     {"vegetation": [{"box": BOX}, {"file": "a.obj"}]},
     {"transmitters": [{"position": {"x": 0, "y": 0, "z": 9}, "antenna": ANTENNA}]},
@@ -32,7 +33,6 @@ SECTIONS = [
 ]
 GEODATA_SECTIONS = [
     {"geometry": [{"terrain": "a.asc", "crs": "local", "height_unit": "m"}]},
-    {"blend": {"median_weight": 0.5, "pattern_depth": "25 dB"}},
     {"land_cover": {"file": "a.asc", "crs": "local", "heights": {"1": 0, "2": 0, "3": 5, "4": 5}}},
     {"geometry": [{"file": "a.geojson", "height_unit": "m"}]},
     {"vegetation": [{"file": "a.geojson", "height_unit": "m"}]},

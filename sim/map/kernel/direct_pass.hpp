@@ -109,9 +109,7 @@ struct DirectPass {
       blocked =
           blocked || is_below_horizon(source.site.medium.ground, ray.origin, ray.origin + ray.direction * ray.reach);
       visible += blocked ? 0 : 1;
-      const float kept = blocked ? 0
-                                 : medium_amplitude(source.site.medium, ray) *
-                                       (source.site.in_building ? indoor_amplitude(ray.reach) : 1);
+      const float kept = blocked ? 0 : leg_amplitude(source.site.medium, ray, source.site.in_building);
       tally.add(blocked ? 0 : source.free_space_gain(ray.direction, ray.reach) * square(kept));
     };
     tracer.test_each(points.points(), ray_of, use);

@@ -84,8 +84,7 @@ struct GatherPass {
       if (!hit.found()) break;
       const bool outside = ray.side == Side::outside;
       length_m += hit.distance;
-      kept *= square(medium_amplitude(site.medium, {ray.origin, ray.direction, hit.distance}) *
-                     (outside ? 1 : indoor_amplitude(hit.distance)));
+      kept *= square(leg_amplitude(site.medium, {ray.origin, ray.direction, hit.distance}, !outside));
       const Wall<float> wall = wall_of(walls.faces, site.slabs, hit.triangle);
       const Incidence<float> at = incidence_of(ray.direction, wall.normal);
       const Ray light = ray_between(point_before_wall(ray.origin, hit.distance, at, walls.tolerance), site.position);

@@ -168,8 +168,8 @@ struct RoundBatch {
  private:
   template <int Fields>
   [[nodiscard]] RF_HD static float amplitude_after(const MapRay<Fields>& ray, float distance) {
-    const float kept = medium_amplitude(ray.round->source->site.medium, {ray.origin, ray.direction, distance});
-    return ray.side == Side::outside ? kept : kept * indoor_amplitude(distance);
+    return leg_amplitude(ray.round->source->site.medium, {ray.origin, ray.direction, distance},
+                         ray.side != Side::outside);
   }
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 // Deep in a shadow a small cell gets less than one diffracted ray, which would leave speckle. So the diffracted power,
-// and only that, flows between neighbouring cells for as long as they are noisy. The flow conserves power, stops at
-// walls, and vanishes as rays are added.
+// and that of StreetPass and GatherPass, flows between neighbouring cells for as long as they are noisy. The flow
+// conserves power, stops at walls, and vanishes as rays are added.
 
 #include "sim/map/kernel/fold_pass.hpp"
 
