@@ -9,7 +9,7 @@
 #include "io/scene/settings.hpp"
 #include "io/scene/yaml.hpp"
 #include "sim/cpu/cpu_backend.hpp"
-#include "sim/map/round_tracer.hpp"
+#include "sim/map/launcher.hpp"
 
 namespace rfsim {
 namespace {
@@ -39,7 +39,7 @@ double cpu_ns_per_transmitter(const Scene& scene, const CpuBackend& cpu) {
   double ns = 0;
   const double rays_ns = bounces ? static_cast<double>(solver.rays) * ray_ns(triangles, solver) : 0;
   if (scene.map) {
-    const bool in_waves = cpu.would_use_waves(scene), gathers = gathers_scattering(scene);
+    const bool in_waves = cpu.would_use_waves(scene), gathers = has_diffuse_rays(scene);
     ns += rays_ns *
           ((in_waves ? kWaveFactor : 1) + (solver.diffraction ? kEdgeRayFactor : 0) + (gathers ? kCellRayFactor : 0));
     ns += static_cast<double>(scene.map->cells()) *

@@ -172,7 +172,7 @@ Outcome solve_as_team(const Scene& scene, const std::vector<std::shared_ptr<Back
   Checksum job;
   if (processes) {
     for (const uint64_t part : {uint64_t{scene_fingerprint(scene)}, scene.solver.rays, uint64_t{scene.solver.max_depth},
-                                uint64_t{scene.solver.walls_are_free()}})
+                                uint64_t{scene.solver.walls_are_free()}, uint64_t{scene.solver.chooses_rays()}})
       job.add(part);
   }
   Outcome outcome;

@@ -76,6 +76,10 @@ class Sweep {
     const Stopwatch clock;
     own_scene_ = load_scene(*request_.scene_file, request_.overrides);
     own_load_ms_ = clock.elapsed_ms();
+    // The sweep models a given number of rays without a guide.
+    SolverSettings& solver = own_scene_->solver;
+    solver.automatic_rays = false;
+    if (solver.sampling == Sampling::learned) solver.sampling = Sampling::aimed;
     for (const std::string& warning : own_scene_->warnings) log_ << "warning: " << warning << '\n';
     plans_ = {{"scene", "user", own_scene_->mesh->triangles.size()}};
     record_.reference = {"scene", own_scene_->solver.rays, own_scene_->solver.max_depth};

@@ -59,6 +59,14 @@ void print_device_rows(const Outcome& outcome) {
                       100 * launch.sm_share, launch.sms, launch.waves, 100 * launch.occupancy));
 }
 
+void print_accuracy_row(const MapResults& map) {
+  const MapAccuracy& worst = *std::ranges::min_element(map.accuracy, {}, &MapAccuracy::share_on_target);
+  if (worst.cells == 0) return;
+  print_row("Accuracy",
+            fmt::format("{:.1f}% of cells have a sampling error of {:g} dB or less{}", 100 * worst.share_on_target(),
+                        worst.target_error_db, map.transmitters > 1 ? ", for the worst transmitter" : ""));
+}
+
 void print_coverage_row(const Scene& scene, const MapResults& map, const NetworkMaps& network) {
   constexpr int kUsableRsrpDbm = -110;
   const Coverage rsrp = assured_coverage(network, network.rsrp_dbm, map.indoor);
@@ -135,6 +143,7 @@ void print_outcome(const Outcome& outcome, const std::filesystem::path& out) {
   }
   print_row("Traced", counted(results.rays, "ray") + ", " + counted(results.segments, "segment") +
                           (results.paths ? ", " + counted(results.paths->path_count(), "path") : ""));
+  if (results.map) print_accuracy_row(*results.map);
   print_row("Levels", outcome.scene.prediction == Prediction::expected
                           ? "expected: what a measurement is likely to read"
                           : "traced: the sum of the paths' powers");
@@ -153,8 +162,12 @@ void print_outcome(const Outcome& outcome, const std::filesystem::path& out) {
 
 void print_plan(const Scene& scene, uint64_t triangles, bool calibrating) {
   print_scene_rows(scene, triangles);
-  print_row("Rays",
-            fmt::format("{} per transmitter, depth {}", counted(scene.solver.rays, "ray"), scene.solver.max_depth));
+  const SolverSettings& solver = scene.solver;
+  const std::string rays =
+      scene.map && solver.chooses_rays()
+          ? fmt::format("until the map's error is {:g} dB, with a cap", solver.target_error_db.value_or(kUsualTargetDb))
+          : counted(solver.rays, "ray") + " per transmitter";
+  print_row("Rays", fmt::format("{}, depth {}", rays, solver.max_depth));
   const std::vector<PlannedFile> files = planned_files(scene, calibrating);
   double total = 0;
   for (const PlannedFile& file : files) total += file.bytes;

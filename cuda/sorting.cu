@@ -59,6 +59,11 @@ size_t CudaBackend::sort_unique(uint64_t* keys, uint64_t* values, size_t count) 
   return count;
 }
 
+void CudaBackend::sort(uint64_t* numbers, size_t count) {
+  ScratchAllocator scratch{*this, {}};
+  thrust::sort(thrust::cuda::par(scratch).on(stream()), numbers, numbers + count);
+}
+
 void CudaBackend::accumulate(uint64_t* numbers, size_t count) {
   ScratchAllocator scratch{*this, {}};
   thrust::inclusive_scan(thrust::cuda::par(scratch).on(stream()), numbers, numbers + count, numbers);

@@ -136,6 +136,7 @@ nb::dict link_arrays(const Outcome& outcome) {
   arrays["expected_gain_db"] = numpy_column(
       results.links, [](const Link& link) { return in_decibels(link.expected_gain); }, shape);
   arrays["prediction_error_db"] = numpy_column(results.links, &Link::prediction_error_db, shape);
+  arrays["sampling_error_db"] = numpy_column(results.links, &Link::sampling_error_db, shape);
   arrays["receiver_positions"] = numpy_positions(outcome.scene.receivers, &Receiver::position);
   return arrays;
 }
@@ -151,6 +152,7 @@ nb::dict measurement_arrays(const Outcome& outcome) {
   arrays["baseline_dbm"] = numpy_owning(outcome.comparison->baseline_dbm);
   arrays["traced_dbm"] = numpy_owning(outcome.comparison->traced_dbm);
   arrays["prediction_error_db"] = numpy_owning(outcome.comparison->prediction_error_db);
+  arrays["sampling_error_db"] = numpy_owning(outcome.comparison->sampling_error_db);
   arrays["no_signal"] = numpy_owning(outcome.comparison->no_signal);
   return arrays;
 }

@@ -8,4 +8,3 @@ transmitters:
 receivers:
   route: {points: [[-200, -200], [-200, 100], [-50, 100]], spacing: 50}
 map: {cell: 2, height: 1.5}
-solver: {rays: 1e7}

@@ -32,7 +32,8 @@ transmitters:
 map: {cell: 2, height: 1.5}             # centre and size default to the geometry's
 
 solver:
-  rays: 1e6                             # per transmitter; more give a smoother map
+  seed: 0
+  # target_error: 1 dB                  # the map is traced until 95% of its cells have this error, under a cap
+  # rays: 1e8                           # per transmitter: that cap, or without `target_error` the number itself
   # max_depth: 5                        # interactions per path; if left out, rays indoors go on through walls
   # diffraction: false                  # also reflection, transmission, scattering, over_roof: all on by default
-  # target_error: 0.5 dB                # stop at this accuracy, with `rays` at most

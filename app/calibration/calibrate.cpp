@@ -196,6 +196,7 @@ Comparison calibrate(Simulator& simulator, const Scene& scene, const Calibration
   calibration.fitted_scene.measurements.value().points = scene.measurements.value().points;
   scale_walls(calibration.fitted_scene, walls, factor);
   const PathSamples& links = samples[best.variant];
+  for (const SampledLink& link : links) comparison.sampling_error_db.push_back(link.sampling_error_db);
   warn_of_unfound_paths(variants.front(), variants[best.variant], world,
                         std::ranges::count_if(links, &SampledLink::misses_edges), totals.warnings);
   CalibrationModel::Points points = fitter.points_of(best.variant, all);

@@ -92,6 +92,7 @@ Comparison compare_with_measurements(Simulator& simulator, const Scene& scene, c
   Comparison comparison;
   std::vector<double> traced(measurements.points.size()), expected(traced.size());
   comparison.prediction_error_db.resize(traced.size());
+  comparison.sampling_error_db.resize(traced.size());
   for_each_measured_batch(simulator, scene, control, totals, [&](const PointSet& points, const SolveControl& part) {
     Results results = simulator.solve(part);
     for (size_t i = 0; i < points.size(); ++i) {
@@ -99,6 +100,7 @@ Comparison compare_with_measurements(Simulator& simulator, const Scene& scene, c
       traced[points[i]] = link_statistics(link).gain;
       expected[points[i]] = link.expected_gain;
       comparison.prediction_error_db[points[i]] = link.prediction_error_db;
+      comparison.sampling_error_db[points[i]] = link.sampling_error_db;
     }
     return results;
   });

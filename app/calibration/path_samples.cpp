@@ -8,6 +8,7 @@
 #include "geometry/parallel.hpp"
 #include "sim/insides.hpp"
 #include "sim/paths/expected_links.hpp"
+#include "sim/paths/link_builder.hpp"
 #include "sim/paths/reuse.hpp"
 #include "sim/paths/solver.hpp"
 #include "sim/paths/thinning.hpp"
@@ -35,10 +36,13 @@ double sample_link(std::vector<const EvaluatedPath*> paths, const EvaluatedPath*
   std::ranges::sort(paths, {}, place);
   std::array<double, kBearings> power_by_bearing{};
   double total = 0;
+  SamplingError error;
   for (const EvaluatedPath* path : paths) {
     power_by_bearing[bearing_of(*path)] += path->power;
     total += path->power;
+    error.add(path->power, path->kind, path->is_late);
   }
+  link.sampling_error_db = error.in_db();
   std::vector<double> worth(paths.size());
   for (size_t i = 0; i < paths.size(); ++i)
     worth[i] = paths[i]->power / std::sqrt(power_by_bearing[bearing_of(*paths[i])]);

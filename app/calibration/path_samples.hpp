@@ -10,7 +10,8 @@ namespace rfsim {
 struct SampledLink {
   Vec3d from{}, to{};  ///< Where the solver placed its ends.
   PathList list;
-  std::vector<double> weights;  ///< By path: what its power counts for, with that of those left out.
+  std::vector<double> weights;   ///< By path: what its power counts for, with that of those left out.
+  double sampling_error_db = 0;  ///< Of all its paths.
   bool misses_edges = false;
 };
 

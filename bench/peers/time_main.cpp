@@ -68,10 +68,16 @@ void write_points(const std::filesystem::path& file, const std::vector<Vec3d>& p
 void write_gains(const Scene& scene, const Results& results, const std::filesystem::path& out) {
   if (const auto& map = results.map) {
     write_npy(out / "gain.npy", {map->transmitters, map->grid.rows, map->grid.columns}, map->path_gain);
+    write_npy(out / "error.npy", {map->transmitters, map->grid.rows, map->grid.columns}, map->error_db);
     write_npy(out / "indoor.npy", {map->grid.rows, map->grid.columns}, map->indoor);
   } else if (results.paths) {
     std::vector<double> gains;
-    for (const Link& link : results.paths->links) gains.push_back(link_statistics(link).gain);
+    std::vector<double> errors;
+    for (const Link& link : results.paths->links) {
+      gains.push_back(link_statistics(link).gain);
+      errors.push_back(link.sampling_error_db);
+    }
+    write_npy(out / "error.npy", {scene.transmitters.size(), scene.receivers.size()}, errors);
     write_npy(out / "gain.npy", {scene.transmitters.size(), scene.receivers.size()}, gains);
     std::vector<Vec3d> positions;
     for (const Receiver& receiver : scene.receivers) positions.push_back(receiver.position);

@@ -52,6 +52,23 @@ RF_HD uint64_t atomic_add(uint64_t* counter, uint64_t amount) {
 #endif
 }
 
+/// The same for an amount below 32. The lanes of a warp make one addition, since a GPU serves one counter slowly.
+RF_HD uint64_t atomic_add_few(uint64_t* counter, uint32_t amount) {
+#ifdef __CUDA_ARCH__
+  const uint32_t lanes = __activemask(), earlier = lanes & ((1U << threadIdx.x % 32) - 1);
+  uint32_t before = 0, total = 0;
+  for (int bit = 0; bit < 5; ++bit) {
+    const uint32_t votes = __ballot_sync(lanes, amount >> bit & 1);
+    before += __popc(votes & earlier) << bit;
+    total += __popc(votes) << bit;
+  }
+  const unsigned long long first = earlier == 0 && total > 0 ? atomic_add(counter, total) : 0;
+  return __shfl_sync(lanes, first, __ffs(lanes) - 1) + before;
+#else
+  return amount > 0 ? atomic_add(counter, amount) : 0;
+#endif
+}
+
 /// Raises a shared, non-negative number to at least `value`. Such floats sort as their bits do.
 RF_HD void atomic_raise(float* number, float value) {
   auto* bits = reinterpret_cast<uint32_t*>(number);

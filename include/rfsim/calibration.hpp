@@ -84,6 +84,7 @@ struct Comparison {
   std::optional<Calibration> calibration;
   /// One per measurement. `predicted_dbm` follows the scene's prediction; these do not.
   std::vector<double> traced_dbm, prediction_error_db;
+  std::vector<double> sampling_error_db{};  ///< Of `traced_dbm`.
 };
 
 }  // namespace rfsim

@@ -45,6 +45,7 @@ struct Link {
   /// Linear: what a measurement of the local mean is likely to read, and one standard deviation about that. The scene's
   /// `prediction` does not change them.
   double expected_gain = 0, prediction_error_db = 0;
+  double sampling_error_db = 0;  ///< One standard error of the paths' summed power, which more rays lower.
 
   /// `LOS`, or letters O, R, T, D and S in order from the transmitter. One O stands for all bends over roofs.
   [[nodiscard]] std::string letters(const Path& path) const;

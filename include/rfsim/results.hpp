@@ -12,6 +12,19 @@
 
 namespace rfsim {
 
+/// What one transmitter's map reached, by its stated errors. The cells are those that may lie above the scene's
+/// `target_floor_db`, and outdoors unless the transmitter is indoors.
+struct MapAccuracy {
+  uint64_t rays = 0;
+  double target_error_db = 0;  ///< The scene's, or else 1 dB.
+  uint64_t cells = 0, cells_on_target = 0;
+  uint64_t cells_unknown = 0;  ///< Too little reached them: their error is above 3 dB.
+
+  [[nodiscard]] double share_on_target() const {
+    return cells == 0 ? 1 : static_cast<double>(cells_on_target) / static_cast<double>(cells);
+  }
+};
+
 /// What rays and cells gave for each transmitter.
 struct MapResults {
   MapGrid grid;
@@ -28,6 +41,8 @@ struct MapResults {
   // [tx, y, x], and empty unless the scene's prediction is `expected`.
   std::vector<float> expected_gain;        ///< Linear: what a measurement is likely to read.
   std::vector<float> prediction_error_db;  ///< One standard deviation of measurements about that.
+  // [tx]
+  std::vector<MapAccuracy> accuracy{};
 };
 
 /// How the ray kernel was launched. On the CPU only `threads` and `launches` are set.

@@ -146,9 +146,11 @@ struct MapGrid {
 enum class Sampling { aimed, uniform, learned };
 
 inline constexpr uint32_t kDefaultDepth = 5;
+inline constexpr uint64_t kDefaultRays = 10'000'000;
+inline constexpr double kUsualTargetDb = 1;
 
 struct SolverSettings {
-  uint64_t rays = 10'000'000;          ///< Per transmitter.
+  uint64_t rays = kDefaultRays;        ///< Per transmitter.
   uint32_t max_depth = kDefaultDepth;  ///< Interactions per path.
   uint64_t seed = 0;
   bool reflection = true;
@@ -157,7 +159,7 @@ struct SolverSettings {
   bool diffraction = true;
   bool over_roof = true;
   Sampling sampling = Sampling::aimed;
-  double smoothing_m = 2;  ///< How far noisy diffracted power may spread in a map, as a standard deviation.
+  double smoothing_m = 2;  ///< How far the power of noisy guided rays may spread in a map, as a standard deviation.
   /// Trace until 95% of the cells above `target_floor_db` have this standard error, `rays` at most.
   std::optional<double> target_error_db;
   double target_floor_db = -150;  ///< A path gain.
@@ -166,8 +168,12 @@ struct SolverSettings {
   std::optional<uint32_t> receiver_rays;
   /// While `max_depth` is kDefaultDepth, rays also go on through walls until they are too weak to matter.
   bool automatic_depth = false;
+  /// While `rays` is kDefaultRays, a map is traced to `target_error_db`, or else to kUsualTargetDb, under a cap that
+  /// follows from the scene and the back end.
+  bool automatic_rays = false;
 
   [[nodiscard]] bool walls_are_free() const { return automatic_depth && max_depth == kDefaultDepth; }
+  [[nodiscard]] bool chooses_rays() const { return automatic_rays && rays == kDefaultRays; }
 };
 
 inline constexpr uint64_t kMaxRays = 10'000'000'000'000;

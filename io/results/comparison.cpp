@@ -14,16 +14,18 @@ namespace {
 
 std::string residuals_csv(const Scene& scene, const Measurements& measurements, const Comparison& comparison) {
   std::string text =
-      "tx,measured_dbm,predicted_dbm,residual_db,baseline_dbm,no_signal,x,y,z,group,traced_dbm,prediction_error_db\n";
+      "tx,measured_dbm,predicted_dbm,residual_db,baseline_dbm,no_signal,x,y,z,group,traced_dbm,prediction_error_db,"
+      "sampling_error_db\n";
   for (size_t i = 0; i < measurements.points.size(); ++i) {
     const Measurement& point = measurements.points[i];
-    text +=
-        fmt::format("{},{:.3f},{:.3f},{:.3f},{:.3f},{},{:.3f},{:.3f},{:.3f},{},{:.3f},{:.2f}\n",
-                    csv_field(scene.transmitters[point.transmitter].name), point.power_dbm, comparison.predicted_dbm[i],
-                    comparison.predicted_dbm[i] - point.power_dbm, comparison.baseline_dbm[i], comparison.no_signal[i],
-                    point.position.x, point.position.y, point.position.z,
-                    measurements.group_names.empty() ? "" : csv_field(measurements.group_names[point.group]),
-                    comparison.traced_dbm[i], comparison.prediction_error_db[i]);
+    text += fmt::format(
+        "{},{:.3f},{:.3f},{:.3f},{:.3f},{},{:.3f},{:.3f},{:.3f},{},{:.3f},{:.2f},{}\n",
+        csv_field(scene.transmitters[point.transmitter].name), point.power_dbm, comparison.predicted_dbm[i],
+        comparison.predicted_dbm[i] - point.power_dbm, comparison.baseline_dbm[i], comparison.no_signal[i],
+        point.position.x, point.position.y, point.position.z,
+        measurements.group_names.empty() ? "" : csv_field(measurements.group_names[point.group]),
+        comparison.traced_dbm[i], comparison.prediction_error_db[i],
+        i < comparison.sampling_error_db.size() ? fmt::format("{:.3f}", comparison.sampling_error_db[i]) : "");
   }
   return text;
 }

@@ -33,11 +33,20 @@ Json launch_json(const Results& results) {
 
 Json map_json(const MapResults& map) {
   const MapGrid& grid = map.grid;
+  Json accuracy = Json::array();
+  for (const MapAccuracy& each : map.accuracy) {
+    accuracy.push_back({{"rays", each.rays},
+                        {"target_error_db", each.target_error_db},
+                        {"cells", each.cells},
+                        {"cells_on_target", each.cells_on_target},
+                        {"cells_unknown", each.cells_unknown}});
+  }
   return {{"corner", {grid.corner_x, grid.corner_y}},
           {"cell", grid.cell_m},
           {"shape", {grid.rows, grid.columns}},
           {"height", grid.height_m},
-          {"rounds", map.rounds}};
+          {"rounds", map.rounds},
+          {"accuracy", accuracy}};
 }
 
 double percent_at_least(const Distribution& distribution, int level_db) {

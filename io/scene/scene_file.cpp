@@ -58,7 +58,7 @@ class SceneReader {
     if (!written.transmitters) root.fail("'transmitters' is missing");
     scene_.warnings.append(written.transmitters->warnings());
     read_transmitters(written.transmitters->node(), root, land_, scene_);
-    choose_depth(root);
+    choose_effort(root);
     if (written.receivers) take_receivers(*written.receivers);
     if (const Node* measurements = root.find("measurements")) take_measurements(*measurements);
     const SceneGeometry& geometry = *source_->geometry;
@@ -105,11 +105,14 @@ class SceneReader {
                           "land cover changes only the expected level, and this scene has 'prediction: traced'");
   }
 
-  void choose_depth(const Node& root) {
+  void choose_effort(const Node& root) {
     const Node* solver = root.find("solver");
     if (solver == nullptr || !(solver->has("max_depth") || solver->has("through_walls"))) {
       scene_.solver.automatic_depth = version_of(root) > 1 && !is_town_seen_from_outside(scene_);
     }
+    if (version_of(root) == 1) return;
+    scene_.solver.automatic_rays = solver == nullptr || !solver->has("rays");
+    if (solver == nullptr || !solver->has("sampling")) scene_.solver.sampling = Sampling::learned;
   }
 
   void check_requests(const Node& root) const {

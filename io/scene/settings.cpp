@@ -50,7 +50,8 @@ double read_probability(const Node& node) {
 
 Node solver_node(const SolverSettings& solver) {
   Node node;
-  node.set("rays", solver.rays).set("max_depth", solver.max_depth).set("seed", solver.seed);
+  if (!solver.chooses_rays()) node.set("rays", solver.rays);
+  node.set("max_depth", solver.max_depth).set("seed", solver.seed);
   node.set("reflection", solver.reflection).set("transmission", solver.transmission);
   node.set("scattering", solver.scattering).set("diffraction", solver.diffraction).set("over_roof", solver.over_roof);
   node.set("sampling", sampling_names()[static_cast<size_t>(solver.sampling)]).set("smoothing", solver.smoothing_m);

@@ -97,6 +97,7 @@ class Links:
     expected_gain_db: Doubles | None = None
     """What a measurement is likely to read. The other gains and the power are traced."""
     prediction_error_db: Doubles | None = None
+    sampling_error_db: Doubles | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -111,6 +112,7 @@ class Measurements:
     no_signal: Flags
     traced_dbm: Doubles | None = None
     prediction_error_db: Doubles | None = None
+    sampling_error_db: Doubles | None = None
 
 
 def _fields(arrays: dict[str, NDArray[Any]], needs: str) -> dict[str, Any]:

@@ -81,6 +81,7 @@ class Processor : public Backend {
   virtual std::unique_ptr<PassRunner> runner_for(World& world) = 0;
   /// Sorts by key, drops kNoKey, keeps each key once with its smallest value, and returns how many are left.
   virtual size_t sort_unique(uint64_t* keys, uint64_t* values, size_t count) = 0;
+  virtual void sort(uint64_t* numbers, size_t count) = 0;
   /// Replaces each number by the sum of itself and all before it.
   virtual void accumulate(uint64_t* numbers, size_t count) = 0;
 

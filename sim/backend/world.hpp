@@ -45,6 +45,8 @@ class World {
   ExactView exact();
   EdgeView edges();
   RidgeView ridges(const Scene& scene);
+  /// The records in their tree, once it has been asked for.
+  [[nodiscard]] size_t ridge_count() const { return host_ridges_ ? host_ridges_->triangle_count : 0; }
   /// Without heights unless the scene has an Earth.
   GroundView ground(const Scene& scene);
   /// For the expected level. Without the slabs of its facades.

@@ -80,6 +80,10 @@ size_t CpuBackend::sort_unique(uint64_t* keys, uint64_t* values, size_t count) {
   return kept;
 }
 
+void CpuBackend::sort(uint64_t* numbers, size_t count) {
+  with_threads([&] { tbb::parallel_sort(numbers, numbers + count); });
+}
+
 void CpuBackend::accumulate(uint64_t* numbers, size_t count) {
   std::partial_sum(numbers, numbers + count, numbers);
 }

@@ -1,7 +1,7 @@
 #include "sim/cpu/run_pass.hpp"
 #include "sim/cpu/wave/wave.hpp"
 #include "sim/map/kernel/passes.hpp"
-#include "sim/map/round_tracer.hpp"
+#include "sim/map/launcher.hpp"
 
 namespace rfsim {
 namespace {
@@ -15,7 +15,7 @@ bool is_dense_enough_for_waves(uint64_t rays_per_bundle, uint64_t triangles) {
 
 bool CpuBackend::would_use_waves(const Scene& scene) const {
   const SamplingPlan plan(scene);
-  return widest_wave_tracer(most_lanes_) != nullptr && !needs_general_rays(scene) &&
+  return widest_wave_tracer(most_lanes_) != nullptr && !needs_general_rays(scene) && !plan.learns_specular &&
          is_dense_enough_for_waves(uint64_t{plan.rays_in(0)} * plan.bundle(), scene.mesh->triangles.size());
 }
 
@@ -26,8 +26,7 @@ std::unique_ptr<PassRunner> CpuBackend::runner_for(World& world) {
 bool CpuRunner::run_in_waves(const MapPass& pass, const Launch& launch) {
   const auto* rays = std::get_if<SourceRayPass<false>>(&pass.kind);
   const WaveTracer trace = widest_wave_tracer(backend_.most_lanes_);
-  // The rays of a trial, which is no ray kernel, go to tallies that the waves do not keep.
-  if (rays == nullptr || trace == nullptr || !launch.is_ray_kernel ||
+  if (rays == nullptr || trace == nullptr ||
       !is_dense_enough_for_waves(uint64_t{rays->batch.granules_per_bundle} * kRayGranule,
                                  world_.geometry().triangles.size())) {
     return false;

@@ -37,6 +37,7 @@ struct RayState {
 /// The ways off a wall that a ray has left.
 struct Exits {
   bool reflection = true, transmission = true, scattering = false;
+  float lobe_rise = 0, lobe_turn = 0;  ///< Uniform numbers for the direction of a diffuse ray.
 };
 
 enum class Branch { none, reflection, transmission, scattering };
@@ -143,8 +144,7 @@ RF_HD Branch meet_wall(const Walls& walls, const Slab<float>* slabs, Hit hit, Ex
   if constexpr (Diffuse) {
     if (branch == Branch::scattering) {
       const Lobe& lobe = walls.lobes[wall.material];
-      const LobeSample sample =
-          sample_lobe(lobe, at.direction, at.normal, unit_float(subkey(~ray.key, 0)), unit_float(subkey(~ray.key, 1)));
+      const LobeSample sample = sample_lobe(lobe, at.direction, at.normal, exits.lobe_rise, exits.lobe_turn);
       if (sample.weight <= 0) return Branch::none;
       ray.direction = sample.direction;
       for (Field<float>& field : ray.field) {

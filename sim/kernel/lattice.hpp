@@ -15,27 +15,7 @@ inline constexpr uint32_t kRayGranule = 32 * kRouletteStrata;
 struct LatticePoint {
   float u, v;
   float roulette;
-  float weight;    ///< One over the density of points here.
-  uint32_t place;  ///< Along all bands laid end to end, in units of 2^-32.
-  uint32_t band;
-  float height;  ///< In the band: with it, u to more digits than a float has.
   uint32_t key;  ///< For this ray's other random numbers.
-};
-
-/// Moves points along the bands so that they gather where they matter: the inverse of a distribution function,
-/// linear between 2^bits + 1 knots. Weights undo it exactly, whatever the knots are.
-struct Guide {
-  const uint32_t* knots = nullptr;  ///< Null for none. The last one has wrapped round to 0.
-  uint32_t bits = 0;
-
-  RF_HD void move(LatticePoint& point) const {
-    if (knots == nullptr) return;
-    const uint32_t knot = point.place >> (32 - bits);
-    // Two arrays with one index, which is what GCC can gather from.
-    const uint32_t width = (knots + 1)[knot] - knots[knot];
-    point.place = knots[knot] + high_product(point.place << bits, width);
-    point.weight *= static_cast<float>(width) * bits_as<float>((127 - 32 + bits) << 23);
-  }
 };
 
 /// The square is cut along u into bands. Points step evenly along v through one band after another; their roulette
@@ -47,7 +27,6 @@ struct Lattice {
   uint32_t key = 0;
 
   uint64_t step = 0, offset = 0;  ///< In units of 2^-64.
-  Guide guide;
 
   Lattice() = default;
   Lattice(uint32_t count, uint32_t bands, uint32_t key)
@@ -71,14 +50,11 @@ struct Lattice {
   }
 
   RF_HD void place_ray(uint32_t ray, LatticePoint& out) const {
-    out.place = static_cast<uint32_t>((ray * step + offset) >> 32);
-    out.weight = 1;
-    guide.move(out);
-    out.band = high_product(out.place, bands);
-    const uint32_t shift = subkey(key, out.band);
-    out.height = unit_float(second_sobol_dimension(ray) ^ shift);
-    out.u = min_of((static_cast<float>(out.band) + out.height) / static_cast<float>(bands), 1 - 0x1p-24F);
-    out.v = unit_float(out.place * bands);
+    const auto place = static_cast<uint32_t>((ray * step + offset) >> 32);  // Along all bands laid end to end.
+    const uint32_t band = high_product(place, bands), shift = subkey(key, band);
+    const float height = unit_float(second_sobol_dimension(ray) ^ shift);
+    out.u = min_of((static_cast<float>(band) + height) / static_cast<float>(bands), 1 - 0x1p-24F);
+    out.v = unit_float(place * bands);
     out.roulette = unit_float(reversed_bits(ray ^ key));
     out.key = subkey(shift, ray);
   }

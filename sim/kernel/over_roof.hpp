@@ -37,6 +37,17 @@ struct RoofPath {
 
 namespace roof_detail {
 
+template <class Real>
+RF_HD RoofPath<Real> straight_path(Vec3<Real> from, Vec3<Real> to, bool carries) {
+  RoofPath<Real> path;
+  path.factor = {carries ? Real(1) : Real(0), 0};
+  path.length_m = length(to - from);
+  path.bends = 0;
+  path.points[0] = from;
+  path.points[1] = to;
+  return path;
+}
+
 /// Fills in the knife edges, and returns the string's length.
 template <class Real>
 RF_HD Real lay_out_edges(const RoofProfile<Real>& profile, const uint8_t* hull, uint32_t hull_size, Real root_k,
@@ -129,31 +140,32 @@ RF_HD void cross_hills(const GroundView& ground, bool clear, Real wavenumber, Ro
 
 }  // namespace roof_detail
 
-/// `clear` says whether the straight line between the two points is unobstructed. Ridges within `spared_m` of `to`, in
-/// plan, are left out: it may be an image behind a wall.
+/// Over a known profile, which lies along the level unit vector `heading`. `clear` says whether the straight line
+/// between the two points is unobstructed.
+template <class Real>
+RF_HD RoofPath<Real> roof_path_over(const RoofProfile<Real>& profile, const GroundView& ground, Vec3<Real> from,
+                                    Vec3<Real> to, Vec3<Real> heading, bool clear, Real wavenumber) {
+  const bool has_hills = ground.grid.heights != nullptr;
+  RoofPath<Real> path = roof_detail::straight_path(from, to, clear || has_hills);
+  if (profile.size() > 2) roof_detail::pull_string(profile, heading, clear, wavenumber, path);
+  if (has_hills) roof_detail::cross_hills(ground, clear, wavenumber, path);
+  return path;
+}
+
+/// Finds the profile too. Ridges within `spared_m` of `to`, in plan, are left out: it may be an image behind a wall.
 template <class Real>
 RF_HD RoofPath<Real> roof_path(const RidgeView& ridges, Vec3<Real> from, Vec3<Real> to, bool clear, Real wavenumber,
                                Real spared_m = 0) {
-  const bool has_hills = ridges.ground.grid.heights != nullptr;
-  RoofPath<Real> path;
-  path.factor = {clear ? Real(1) : Real(0), 0};
-  path.length_m = length(to - from);
-  path.bends = 0;
-  path.points[0] = from;
-  path.points[1] = to;
   const Real run = std::sqrt(square(to.x - from.x) + square(to.y - from.y));
-  if (run < Real(kOneWallM)) return path;
-  if (has_hills) path.factor = {1, 0};
+  if (run < Real(kOneWallM)) return roof_detail::straight_path(from, to, clear);
 
   // Always worked from the same end, which makes the result exactly reciprocal.
   const bool reversed = from.z != to.z ? from.z < to.z : (from.x != to.x ? from.x < to.x : from.y < to.y);
-  if (reversed) path.reverse();
-  const Vec3<Real> offset = path.points[1] - path.points[0];
+  const Vec3<Real> start = reversed ? to : from, end = reversed ? from : to, offset = end - start;
   const Vec3<Real> heading{offset.x / run, offset.y / run, 0};
-  const RoofProfile<Real> profile = roof_profile(ridges, path.points[0], heading, {run, offset.z}, clear, wavenumber,
+  const RoofProfile<Real> profile = roof_profile(ridges, start, heading, {run, offset.z}, clear, wavenumber,
                                                  reversed ? spared_m : 0, reversed ? run : run - spared_m);
-  if (profile.size() > 2) roof_detail::pull_string(profile, heading, clear, wavenumber, path);
-  if (has_hills) roof_detail::cross_hills(ridges.ground, clear, wavenumber, path);
+  RoofPath<Real> path = roof_path_over(profile, ridges.ground, start, end, heading, clear, wavenumber);
   if (reversed) path.reverse();
   return path;
 }

@@ -47,6 +47,18 @@ RF_HD uint32_t reversed_bits(uint32_t x) {
 #endif
 }
 
+RF_HD uint32_t set_bits(uint64_t x) {
+#ifdef __CUDA_ARCH__
+  return __popcll(x);
+#else
+  return __builtin_popcountll(x);
+#endif
+}
+
+RF_HD uint32_t lowest_bit(uint32_t nonzero) {
+  return set_bits(~nonzero & (nonzero - 1));
+}
+
 /// Its generator matrix is Pascal's triangle modulo 2, which factors into five steps. The first is `reversed_bits`.
 RF_HD uint32_t second_sobol_dimension(uint32_t index) {
   index ^= index >> 1 & 0x55555555U;

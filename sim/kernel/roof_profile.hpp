@@ -29,6 +29,9 @@ class RoofProfile {
     points_[1] = end;
   }
 
+  /// Without a far end yet, for `append` and `end_at`.
+  RF_HD explicit RoofProfile(Real wavenumber) : size_(1), wavenumber_(wavenumber) { points_[0] = {0, 0}; }
+
   [[nodiscard]] RF_HD uint32_t size() const { return size_; }
   RF_HD ProfilePoint<Real> operator[](uint32_t index) const { return points_[index]; }
 
@@ -44,8 +47,6 @@ class RoofProfile {
 
   /// `point` lies strictly between the ends.
   RF_HD void add(ProfilePoint<Real> point) {
-    // Closer than this they are one edge found twice, as on the two faces of a wall.
-    constexpr Real kOneEdgeM = Real(0.02);
     uint32_t at = 1;
     while (points_[at].run < point.run) ++at;
     if (at + 1 < size_ && points_[at].run - point.run < kOneEdgeM) {
@@ -62,8 +63,32 @@ class RoofProfile {
     points_[at] = point;
     while (at + 2 < size_ && negligible(depth_at(at + 1))) remove(at + 1);
     while (at > 1 && negligible(depth_at(at - 1))) remove(--at);
-    if (size_ > kMaxKnifeEdges + 2) drop_sheltered();
-    if (size_ > kMaxKnifeEdges + 2) remove_deepest();
+    make_room();
+  }
+
+  /// Takes edges in order of their run. The last one is the far end for the time being.
+  RF_HD void append(ProfilePoint<Real> point) {
+    if (size_ > 1 && point.run - points_[size_ - 1].run < kOneEdgeM) {
+      if (points_[size_ - 1].rise >= point.rise) return;
+      --size_;
+    }
+    end_at(point);
+  }
+
+  /// `end` lies beyond all edges.
+  RF_HD void end_at(ProfilePoint<Real> end) {
+    points_[size_++] = end;
+    while (size_ > 2 && negligible(depth_at(size_ - 2))) remove(size_ - 2);
+    make_room();
+  }
+
+  /// Whether an edge stands above the line between the ends.
+  [[nodiscard]] RF_HD bool rises_above_line() const {
+    const ProfilePoint<Real> end = points_[size_ - 1];
+    for (uint32_t i = 1; i + 1 < size_; ++i) {
+      if (points_[i].rise > end.rise * (points_[i].run / end.run)) return true;
+    }
+    return false;
   }
 
   /// Fills in the indices of the upper convex hull, which is the taut string, and returns their number.
@@ -93,6 +118,14 @@ class RoofProfile {
   }
 
  private:
+  /// Closer than this they are one edge found twice, as on the two faces of a wall.
+  static constexpr Real kOneEdgeM = Real(0.02);
+
+  RF_HD void make_room() {
+    if (size_ > kMaxKnifeEdges + 2) drop_sheltered();
+    if (size_ > kMaxKnifeEdges + 2) remove_deepest();
+  }
+
   RF_HD static bool negligible(Real depth) { return depth > square(Real(kNegligibleClearance)); }
   [[nodiscard]] RF_HD Real depth_at(uint32_t i) const { return depth(points_[i - 1], points_[i], points_[i + 1]); }
 

@@ -85,6 +85,17 @@ std::vector<float> uniform_aim() {
   return quantiles({{-1, 1, 1}});
 }
 
+std::vector<float> aim_at_walls(Vec3d position, const Box<double>& map, const Box<double>& geometry) {
+  constexpr double kUsualRoofM = 20, kShareOfEach = (1 - kUniformShare) / 3;
+  std::vector<Spread> spreads{{-1, 1, kUniformShare}};
+  for (const double top : {map.max.z, std::min(map.max.z + kUsualRoofM, geometry.max.z), geometry.max.z}) {
+    const Box<double> box{map.min, {map.max.x, map.max.y, std::max(top, map.max.z)}};
+    for (const Spread& ring : ring_spreads(position, box))
+      spreads.push_back({ring.low, ring.high, ring.share * kShareOfEach});
+  }
+  return quantiles(spreads);
+}
+
 std::vector<float> aim_at_map(Vec3d position, const Box<double>& map) {
   std::vector<Spread> spreads = ring_spreads(position, map);
   for (Spread& spread : spreads) spread.share *= 1 - kUniformShare;

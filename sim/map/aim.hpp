@@ -13,4 +13,7 @@ std::vector<float> uniform_aim();
 /// walls keep a ray's slope, so this serves reflected and transmitted rays too. `map` holds the whole map surface.
 std::vector<float> aim_at_map(Vec3d position, const Box<double>& map);
 
+/// The same with most of those rays spread over the heights of the walls and edges above the map.
+std::vector<float> aim_at_walls(Vec3d position, const Box<double>& map, const Box<double>& geometry);
+
 }  // namespace rfsim

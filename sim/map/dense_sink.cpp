@@ -8,6 +8,7 @@ DenseSink::DenseSink(const Scene& scene, Processor& backend) : backend_(backend)
   map_.grid = scene.map.value();
   map_.transmitters = scene.transmitters.size();
   map_.rounds.resize(map_.transmitters);
+  map_.accuracy.resize(map_.transmitters);
 }
 
 template <class T>
@@ -38,6 +39,7 @@ void DenseSink::take(const MapWindow& window) {
   const Phase phase(backend_, "download");
   const Stopwatch clock;
   for (const uint32_t transmitter : window.transmitters) map_.rounds[transmitter] = window.rounds;
+  for (size_t i = 0; i < window.accuracy.size(); ++i) map_.accuracy[window.transmitters[i]] = window.accuracy[i];
   fetch(window, window.path_gain, map_.path_gain);
   fetch(window, window.error_db, map_.error_db);
   fetch(window, window.delay_spread_ns, map_.delay_spread_ns);

@@ -1,7 +1,8 @@
 #include "sim/map/layout.hpp"
 
 #include <algorithm>
-#include <bit>
+
+#include "sim/physics/buildings.hpp"
 
 namespace rfsim {
 namespace {
@@ -41,21 +42,18 @@ Mesh raised_terrain(const Terrain& terrain, const MapGrid& grid, double lift) {
   return mesh;
 }
 
-LatticePlan plan_lattice(uint32_t rays_per_round, uint32_t bands, bool guided, uint32_t bundle) {
-  // Both trials together then cost 6% of the rays, and the guide stays small.
-  constexpr uint64_t kRaysPerTrialRay = 32, kTrialRaysPerTile = 3, kMostTrialRays = uint64_t{1} << 24;
-  constexpr uint64_t kFewestTrialRays = 4096;  // Fewer would tell too little.
-  const uint64_t trial_rays = std::min(uint64_t{rays_per_round} * kLeastRounds / kRaysPerTrialRay, kMostTrialRays);
-  LatticePlan plan{rays_per_round, bands, guided && trial_rays >= kFewestTrialRays};
-  plan.trial_rays = trial_rays / bundle;
-  plan.columns = std::max<uint64_t>(trial_rays / kTrialRaysPerTile / bands, 3);
-  plan.knot_bits = std::bit_width(plan.tiles());
-  return plan;
-}
-
-Lattice make_lattice(const Source& source, RayKind kind, uint32_t key, uint32_t bands, uint32_t rays) {
-  if (kind == kSourceRays) return {rays, bands, key};
-  return {source.lit_edge_count > 0 ? rays : 0, bands, scramble(~key)};
+/// Stages that `grow` let a run stop early.
+std::vector<uint32_t> stages_of(uint64_t rays, bool grow) {
+  // Smaller stages would learn too little, and larger ones take too much memory for their rays' worths.
+  constexpr uint64_t kSmallest = 1 << 14, kLargest = 1 << 24, kUsualCount = 16, kFirstOfGrowing = 256, kGrowth = 6;
+  std::vector<uint32_t> stages;
+  for (uint64_t done = 0; done < rays; done += stages.back()) {
+    const uint64_t wanted =
+        std::clamp(grow ? std::max(rays / kFirstOfGrowing, done / kGrowth) : rays / kUsualCount, kSmallest, kLargest);
+    const uint64_t size = rays - done < wanted + wanted / 2 ? rays - done : wanted;
+    stages.push_back(static_cast<uint32_t>(std::max<uint64_t>((size + kSlices - 1) / kSlices, 4) * kSlices));
+  }
+  return stages;
 }
 
 }  // namespace
@@ -109,24 +107,31 @@ SamplingPlan::SamplingPlan(const Scene& scene) : rays(std::max<uint64_t>(scene.s
   sums_per_round = cells * ExactSums::kBins * (scene.map_delay_spread ? 3 : 1);
   while (bundle() < kLeastRounds && 2 * bundle() * sums_per_round * sizeof(uint64_t) <= kMostBundleBytes) ++bundle_bits;
 
-  const Sampling sampling = scene.solver.sampling;
-  of[kSourceRays] = plan_lattice(rays_in(0), sphere_bands(rays_in(0), kRayGranule / bundle()),
-                                 sampling == Sampling::learned, bundle());
-  // Across the bands lie all lit edges end to end, and along them only one turn round an edge: hence many bands.
-  const uint32_t edge_rays = rays_in(0) - rays_in(0) / 3;
-  of[kEdgeRays] =
-      plan_lattice(edge_rays, static_cast<uint32_t>(6 * std::sqrt(edge_rays)), sampling != Sampling::uniform, bundle());
+  bands = sphere_bands(rays_in(0), kRayGranule / bundle());
+
+  learns_specular = scene.solver.sampling == Sampling::learned;
+  stages = stages_of(learns_specular ? rays : rays - rays / 3, scene.solver.target_error_db.has_value());
+  for (const uint32_t stage : stages) guided_rays += stage;
 }
 
-Lattice SamplingPlan::lattice(const Source& source, RayKind kind, uint32_t round, const uint32_t* knots) const {
-  Lattice lattice = make_lattice(source, kind, subkey(source.site.key, round), of[kind].bands,
-                                 kind == kSourceRays ? rays_in(round) : of[kind].most_rays);
-  lattice.guide = {knots, of[kind].knot_bits};
-  return lattice;
+Scene with_rays_chosen(Scene scene, bool on_cpu) {
+  if (!scene.solver.chooses_rays()) return scene;
+  // For the whole job: some fifteen seconds on two cores, or one on a recent GPU. A network gets more.
+  constexpr uint64_t kOnCpu = 16'000'000, kOnGpu = 500'000'000, kMostSharing = 8;
+  scene.solver.rays = (on_cpu ? kOnCpu : kOnGpu) / std::min<uint64_t>(scene.transmitters.size(), kMostSharing);
+  scene.solver.target_error_db = scene.solver.target_error_db.value_or(kUsualTargetDb);
+  return scene;
 }
 
-Lattice SamplingPlan::trial_lattice(const Source& source, RayKind kind, uint32_t round) const {
-  return make_lattice(source, kind, subkey(scramble(source.site.key), round), of[kind].bands, of[kind].trial_rays);
+bool has_diffuse_rays(const Scene& scene) {
+  return scene.solver.scattering &&
+         std::ranges::any_of(scene.materials, [&](const Material& each) { return is_rough(each, scene.buildings); });
+}
+
+bool needs_rays(const Scene& scene, const PreparedGeometry& geometry) {
+  const SolverSettings& solver = scene.solver;
+  return !geometry.triangles.empty() && solver.max_depth > 0 &&
+         (solver.reflection || solver.transmission || solver.diffraction || has_diffuse_rays(scene));
 }
 
 // The points of a cell grow with its rays, so that their noise falls with that of the rays and their time stays a small
@@ -140,8 +145,7 @@ PointPlan::PointPlan(uint64_t rays, uint64_t cells) {
   direct_in_shadow = {points(64, kLeastRounds), points(512, 64)};
   rough_roof = {kLeastRounds, points(512, 32)};
   smooth_roof = {std::max(points(64, kLeastRounds), 2U), points(2048, 8)};
-  street_points = kLeastRounds * points(128, 128);
-  gathering_rays_per_slice = points(kLeastRounds, 2048);
+  street_points = kLeastRounds * points(768, 128);
 }
 
 }  // namespace rfsim

@@ -27,47 +27,43 @@ struct PointPlan {
   PointPlan(uint64_t rays, uint64_t cells);
 
   CellSampling direct, direct_in_shadow, smooth_roof, rough_roof;
-  uint32_t street_points, gathering_rays_per_slice;
+  uint32_t street_points;
 };
 
 /// The spread between fewer rounds would say little about the error. Their number is a multiple of this.
-inline constexpr uint32_t kLeastRounds = 8;
+inline constexpr uint32_t kLeastRounds = kSlices;
 
-enum RayKind : uint8_t { kSourceRays, kEdgeRays };
-inline constexpr size_t kRayKinds = 2;
+/// Whether a scene has anything for launched rays to do.
+bool needs_rays(const Scene& scene, const PreparedGeometry& geometry);
+bool has_diffuse_rays(const Scene& scene);
 
-/// The lattices of one kind of ray, and the trials that guide them.
-struct LatticePlan {
-  uint32_t most_rays = 0;  ///< In a round.
-  uint32_t bands = 1;
-  bool guided = false;
-  uint32_t trial_rays = 0;  ///< In each round of one bundle.
-  uint32_t columns = 0;     ///< Tiles in a band.
-  uint32_t knot_bits = 0;
-
-  [[nodiscard]] uint32_t tiles() const { return bands * columns; }
-  [[nodiscard]] size_t knots() const { return (size_t{1} << knot_bits) + 1; }
-};
+/// The scene with a number of rays and a target, if it leaves those to the solver.
+Scene with_rays_chosen(Scene scene, bool on_cpu);
 
 /// How a transmitter's work is divided. It follows from the scene alone, never from the machine.
 struct SamplingPlan {
   explicit SamplingPlan(const Scene& scene);
 
   uint64_t rays;
+  /// Of the reflected and transmitted rays, unless `learns_specular`.
   uint32_t rounds;
+  uint32_t bands;  ///< Of their lattices.
   uint32_t bundle_bits = 0;
   size_t sums_per_round;
 
-  LatticePlan of[kRayKinds];
+  bool learns_specular;
+  /// Guided rays come in stages, each of which learns from those before it. Their sizes are multiples of kSlices.
+  std::vector<uint32_t> stages;
+  uint64_t guided_rays = 0;
 
   [[nodiscard]] uint32_t bundle() const { return 1U << bundle_bits; }
   [[nodiscard]] uint32_t rays_in(uint32_t round) const { return rays / rounds + (round < rays % rounds ? 1 : 0); }
   [[nodiscard]] uint64_t rays_before(uint32_t round) const {
     return rays / rounds * round + min_of<uint64_t>(round, rays % rounds);
   }
-  /// `knots` is the source's guide for this kind, or null.
-  [[nodiscard]] Lattice lattice(const Source& source, RayKind kind, uint32_t round, const uint32_t* knots) const;
-  [[nodiscard]] Lattice trial_lattice(const Source& source, RayKind kind, uint32_t round) const;
+  [[nodiscard]] Lattice lattice(const Source& source, uint32_t round) const {
+    return {rays_in(round), bands, subkey(source.site.key, round)};
+  }
 };
 
 }  // namespace rfsim

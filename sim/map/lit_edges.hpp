@@ -1,16 +1,17 @@
 #pragma once
 
-#include "sim/map/layout.hpp"
+#include "sim/map/kernel/lit_edge.hpp"
+#include "sim/map/launcher.hpp"
 
 namespace rfsim {
 
-/// A source's lit edges, ready to be sampled.
 struct LitEdges {
   Buffer<LitEdge> list;
   Buffer<uint64_t> weight_sums;
+  bool is_cut_short = false;  ///< The scouts found more than there is room for.
 };
 
-/// Finds them and points the source at them; it is left without any if no edge faces it.
-LitEdges find_lit_edges(World& world, const Walls& walls, const MapSurface& surface, uint64_t rays, Source& source);
+/// Lists the edges that a source lights, and points it to them. The search is as thorough as `rays` call for.
+LitEdges find_lit_edges(World& world, Launcher& launcher, uint64_t rays, Source& source);
 
 }  // namespace rfsim

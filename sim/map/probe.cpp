@@ -3,9 +3,8 @@
 #include "sim/cpu/cpu_backend.hpp"
 #include "sim/insides.hpp"
 #include "sim/kernel/pass.hpp"
-#include "sim/map/round_tracer.hpp"
+#include "sim/map/launcher.hpp"
 #include "sim/map/sites.hpp"
-#include "sim/map/solver.hpp"
 
 namespace rfsim {
 namespace {
@@ -52,7 +51,6 @@ struct RayProbe::Job {
   Source source;
   BvhView bvh;
   std::vector<Round> rounds;
-  std::vector<uint32_t> knots;
   std::vector<uint64_t> sums;
   RoundBatch batch;
   bool general = false;
@@ -72,13 +70,9 @@ RayProbe::RayProbe(const Simulator& simulator) {
   job.sums.resize(scene.map->cells() * ExactSums::kBins);
 
   const SamplingPlan plan(simulator.scene());
-  if (plan.of[kSourceRays].guided) job.knots = learn_first_guide(simulator.scene(), world);
   for (uint32_t round = 0; round < plan.rounds; ++round) {
-    job.rounds.push_back({plan.lattice(job.source, kSourceRays, round, job.knots.empty() ? nullptr : job.knots.data()),
-                          &job.source,
-                          job.source.site.slabs,
-                          ExactSums{job.sums.data(), job.surface.view().cells()},
-                          {}});
+    job.rounds.push_back({plan.lattice(job.source, round), &job.source, job.source.site.slabs,
+                          ExactSums{job.sums.data(), job.surface.view().cells()}});
   }
   job.batch.walls = walls_for_map(scene, world, job.uploads);
   job.batch.walls.faces = world.geometry().faces.data();

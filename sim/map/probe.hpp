@@ -22,7 +22,7 @@ size_t record_bytes(AccessKind kind);
 /// The reads of each lane, in order. A segment's `face`, if it has one, comes last.
 using WarpAccesses = std::array<std::vector<Access>, 32>;
 
-/// Probes the rays that the first transmitter launches for the simulator's map, on any back end.
+/// Probes the rays that the first transmitter launches for the simulator's map without a guide, on any back end.
 class RayProbe {
  public:
   explicit RayProbe(const Simulator& simulator);

@@ -19,6 +19,7 @@ struct MapWindow {
   CellWindow cells;
   std::vector<uint32_t> transmitters;  ///< Indices into the scene's.
   uint32_t rounds = 0;
+  std::vector<MapAccuracy> accuracy{};  ///< By transmitter.
   Buffer<float> path_gain, error_db;
   Buffer<float> delay_spread_ns;  ///< Empty unless the scene asks for it.
   Buffer<uint8_t> line_of_sight;

@@ -53,6 +53,10 @@ SiteView SitePlacer::place(const Site& site) {
   view.medium = band(site.frequency_hz).medium;
   view.aim =
       uploads_.copy(solver.sampling != Sampling::uniform ? aim_at_map(position, surface_.bounds()) : uniform_aim());
+  const bool guides = solver.sampling == Sampling::learned ||
+                      (solver.sampling == Sampling::aimed && (solver.diffraction || has_diffuse_rays(scene_)));
+  view.guided_aim =
+      guides ? uploads_.copy(aim_at_walls(position, surface_.bounds(), world_.geometry().bounds)) : view.aim;
   view.horizon = uploads_.copy(find_horizon(position));
   view.key = static_cast<uint32_t>(subkey64(scramble64(solver.seed), site.transmitters.front()));
   view.indoors = world_.is_covered(position);

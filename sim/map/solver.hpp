@@ -16,7 +16,4 @@ struct MapReport {
 MapReport solve_map(const Scene& scene, const std::vector<Site>& sites, World& world, const SolveControl& control,
                     MapSink& sink);
 
-/// The knots that guide the first transmitter's rays; none if they are not guided.
-std::vector<uint32_t> learn_first_guide(const Scene& scene, World& world);
-
 }  // namespace rfsim

@@ -25,6 +25,9 @@ BatchSolver::BatchSolver(const PathSetup& setup, const Explorer& transmitter, Pa
       receivers_(setup, &transmitter),
       receiver_rays_(setup.scene().solver.receiver_rays.value_or(default_receiver_rays(setup.scene().solver.rays))),
       candidates_(backend_),
+      screened_(backend_),
+      group_runs_(backend_),
+      edge_runs_(backend_),
       paths_(backend_),
       vertices_(backend_) {}
 
@@ -35,7 +38,7 @@ void BatchSolver::solve(const Placement& source, std::vector<Target> targets, st
   targets_ = std::move(targets);
   builders_ = &builders;
   kept_ = kept;
-  bytes_ = 0;
+  bytes_ = explored_bytes_ = 0;
   upload_targets();
   find_specular();
   if (setup_.passes_over_roofs()) run_and_collect<SolveOverRoofPass>(targets_.size(), 0, kMaxRoofBends);
@@ -66,7 +69,7 @@ void BatchSolver::upload_targets() {
 
 SolveContext BatchSolver::start_lists(size_t paths, size_t vertices) {
   return {.scene = setup_.view(),
-          .candidates = candidates_.data(),
+          .candidates = to_solve_,
           .targets = device_targets_.data(),
           .transmitter_chains = transmitter_.chains(),
           .receiver_chains = receivers_.chains(),
@@ -97,9 +100,17 @@ void BatchSolver::collect() {
 template <class Pass, class Append>
 void BatchSolver::solve_candidates(const Append& append) {
   // Too short a list costs a second search, so the guess follows the batches before.
-  const size_t count = candidates_.refill(targets_.size() * candidates_each_, append);
+  size_t count = candidates_.refill(targets_.size() * candidates_each_, append);
   candidates_each_ = std::max(candidates_each_, count / targets_.size());
-  bytes_ += count * sizeof(Candidate);
+  bytes_ = std::max(bytes_, explored_bytes_ + count * sizeof(Candidate));
+  to_solve_ = candidates_.data();
+  if (std::is_same_v<Pass, SolveDiffractedPass>) {
+    const SolveContext context = start_lists(0, 0);
+    count = screened_.refill(count, [&](AppendList<Candidate> list) {
+      setup_.run(ScreenDiffractedPass{context, list}, count);
+    });
+    to_solve_ = screened_.data();
+  }
   const bool goes_on = std::is_same_v<Pass, SolveSpecularPass> && setup_.view().walls_are_free;
   const uint32_t depth = goes_on ? kMaxDepth : setup_.view().max_depth;
   // Any candidate may turn out to be a path.
@@ -138,16 +149,29 @@ void BatchSolver::explore_from_receivers() {
     in_building.push_back(target.in_building ? 1 : 0);
   }
   rays_ += receivers_.run(positions, in_building, receiver_rays_, {}) * positions.size();
-  bytes_ += receivers_.bytes();
+  explored_bytes_ = receivers_.bytes();
 }
 
 void BatchSolver::find_mirrored_edges() {
   const DirectEdges& lit = transmitter_.direct_edges();
   if (lit.sightings == nullptr) return;
   upload_targets();
+  const MirroredEdges search{setup_.view(), lit, receivers_.chains()};
+  constexpr uint32_t kEdgesPerItem = BoxRuns::kFanOut * BoxRuns::kFanOut * BoxRuns::kFanOut, kRunsPerChain = 16;
+  const uint64_t items_per_chain = (lit.count + kEdgesPerItem - 1) / kEdgesPerItem;
+  const auto step = static_cast<uint32_t>(
+      std::clamp<size_t>(backend_.batch_memory() / 8 / (kRunsPerChain * sizeof(ChainAndRun)), 1, 1 << 21));
   solve_candidates<SolveDiffractedPass>([&](AppendList<Candidate> list) {
-    setup_.run(MirroredEdgeCandidatesPass{setup_.view(), lit, receivers_.chains(), device_targets_.data(), list},
-               receivers_.chain_count());
+    for (uint32_t first = 0; first < receivers_.chain_count(); first += step) {
+      const uint32_t chains = std::min(step, receivers_.chain_count() - first);
+      const size_t groups = group_runs_.refill(size_t{chains} * kRunsPerChain, [&](AppendList<ChainAndRun> runs) {
+        setup_.run(MirroredRunsPass{search, nullptr, first, chains, runs}, items_per_chain * chains);
+      });
+      const size_t edges = edge_runs_.refill(3 * groups, [&](AppendList<ChainAndRun> runs) {
+        setup_.run(MirroredRunsPass{search, group_runs_.data(), first, chains, runs}, groups);
+      });
+      setup_.run(MirroredEdgeCandidatesPass{search, edge_runs_.data(), device_targets_.data(), list}, edges);
+    }
   });
 }
 

@@ -50,11 +50,13 @@ class BatchSolver {
   std::vector<LinkBuilder>* builders_ = nullptr;
   FoundBatch* kept_ = nullptr;
   Buffer<Target> device_targets_;
-  ListBuffer<Candidate> candidates_;
+  ListBuffer<Candidate> candidates_, screened_;
+  const Candidate* to_solve_ = nullptr;
+  ListBuffer<ChainAndRun> group_runs_, edge_runs_;
   ListBuffer<FoundPath> paths_;
   ListBuffer<Interaction> vertices_;
   size_t candidates_each_ = 1024;  ///< A first guess, by receiver.
-  size_t bytes_ = 0;
+  size_t bytes_ = 0, explored_bytes_ = 0;
   uint64_t rays_ = 0;
   double download_ms_ = 0;
 };

@@ -163,6 +163,7 @@ void Explorer::index_direct_edges() {
   for (const Sighting& sighting : lit) starts.push_back(edges[sighting.feature.index()].start);
   const std::vector<uint32_t> order = spatial_order(starts);
   std::vector<Sighting> sorted;
+  std::vector<LitStretch> stretches;
   std::vector<Box<double>> boxes;
   std::vector<uint32_t> counts;
   for (uint32_t walls = 0; walls < setup_.view().max_depth; ++walls) {
@@ -170,14 +171,18 @@ void Explorer::index_direct_edges() {
       if (lit[i].interactions != walls) continue;
       const Edge& edge = edges[lit[i].feature.index()];
       sorted.push_back(lit[i]);
+      const EdgeSight& sight = lit[i].edge;
+      stretches.push_back({edge.start.as<float>(), edge.direction.as<float>(), sight.image.along_m,
+                           sight.image.radius_m, sight.begin_m, sight.end_m});
       boxes.emplace_back().add(edge.start);
       boxes.back().add(edge.start + edge.direction * edge.length);
     }
     counts.push_back(static_cast<uint32_t>(sorted.size()));
   }
   direct_edge_arrays_ = Uploads(backend_);
-  direct_edges_ = {direct_edge_arrays_.copy(sorted), upload_box_runs(boxes, direct_edge_arrays_),
-                   direct_edge_arrays_.copy(counts)};
+  direct_edges_ = {direct_edge_arrays_.copy(sorted), direct_edge_arrays_.copy(stretches),
+                   upload_box_runs(boxes, direct_edge_arrays_), direct_edge_arrays_.copy(counts),
+                   static_cast<uint32_t>(sorted.size())};
 }
 
 }  // namespace rfsim

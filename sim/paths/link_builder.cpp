@@ -20,7 +20,7 @@ float diffraction_floor(double link_power, const PathEvaluator& ends, size_t tar
 
 void LinkBuilder::add(const EvaluatedPath& evaluated, const Interaction* vertices) {
   if (evaluated.is_stopped) return;
-  Entry entry{{}, evaluated.power, evaluated.kind};
+  Entry entry{{}, evaluated.power, evaluated.kind, evaluated.is_late};
   Path& path = entry.path;
   for (size_t i = 0; i < path.ports.size(); ++i) path.ports[i] = {evaluated.ports[i].re, evaluated.ports[i].im};
   path.beam = {evaluated.beam.re, evaluated.beam.im};
@@ -39,7 +39,7 @@ double LinkBuilder::sort_and_sum() {
   const auto place = [](const Entry& entry) {
     const Path& path = entry.path;
     return std::tie(path.delay_s, path.interaction_count, entry.power, entry.kind, path.departure.x, path.departure.y,
-                    path.departure.z, path.arrival.x, path.arrival.y, path.arrival.z);
+                    path.departure.z, path.arrival.x, path.arrival.y, path.arrival.z, entry.is_late);
   };
   std::sort(entries_.begin(), entries_.end(), [&](const Entry& a, const Entry& b) { return place(a) < place(b); });
   double total = 0;
@@ -83,7 +83,12 @@ void LinkBuilder::thin_scattering(uint32_t most) {
 
 double LinkBuilder::finish(const SolverSettings& solver, Link& link) {
   const uint32_t most = solver.paths_per_link;
-  const double total = sort_and_sum(), over_limit = drop_weak_diffraction(most, total);
+  const double total = sort_and_sum();
+  SamplingError error;
+  for (const Entry& entry : entries_)
+    error.add(entry.power * std::norm(std::complex<double>(entry.path.beam)), entry.kind, entry.is_late);
+  link.sampling_error_db = error.in_db();
+  const double over_limit = drop_weak_diffraction(most, total);
   // Free walls give very many paths that matter only where there is no other.
   for (Entry* entry : entries_of(PathKind::specular)) {
     if (entry->path.interaction_count > solver.max_depth && entry->power < kFaintestDiffraction * total)

@@ -12,6 +12,23 @@ inline constexpr double kFaintestDiffraction = 1e-5;
 /// See Target::floor, for a link with this much power between the ends of an evaluator.
 float diffraction_floor(double link_power, const PathEvaluator& ends, size_t target);
 
+/// The standard error of a link's summed power. Samples of an integral count in full. So do the paths that few rays
+/// found, which stand for those that none did, after Good (Biometrika 40, 1953).
+class SamplingError {
+ public:
+  void add(double power, PathKind kind, bool is_late) {
+    total_ += power;
+    if (is_late || kind == PathKind::scattered) variance_ += power * power;
+    if (is_late) late_ += power;
+  }
+  [[nodiscard]] double in_db() const {
+    return total_ > 0 ? 10 / std::log(10) * std::hypot(std::sqrt(variance_), late_) / total_ : 0;
+  }
+
+ private:
+  double total_ = 0, variance_ = 0, late_ = 0;
+};
+
 /// Gathers the evaluated paths between two devices, and prunes them when it has all.
 class LinkBuilder {
  public:
@@ -34,6 +51,7 @@ class LinkBuilder {
     Path path;
     double power;  ///< Between single elements; 0 once it is dropped.
     PathKind kind;
+    bool is_late;
   };
 
   std::vector<Entry*> entries_of(PathKind kind);

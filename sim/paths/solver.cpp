@@ -116,7 +116,7 @@ class PathSolver {
     }
 
     // The first batch is small enough for any scene, and shows what memory a receiver takes.
-    size_t size = explores_from_receivers ? 8 : (world_.backend().is_host() ? 256 : 1024);
+    size_t size = (explores_from_receivers ? 8 : 256) * (world_.backend().is_host() ? 1 : 4);
     for (size_t first = 0; first < receivers.size();) {
       size = std::min({size, receivers.size() - first, size_t{Discovery::kMaxSources}});
       if (scene_.launch.batch > 0) size = std::min<size_t>(size, scene_.launch.batch);
@@ -125,9 +125,9 @@ class PathSolver {
       report(exploring_share +
              (1 - exploring_share) * static_cast<double>(first) / static_cast<double>(receivers.size()));
       // Half of the memory, since the next receivers may have more paths.
-      constexpr size_t kMostBatchBytes = size_t{1} << 30;
+      constexpr size_t kMostBatchBytes = size_t{2} << 30;
       const size_t memory = std::min(world_.backend().batch_memory(), kMostBatchBytes) / 2;
-      size = std::clamp<size_t>(memory * size / (batches_.bytes() + 1), 1, 8 * size);
+      size = std::clamp<size_t>(memory * size / (batches_.bytes() + 1), 1, 32 * size);
     }
   }
 

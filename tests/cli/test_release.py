@@ -35,9 +35,9 @@ def assert_holds_all_of(now, then):
 
 
 def assert_same_map(rfsim, folder):
-    """Within the stated errors, since the last bits depend on the processor."""
+    """Within the stated errors, since which rays are launched is no part of the promise."""
     now, then = (np.load(rfsim.folder / name / "path_gain.npy") for name in ("again", folder))
-    error_db = np.load(rfsim.folder / folder / "path_gain_error_db.npy")
+    error_db = np.hypot(*(np.load(rfsim.folder / name / "path_gain_error_db.npy") for name in ("again", folder)))
     assert np.all(np.abs(10 * np.log10(now / then)) < 4 * error_db + 0.01)
 
 

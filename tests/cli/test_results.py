@@ -12,19 +12,23 @@ from PIL import Image
 
 def test_warnings_have_a_kind_and_a_place(rfsim, block):
     block["transmitters"][0]["position"] = [0, 0, 5]
-    printed = rfsim.run(block).stderr
+    printed = rfsim.run(block, "--set", "solver.rays=1e6").stderr
     (warning,) = rfsim.summary()["warning_details"]
     assert warning["kind"] == "transmitter_covered"
     assert printed == f"warning: {warning['file']}:{warning['line']}: {warning['message']}\n"
 
 
 def test_the_summary_describes_the_run(rfsim, block):
-    done = rfsim.run(block)
+    done = rfsim.run(block, "--set", "solver.rays=1e6")
     summary = rfsim.summary()
     assert not done.stderr
     assert (summary["format_version"], summary["backend"], summary["triangles"]) == (1, "cpu", 14)
     assert summary["segments"] > 0
     assert (summary["map"]["corner"], summary["map"]["cell"], summary["map"]["shape"]) == ([-60, -40], 4, [20, 30])
+    for accuracy in summary["map"]["accuracy"]:
+        assert accuracy["rays"] == 1e6
+        assert 0.9 * accuracy["cells"] < accuracy["cells_on_target"] <= accuracy["cells"] - accuracy["cells_unknown"]
+    assert "have a sampling error of 1 dB or less" in done.stdout
     timing = summary["timing_ms"]
     parts = ["load", "build", "device_init", "upload", "trace", "download", "write"]
     assert 0 < sum(timing[part] for part in parts) <= timing["total"] + 0.01

@@ -27,9 +27,15 @@ TEST_P(Map, RegressionScenesGiveTheirStoredMaps) {
     MapResults stored = map;
     stored.path_gain = read_floats(folder / (name + ".gain.npy"), map.path_gain.size());
     stored.error_db = read_floats(folder / (name + ".error.npy"), map.path_gain.size());
-    const Deviation deviation = compare(map, stored);
-    EXPECT_GT(deviation.within_errors, 0.99) << name;
-    EXPECT_NEAR(deviation.mean_db, 0, 0.05) << name;
+    EXPECT_GT(compare(map, stored).within_errors, 0.99) << name;
+    // One lucky ray in a dark cell would outweigh all the others in a mean.
+    const auto is_known = [&](double x, double y) {
+      const size_t cell = cell_at(map.grid, x, y);
+      return stored.path_gain[cell] > 1e-14 && map.error_db[cell] < 1;
+    };
+    const Deviation known = compare(map, stored, is_known);
+    EXPECT_GT(known.cells, map.grid.cells() / 5) << name;
+    EXPECT_NEAR(known.mean_db, 0, 0.05) << name;
   }
 }
 

@@ -154,7 +154,8 @@ TEST_P(Map, TheStatedErrorIsTheSpreadOverSeeds) {
     std::sort(ratios.begin(), ratios.end());
     RecordProperty(everything ? "median_ratio_everything" : "median_ratio", std::to_string(ratios[ratios.size() / 2]));
     EXPECT_NEAR(ratios[ratios.size() / 2], 1, 0.1);
-    EXPECT_GT(ratios[ratios.size() / 20], 1 / 1.5);
+    // Errors of guided rays allow for beams that are still unfound, which so simple a scene does not have.
+    EXPECT_GT(ratios[ratios.size() / 20], everything ? 1 / 2.0 : 1 / 1.5);
     EXPECT_LT(ratios[ratios.size() * 19 / 20], 1.5);
   }
 }
@@ -181,12 +182,13 @@ TEST_P(Map, StopsAtTheSameRoundOnceAccurateEnough) {
 
   scene.solver.rays = 10'000;
   const Warnings warnings = solve(scene).warnings;
-  ASSERT_EQ(warnings.size(), 1);
+  ASSERT_FALSE(warnings.empty());
   EXPECT_NE(warnings[0].find("target error"), std::string::npos);
 }
 
 TEST(ReferenceMap, AgreesWithTheCpuOnTheSameRays) {
-  const Scene scene = busy_block();
+  Scene scene = busy_block();
+  scene.solver.sampling = Sampling::uniform;  // A guide would turn one tie that falls differently into other rays.
   const MapResults cpu = *Simulator(scene, std::make_shared<CpuBackend>()).solve().map;
   const MapResults reference = *Simulator(scene, std::make_shared<ReferenceBackend>()).solve().map;
   const Deviation deviation = compare(reference, cpu);

@@ -36,21 +36,6 @@ TEST(Lattice, GivesEachRayOnceAndFillsTheSquareEvenly) {
   }
 }
 
-TEST(Lattice, WeightsUndoAnyGuide) {
-  std::mt19937 random(5);
-  std::vector<uint32_t> knots(65, 0);
-  std::generate(knots.begin() + 1, knots.end() - 1, [&] { return random() / (1 + random() % 8); });
-  std::sort(knots.begin(), knots.end() - 1);
-  Lattice lattice(100'000, 7, 1);
-  lattice.guide = {knots.data(), 6};
-  double mean = 0;
-  for (uint32_t index = 0; index < lattice.padded_count(); ++index) {
-    LatticePoint point{};
-    if (lattice.point(index, point)) mean += double{point.weight} * point.u * square(point.v) / lattice.count;
-  }
-  EXPECT_NEAR(mean, 1.0 / 6, 1e-3);
-}
-
 TEST(ConeSampling, ItsDensityIsThatOfItsAngles) {
   for (const float opening : {3.3F, 4.7F, 6.28F}) {
     for (const float share : {0.F, 0.2F, 0.5F, 0.9F}) {

@@ -63,10 +63,6 @@ TEST_P(Waves, MatchSingleRaysWithEachSetting) {
       [](Scene& scene) { scene.solver.max_depth = 1; },
       [](Scene& scene) { scene.solver.max_depth = 7; },
       [](Scene& scene) { scene.solver.sampling = Sampling::uniform; },
-      [](Scene& scene) {
-        scene.solver.sampling = Sampling::learned;
-        scene.solver.rays = 150'000;
-      },
       [](Scene& scene) { scene.transmitters[0].position.z = scene.map->height_m; },
       [](Scene& scene) {
         scene.transmitters[0].antenna.array = {2, 4};

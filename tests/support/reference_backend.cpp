@@ -62,6 +62,11 @@ size_t ReferenceBackend::sort_unique(uint64_t* keys, uint64_t* values, size_t co
   return cores_.sort_unique(keys, values, count);
 }
 
+void ReferenceBackend::sort(uint64_t* numbers, size_t count) {
+  const SealedMemory::Key key(*memory_, numbers, count * sizeof *numbers);
+  cores_.sort(numbers, count);
+}
+
 void ReferenceBackend::accumulate(uint64_t* numbers, size_t count) {
   const SealedMemory::Key key(*memory_, numbers, count * sizeof *numbers);
   cores_.accumulate(numbers, count);

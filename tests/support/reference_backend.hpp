@@ -21,6 +21,7 @@ class ReferenceBackend final : public Processor {
 
   std::unique_ptr<PassRunner> runner_for(World& world) override;
   size_t sort_unique(uint64_t* keys, uint64_t* values, size_t count) override;
+  void sort(uint64_t* numbers, size_t count) override;
   void accumulate(uint64_t* numbers, size_t count) override;
 
   void wait() override {}

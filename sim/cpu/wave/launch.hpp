@@ -6,30 +6,22 @@
 namespace rfsim::RFSIM_WAVE {
 
 struct PacketPoints {
-  Floats u, v, weight, roulette;
+  Floats u, v, roulette;
   Ints key;
 };
 
-template <bool Guided>
 RF_HD void place_lane(Lattice lattice, uint32_t ray, PacketPoints& points, int lane) {
-  if (!Guided) lattice.guide.knots = nullptr;
   LatticePoint point{};
   lattice.place_ray(ray, point);
   points.u[lane] = point.u;
   points.v[lane] = point.v;
-  points.weight[lane] = point.weight;
   points.roulette[lane] = point.roulette;
   points.key[lane] = static_cast<int32_t>(point.key);
 }
 
-template <bool Guided>
-RF_HD void place_packet(const Lattice& lattice, Ints rays, PacketPoints& points) {
-  RFSIM_EACH_LANE place_lane<Guided>(lattice, rays[lane], points, lane);
-}
-
 /// With the field of an isotropic, vertical antenna, whose power is the ray's weight.
 RF_HD void launch_lane(const float* aim, const PacketPoints& points, RayPacket& packet, int lane) {
-  const AimedRay ray = AimedRise(aim, points.u[lane]).ray(points.v[lane], points.weight[lane]);
+  const AimedRay ray = AimedRise(aim, points.u[lane]).ray(points.v[lane], 1);
   packet.direction.set(lane, ray.direction);
   packet.field_re.set(lane, radiated_field(AntennaModel{}, ray.direction, 0) * std::sqrt(ray.weight));
 }
@@ -44,11 +36,7 @@ RF_HD void launch_lane(const float* aim, const PacketPoints& points, RayPacket& 
   Lanes alive = below(rays, all(static_cast<int32_t>(lattice.count)));
   if (alive == 0) return 0;
   PacketPoints points;
-  if (lattice.guide.knots != nullptr) {
-    place_packet<true>(lattice, rays, points);
-  } else {
-    place_packet<false>(lattice, rays, points);
-  }
+  RFSIM_EACH_LANE place_lane(lattice, rays[lane], points, lane);
   const float* aim = source.site.aim;
   RFSIM_EACH_LANE launch_lane(aim, points, packet, lane);
   for (int i = 0; i < 3; ++i) packet.origin.axis[i] = all(source.site.position[i]);

@@ -114,9 +114,9 @@ class Wave {
     }
     for (; skimming != 0; skimming &= skimming - 1) {
       const int lane = first_of(skimming);
-      const MapRay<1> ray = packet.ray(lane, depth_, bundle_ + packet.member[lane]);
-      batch_.deposit<false>(ray, {query.distance[lane], kNone},
-                            [&](uint32_t, Vec3f, float) { return ray.field[0].power(); });
+      MapRay<1> ray = packet.ray(lane, depth_, bundle_ + packet.member[lane]);
+      batch_.deposit<false, false>(ray, {query.distance[lane], kNone},
+                                   [&](Vec3f, float) { return ray.field[0].power(); });
     }
   }
 

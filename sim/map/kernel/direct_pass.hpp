@@ -1,8 +1,6 @@
 #pragma once
-// What is evaluated from points of each cell rather than by launched rays: the indoor mask, the direct path, and
-// the path over roofs that replaces it.
+// What is evaluated from points of each cell rather than by launched rays: the indoor mask and the direct path.
 
-#include "sim/kernel/over_roof.hpp"
 #include "sim/map/kernel/ray_pass.hpp"
 
 namespace rfsim {
@@ -117,69 +115,6 @@ struct DirectPass {
     tally.store(gain);
     gains[item] = gain;
     return points.points();
-  }
-};
-
-/// Runs after DirectPass and replaces its gains. A roof path costs many rays, and changes slowly except at walls and
-/// shadow boundaries. So a first run, without `listed`, gives smooth cells a few points and lists the others, and a
-/// second run gives those more.
-struct RoofPass {
-  static constexpr int kMaxRegisters = 128;
-
-  MapSurface surface;
-  const Source* sources = nullptr;
-  RidgeView ridges;
-  float tolerance = 0;
-  CellSampling sampling;
-  const uint8_t* indoor = nullptr;
-  DirectGain* gains = nullptr;
-  uint32_t* list = nullptr;
-  uint64_t* list_size = nullptr;
-  bool listed = false;
-
-  template <class Tracer>
-  RF_HD uint32_t operator()(const Tracer& tracer, uint64_t index) const {
-    const uint32_t item = listed ? list[index] : static_cast<uint32_t>(index);
-    const Source& source = sources[item / surface.cells()];
-    const uint32_t cell = item % surface.cells();
-    DirectGain gain = gains[item];
-    if (!listed) {
-      const Neighbourhood covered = surface.around(indoor, cell);
-      if (!source.site.over_roof || covered == Neighbourhood::all) return 0;
-      const float cells_away = length(surface.point_in(cell, 0.5F, 0.5F) - source.site.position) * surface.cells_per_m;
-      if (covered == Neighbourhood::some || (gain.visible > 0 && gain.visible < 1) || cells_away < 32) {
-        list[atomic_add(list_size, 1)] = item;
-        return 0;
-      }
-    }
-    CellTally tally(sampling);
-    const uint32_t key = subkey(~source.site.key, cell);
-    for (uint32_t i = 0; i < sampling.points(); ++i) {
-      float excess = 0;
-      const float point_gain = gain_at(tracer, source, sampling.point(surface, cell, key, i), excess);
-      tally.add(point_gain);
-      gain.excess[0] += point_gain * excess / static_cast<float>(sampling.points());
-      gain.excess[1] += point_gain * square(excess) / static_cast<float>(sampling.points());
-    }
-    tally.store(gain);
-    gains[item] = gain;
-    return 2 * sampling.points();
-  }
-
- private:
-  template <class Tracer>
-  RF_HD float gain_at(const Tracer& tracer, const Source& source, Vec3f point, float& excess) const {
-    const Ray line = ray_between(source.site.position, point);
-    const bool clear = !tracer.blocked(line) && !is_below_horizon(ridges.ground, line.origin, point);
-    if (tracer.blocked(ray_to_sky(point, tolerance)) || line.reach < source.site.wavelength_m) {
-      return clear ? source.free_space_gain(line.direction, line.reach) *
-                         square(medium_amplitude(source.site.medium, line))
-                   : 0;
-    }
-    const RoofPath<float> path = roof_path(ridges, source.site.position, point, clear, source.site.wavenumber());
-    excess = max_of(path.length_m - line.reach, 0.F) / kExcessUnitM;
-    return source.free_space_gain(path.departure(), path.length_m) * norm(path.factor) *
-           square(string_amplitude(source.site.medium, path.points, path.bends + 2));
   }
 };
 

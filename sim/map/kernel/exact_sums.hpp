@@ -30,11 +30,13 @@ struct ExactSums {
 
   /// Returns a sum and clears it. No thread may be adding.
   [[nodiscard]] RF_HD double take(uint32_t layer, uint32_t cell) const {
+    // All are read before any is cleared, so that a GPU waits for them together.
+    uint64_t counts[kBins];
+    for (int bin = 0; bin < kBins; ++bin) counts[bin] = *find(layer, bin, cell);
     double sum = 0;
     for (int bin = kBins - 1; bin >= 0; --bin) {
-      const uint64_t count = *find(layer, bin, cell);
-      if (count != 0) *find(layer, bin, cell) = 0;
-      sum = sum / (1 << kBinBits) + static_cast<double>(count);
+      if (counts[bin] != 0) *find(layer, bin, cell) = 0;
+      sum = sum / (1 << kBinBits) + static_cast<double>(counts[bin]);
     }
     return sum / (1 << kFirstScaleBits);
   }

@@ -8,7 +8,8 @@ namespace rfsim {
 
 struct LitEdge {
   uint32_t edge = kNone;
-  uint32_t depth = 0;          ///< Walls in the chain.
+  uint16_t depth = 0;          ///< Walls in the chain.
+  uint16_t foot = 0;           ///< How far along the edge its scout landed, of UINT16_MAX.
   uint32_t transmissions = 0;  ///< Bit i is set if the chain goes through wall i.
   uint32_t chain_key = 0;      ///< The low bits of the hash of its surfaces.
   Vec3f image{};               ///< Of the transmitter, behind the chain's mirrors.

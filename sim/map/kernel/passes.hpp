@@ -4,11 +4,12 @@
 
 #include "sim/map/kernel/edge_pass.hpp"
 #include "sim/map/kernel/edge_search.hpp"
+#include "sim/map/kernel/error_pass.hpp"
 #include "sim/map/kernel/expect_pass.hpp"
-#include "sim/map/kernel/fold_pass.hpp"
-#include "sim/map/kernel/gather_pass.hpp"
 #include "sim/map/kernel/guide_pass.hpp"
 #include "sim/map/kernel/horizon_pass.hpp"
+#include "sim/map/kernel/roof_pass.hpp"
+#include "sim/map/kernel/scatter_pass.hpp"
 #include "sim/map/kernel/smooth_pass.hpp"
 #include "sim/map/kernel/street_pass.hpp"
 
@@ -17,9 +18,10 @@ namespace rfsim {
 /// Every pass of the map solver. Each back end compiles them all.
 struct MapPass {
   std::variant<SourceRayPass<false>, SourceRayPass<true>, EdgeRayPass<false>, EdgeRayPass<true>, EdgeScoutPass<false>,
-               EdgeScoutPass<true>, EdgeWeightPass, IndoorPass, DirectPass, RoofPass, FoldPass, FinishPass,
-               AccuracyPass, TrialStartPass, TrialSumPass, SightPass, HorizonPass, DiffractedPass, JoinCellsPass,
-               SmoothPass, TileWeightPass, KnotPass, StreetPass, GatherPass, ExpectPass>
+               EdgeScoutPass<true>, EdgeWeightPass, IndoorPass, DirectPass, RoofListPass, RoofPass, RoofTallyPass,
+               FanCrossingPass, FanProfilePass, FoldPass, FinishPass, AccuracyPass, SketchPass, RoomPass, BoxPass,
+               SightPass, HorizonPass, SampledPass, ErrorPass, JoinCellsPass, SmoothPass, ListEndsPass, MassPass,
+               StreetPass, ScatteredRayPass, GuidedSourcePass, FoldStagePass, ExpectPass>
       kind;
 };
 

@@ -3,37 +3,28 @@
 
 #include "sim/kernel/limits.hpp"
 #include "sim/map/kernel/exact_sums.hpp"
+#include "sim/map/kernel/guide.hpp"
 #include "sim/map/kernel/source.hpp"
 #include "sim/map/kernel/surface.hpp"
 
 namespace rfsim {
 
-/// What the first trial found in a cell, and how much its accuracy matters.
-struct TrialCell {
-  float mean, worth;
-};
+/// As many as the fewest rounds. A stage has one round for each, and their spread gives the error after smoothing.
+inline constexpr uint32_t kSlices = 8;
 
-/// Where a trial's rays go instead of the sums: see guide_pass.hpp.
-struct TileTally {
-  const TrialCell* trial_cells = nullptr;  ///< Null in an ordinary round.
-  uint64_t* worth = nullptr;               ///< By tile.
-  uint32_t tiles = 0;
-  float rays = 0;  ///< In the whole trial.
+/// That of a ray that alone lights a cell. The worths of a stage then add up within 64 bits.
+inline constexpr float kUnitWorth = 0x1p30F, kMostWorth = 4;
 
-  RF_HD void add(uint32_t place, uint32_t cell, float term) const {
-    if (!(term > 0)) return;
-    const float relative = square(term / (term + trial_cells[cell].mean * rays)) * trial_cells[cell].worth;
-    atomic_add(worth + high_product(place, tiles), static_cast<uint32_t>(relative * 0x1p20F));
-  }
-};
-
-/// One round of one transmitter or of its edges: a whole, independent set of rays.
+/// One round of one kind of ray: a whole, independent set.
 struct Round {
-  Lattice lattice;
+  Lattice lattice;  ///< Guided rays use only its count and key.
   const Source* source;
   const Slab<float>* slabs;  ///< The source's, one load nearer.
   ExactSums sums;
-  TileTally tally;
+
+  Guide guide{};
+  float weight = 1;            ///< The stage's rays of all kinds, over those of this one.
+  uint64_t* worths = nullptr;  ///< Its rays' are kSlices apart. Null if nothing is learned from them.
 };
 
 /// Delays are summed as the path's length beyond the straight line, in this unit.
@@ -42,13 +33,14 @@ inline constexpr float kExcessUnitM = 256;
 template <int Fields>
 struct MapRay : RayState<Fields> {
   const Round* round;
-  uint32_t place;  ///< Of its lattice point.
   float focus_m;   ///< How far behind the origin the ray's height converges with its neighbours'.
   float length_m;  ///< From the transmitter.
-  bool may_scatter;
   // Kept only while walls are free.
   uint8_t reflections;
   float walls_db;
+  // For guided rays.
+  uint32_t number;  ///< In its round.
+  float worth;      ///< See guide_pass.hpp.
 };
 
 /// The rounds that one launch works through. They come in bundles that are traced side by side: a warp takes a few
@@ -62,7 +54,7 @@ struct RoundBatch {
   uint32_t granules = 0;
   uint32_t worker = 0, workers = 1;  ///< Granules are dealt out to a team in turn.
   bool delays = false;
-  bool gathers = false;  ///< GatherPass finds the paths that begin with a scattering.
+  const float* sketch = nullptr;  ///< See SketchPass; for rounds with worths.
 
   void set_rounds(const Round* first, size_t count, uint32_t most_rays_per_round) {
     const uint32_t rays_per_granule = kRayGranule >> bundle_bits;
@@ -82,20 +74,41 @@ struct RoundBatch {
   /// Finds an item's round and point; false if it has none.
   template <int Fields>
   RF_HD bool locate(uint64_t item, MapRay<Fields>& ray, LatticePoint& point) const {
-    const uint32_t granule = granule_of(item);
-    if (granule >= granules) return false;
-    const uint32_t bundle = granule / granules_per_bundle;
-    const uint32_t lane = item % 32;
-    const uint32_t patch = granule - bundle * granules_per_bundle, stratum = item / 32 % kRouletteStrata;
-    ray.round = rounds + (bundle << bundle_bits) + (lane & ((1U << bundle_bits) - 1));
-
+    uint32_t patch = 0;
+    if (!find_round(item, ray.round, patch)) return false;
+    const uint32_t lane = item % 32, stratum = item / 32 % kRouletteStrata;
     const uint32_t slot = (patch * (32 >> bundle_bits) + (lane >> bundle_bits)) * kRouletteStrata + stratum;
-    if (!ray.round->lattice.point_in_slot(slot, point)) return false;
-    ray.place = point.place;
+    return ray.round->lattice.point_in_slot(slot, point);
+  }
+
+  /// The same for a guided ray.
+  template <int Fields>
+  RF_HD bool draw(uint64_t item, MapRay<Fields>& ray, GuidedDraw& drawn) const {
+    uint32_t patch = 0;
+    if (!find_round(item, ray.round, patch)) return false;
+    const Round& round = *ray.round;
+    ray.number = (patch * kRayGranule + static_cast<uint32_t>(item % kRayGranule)) >> bundle_bits;
+    if (ray.number >= round.lattice.count) return false;
+    ray.worth = 0;
+
+    drawn = round.guide.draw(ray.number, round.lattice.count, round.lattice.key);
+    drawn.weight *= round.weight;
     return true;
   }
 
-  /// `General` compiles in terrain, lossy air, facades, free walls, diffuse rays and delays, which cost registers even
+  /// Starts a ray from the transmitter. False if it would hit nothing.
+  RF_HD bool launch(const LatticePoint& point, const float* aim, float weight, MapRay<1>& ray) const {
+    if (!ray.round->source->launch(point, aim, weight, ray)) return false;
+    ray.focus_m = ray.length_m = ray.walls_db = 0;
+    ray.reflections = 0;
+    return walls.may_be_hit(ray.origin, ray.direction);
+  }
+
+  RF_HD bool launch(const GuidedDraw& drawn, MapRay<1>& ray) const {
+    return launch(drawn.numbers.point(drawn.key), ray.round->source->site.guided_aim, drawn.weight, ray);
+  }
+
+  /// `General` compiles in terrain, lossy air, facades, free walls and delays, which cost registers even
   /// when unused.
   template <bool General, int Fields>
   [[nodiscard]] RF_HD Ray next_ray(const MapRay<Fields>& ray) const {
@@ -106,66 +119,99 @@ struct RoundBatch {
     return segment;
   }
 
-  /// Adds a traced segment to the map. `power_at(cell, point, distance)` is what the ray carries there.
-  template <bool General, int Fields, class PowerAt>
-  RF_HD void deposit(const MapRay<Fields>& ray, Hit hit, PowerAt&& power_at) const {
+  /// Adds a traced segment to the map. `power_at(point, distance)` is what the ray carries there.
+  template <bool General, bool Guided, int Fields, class PowerAt>
+  RF_HD void deposit(MapRay<Fields>& ray, Hit hit, PowerAt&& power_at) const {
     const Ray segment{ray.origin, ray.direction, hit.distance};
-    const auto add = [&](uint32_t cell, float distance, float weight) {
-      const Vec3f point = ray.origin + ray.direction * distance;
-      float term = power_at(cell, point, distance) * weight;
-      if (General) term *= square(amplitude_after(ray, distance));
-      if (ray.round->tally.trial_cells != nullptr) return ray.round->tally.add(ray.place, cell, term);
-      const ExactSums sums = ray.round->sums;
-      sums.add(0, cell, term);
-      if (!General || !delays) return;
-      const float excess = (ray.length_m + distance - length(point - ray.round->source->site.position)) / kExcessUnitM;
-      if (excess <= 0) return;
-      sums.add(1, cell, term * excess);
-      sums.add(2, cell, term * square(excess));
+    const float jitter = unit_float(ray.key * kGoldenStep);
+    const float worth_before = ray.worth;
+    const auto power_after = [&](float distance) {
+      const float power = power_at(ray.origin + ray.direction * distance, distance);
+      return General && power > 0 ? power * square(amplitude_after(ray, distance)) : power;
     };
-    if (General && !surface.is_plane()) {
+    const auto add = [&](uint32_t cell, float distance, float weight) {
+      add_term<General, Guided>(ray, cell, distance, power_after(distance) * weight);
+    };
+    if (Guided && surface.layer_m > 0 && !(surface.is_plane() && surface.is_skimmed_by(segment, ray.focus_m))) {
+      surface.for_stretches_in_layer(segment, [&](const LayerStretch& stretch) {
+        // The power changes slowly, but for the rooms, so the point nearest to the crossing stands for all.
+        const float sample = clamp_to(stretch.crossing, stretch.begin, stretch.end), power = power_after(sample);
+        if (!(power > 0)) return;
+        surface.cross_layer(segment, stretch, jitter, [&](uint32_t cell, float distance, float weight) {
+          if (General && ray.side != Side::outside) weight *= square(indoor_amplitude(distance - sample));
+          add_term<General, Guided>(ray, cell, distance, power * weight);
+        });
+      });
+    } else if (General && !surface.is_plane()) {
       surface.cross_terrain(segment, add);
     } else {
-      surface.cross_plane(segment, ray.focus_m, unit_float(ray.key * kGoldenStep), add);
+      surface.cross_plane(segment, ray.focus_m, jitter, add);
     }
+    if (Guided && ray.worth > worth_before)
+      ray.round->worths[ray.number * kSlices] = static_cast<uint64_t>(min_of(ray.worth, kMostWorth) * kUnitWorth);
   }
 
-  /// Sends a ray on from the wall it hit, if there is one and the ray may go on.
-  template <bool General, bool Diffuse, int Fields>
+  /// Sends a ray on from the wall it hit, if there is one and the ray may go on. `Free` compiles in free walls.
+  template <bool General, bool Free, int Fields>
   RF_HD bool bounce(MapRay<Fields>& ray, Hit hit) const {
-    const bool goes_on = Diffuse && walls.are_free && ray.may_scatter && ray.depth < kMaxDepth;
+    const bool goes_on = Free && walls.are_free && ray.depth < kMaxDepth;
     if (!hit.found() || (ray.depth >= walls.max_depth && !goes_on)) return false;
     Exits exits;
     float walls_db = 0;
-    if constexpr (Diffuse) {
-      exits.scattering = ray.may_scatter && (ray.depth > 0 || !gathers);
-      if (goes_on) walls_db = ray.walls_db + head_on_loss_db(wall_of(walls.faces, ray.round->slabs, hit.triangle).slab);
-      if (ray.depth >= walls.max_depth)
-        exits = {ray.reflections < walls.max_depth && ray.walls_db <= kMostWallsDb, walls_db <= kMostWallsDb, false};
-    }
+    if (goes_on) walls_db = ray.walls_db + head_on_loss_db(wall_of(walls.faces, ray.round->slabs, hit.triangle).slab);
+    if (Free && ray.depth >= walls.max_depth)
+      exits = {ray.reflections < walls.max_depth && ray.walls_db <= kMostWallsDb, walls_db <= kMostWallsDb, false};
+    const Branch branch = leave_wall<General, false>(ray, hit, exits, ray.depth + 1 == walls.max_depth && !goes_on);
+    if (Free && branch == Branch::transmission) ray.walls_db = walls_db;
+    if (Free && branch == Branch::reflection) ++ray.reflections;
+    return branch != Branch::none;
+  }
+
+  /// Takes one of the exits. After the `last` wall only the map matters.
+  template <bool General, bool Diffuse, int Fields>
+  RF_HD Branch leave_wall(MapRay<Fields>& ray, Hit hit, Exits exits, bool last) const {
     if (General) {
       const float kept = amplitude_after(ray, hit.distance);
       for (Field<float>& field : ray.field) field = field * kept;
     }
-    const bool last = ray.depth + 1 == walls.max_depth && !goes_on;
     const auto wanted = [&](Vec3f point, Vec3f direction) {
       return (General && !surface.is_plane()) || surface.lies_ahead(point, direction) ||
              (!last && walls.may_be_hit(point, direction));
     };
     const Branch branch = meet_wall<Diffuse, General>(walls, ray.round->slabs, hit, exits, ray, wanted);
     const float advanced = hit.distance + (branch == Branch::transmission ? static_cast<float>(kOneWallM) : 0);
-    ray.focus_m += advanced;
-    if (General) ray.length_m += advanced;
-    if (Diffuse && branch == Branch::transmission) ray.walls_db = walls_db;
-    if (Diffuse && branch == Branch::reflection) ++ray.reflections;
-    if (Diffuse && branch == Branch::scattering) {
-      ray.focus_m = 0;
-      ray.may_scatter = false;
-    }
-    return branch != Branch::none;
+    ray.focus_m = Diffuse && branch == Branch::scattering ? 0 : ray.focus_m + advanced;
+    if (General || Fields > 1) ray.length_m += advanced;
+    return branch;
   }
 
  private:
+  template <bool General, bool Guided, int Fields>
+  RF_HD void add_term(MapRay<Fields>& ray, uint32_t cell, float distance, float term) const {
+    if (Guided && ray.round->worths != nullptr) {
+      const float share = min_of(term * sketch[cell], 1e6F), part = share / (1 + share);
+      ray.worth += part * std::sqrt(part);
+    }
+    const ExactSums sums = ray.round->sums;
+    sums.add(0, cell, term);
+    if (!General || !delays) return;
+    const Vec3f point = ray.origin + ray.direction * distance;
+    const float excess = (ray.length_m + distance - length(point - ray.round->source->site.position)) / kExcessUnitM;
+    if (excess <= 0) return;
+    sums.add(1, cell, term * excess);
+    sums.add(2, cell, term * square(excess));
+  }
+
+  /// `patch` numbers the granules of a bundle.
+  RF_HD bool find_round(uint64_t item, const Round*& round, uint32_t& patch) const {
+    const uint32_t granule = granule_of(item);
+    if (granule >= granules) return false;
+    const uint32_t bundle = granule / granules_per_bundle;
+    patch = granule - bundle * granules_per_bundle;
+    round = rounds + (bundle << bundle_bits) + (static_cast<uint32_t>(item) & ((1U << bundle_bits) - 1));
+    return true;
+  }
+
   template <int Fields>
   [[nodiscard]] RF_HD static float amplitude_after(const MapRay<Fields>& ray, float distance) {
     return leg_amplitude(ray.round->source->site.medium, {ray.origin, ray.direction, distance},
@@ -173,29 +219,47 @@ struct RoundBatch {
   }
 };
 
+/// Reflections and transmissions alone.
 template <bool General>
 struct SourceRayPass {
   using State = MapRay<1>;
-  static constexpr int kMaxRegisters = General ? 128 : 80;
+  static constexpr int kMaxRegisters = General ? 96 : 80;
 
   RoundBatch batch;
 
   template <class Tracer>
   RF_HD bool start(const Tracer& /*tracer*/, uint64_t item, State& ray, uint32_t& /*segments*/) const {
     LatticePoint point;
-    if (!batch.locate(item, ray, point) || !ray.round->source->launch(point, ray)) return false;
-    ray.focus_m = ray.length_m = ray.walls_db = 0;
-    ray.may_scatter = true;
-    ray.reflections = 0;
-    return batch.walls.may_be_hit(ray.origin, ray.direction);
+    return batch.locate(item, ray, point) && batch.launch(point, ray.round->source->site.aim, 1, ray);
   }
 
   [[nodiscard]] RF_HD Ray next_ray(const State& ray) const { return batch.next_ray<General>(ray); }
 
   RF_HD bool advance(State& ray, Hit hit) const {
     // The direct path is evaluated per cell instead.
-    if (ray.depth > 0) batch.deposit<General>(ray, hit, [&](uint32_t, Vec3f, float) { return ray.field[0].power(); });
+    if (ray.depth > 0) batch.deposit<General, false>(ray, hit, [&](Vec3f, float) { return ray.field[0].power(); });
     return batch.bounce<General, General>(ray, hit);
+  }
+};
+
+/// The same with a guide.
+struct GuidedSourcePass {
+  using State = MapRay<1>;
+  static constexpr int kMaxRegisters = 80;
+
+  RoundBatch batch;
+
+  template <class Tracer>
+  RF_HD bool start(const Tracer& /*tracer*/, uint64_t item, State& ray, uint32_t& /*segments*/) const {
+    GuidedDraw drawn;
+    return batch.draw(item, ray, drawn) && batch.launch(drawn, ray);
+  }
+
+  [[nodiscard]] RF_HD Ray next_ray(const State& ray) const { return batch.next_ray<true>(ray); }
+
+  RF_HD bool advance(State& ray, Hit hit) const {
+    if (ray.depth > 0) batch.deposit<true, true>(ray, hit, [&](Vec3f, float) { return ray.field[0].power(); });
+    return batch.bounce<true, true>(ray, hit);
   }
 };
 

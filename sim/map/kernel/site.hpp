@@ -27,9 +27,10 @@ struct SiteView {
   float wavelength_m;
   const Slab<float>* slabs;
   MediumView medium;
-  const float* aim;      ///< kAimBands + 1 rising values from -1 to 1.
-  const float* horizon;  ///< See HorizonPass; null where finding it would cost more than it saves.
-  uint32_t key;          ///< Of all its random numbers.
+  const float* aim;         ///< kAimBands + 1 rising values from -1 to 1.
+  const float* guided_aim;  ///< The same for scouts and guided rays, which need the walls as well as the map.
+  const float* horizon;     ///< See HorizonPass; null where finding it would cost more than it saves.
+  uint32_t key;             ///< Of all its random numbers.
   bool indoors;
   bool in_building;  ///< One with facades.
   bool over_roof;    ///< Asked for, and not indoors.
@@ -50,7 +51,7 @@ class AimedRise {
 
   [[nodiscard]] RF_HD float z() const { return z_; }
 
-  /// `v` and `weight` are the lattice point's.
+  /// `v` is the point's, and `weight` one over the density of points there.
   [[nodiscard]] RF_HD AimedRay ray(float v, float weight) const {
     const Complex<float> around = phasor(2 * kPi<float> * v);
     const float radius = std::sqrt(max_of((1 - z_) * (1 + z_), 0.F));

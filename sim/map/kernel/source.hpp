@@ -39,10 +39,10 @@ struct Source {
 
   /// Starts the ray of a lattice point, weighted by how much of the sphere it stands for. False if it would hit
   /// nothing.
-  RF_HD bool launch(const LatticePoint& point, RayState<1>& ray) const {
-    const AimedRise rise(site.aim, point.u);
+  RF_HD bool launch(const LatticePoint& point, const float* aim, float weight, RayState<1>& ray) const {
+    const AimedRise rise(aim, point.u);
     if (site.horizon != nullptr && rise.z() > site.horizon[horizon_sector(point.v)]) return false;
-    const AimedRay aimed = rise.ray(point.v, point.weight);
+    const AimedRay aimed = rise.ray(point.v, weight);
     ray.origin = site.position;
     ray.direction = aimed.direction;
     ray.field[0] = emit(ray.direction, point.key, aimed.weight);

@@ -7,6 +7,13 @@ namespace rfsim {
 
 enum class Neighbourhood { none, some, all };
 
+/// Distances along a ray.
+struct LayerStretch {
+  float begin, end;
+  float crossing, weight;  ///< Of its line with the surface.
+  float weight_per_m;
+};
+
 struct MapSurface {
   float corner_x = 0, corner_y = 0, cell_m = 1, cells_per_m = 1;
   uint32_t columns = 0, rows = 0;
@@ -17,6 +24,9 @@ struct MapSurface {
   /// Rays from a source at the plane's own height never cross it, so for them it is twice this thick.
   float half_thickness = 0;
   BvhView terrain;  ///< Null nodes for a plane.
+  /// Guided rays count while they are this near to the surface, in the cells that are `layered`.
+  float layer_m = 0;
+  const uint8_t* layered = nullptr;
 
   [[nodiscard]] RF_HD uint32_t cells() const { return columns * rows; }
   [[nodiscard]] RF_HD double sampled_area_m2() const { return square(double{cell_m} * core); }
@@ -25,8 +35,12 @@ struct MapSurface {
   /// The point at fractions (u, v) of a cell.
   [[nodiscard]] RF_HD Vec3f point_in(uint32_t cell, float u, float v) const {
     const uint32_t row = cell / columns;
-    Vec3f point{corner_x + (static_cast<float>(cell - row * columns) + 0.5F + (u - 0.5F) * core) * cell_m,
-                corner_y + (static_cast<float>(row) + 0.5F + (v - 0.5F) * core) * cell_m, z};
+    return point_at(corner_x + (static_cast<float>(cell - row * columns) + 0.5F + (u - 0.5F) * core) * cell_m,
+                    corner_y + (static_cast<float>(row) + 0.5F + (v - 0.5F) * core) * cell_m);
+  }
+
+  [[nodiscard]] RF_HD Vec3f point_at(float x, float y) const {
+    Vec3f point{x, y, z};
     // Over terrain, z is above its highest point.
     if (!is_plane()) point.z -= BvhTracer<>{terrain}.closest({point, {0, 0, -1}, kFar}).distance;
     return point;
@@ -56,7 +70,7 @@ struct MapSurface {
 
   /// False if a ray certainly never meets the plane.
   [[nodiscard]] RF_HD bool lies_ahead(Vec3f from, Vec3f direction) const {
-    return (z - from.z) * direction.z > 0 || std::abs(z - from.z) <= half_thickness;
+    return (z - from.z) * direction.z > 0 || std::abs(z - from.z) <= max_of(half_thickness, layer_m);
   }
 
   /// Whether a ray that spreads from `focus_m` behind its origin counts along the plane's thickness. This is decided
@@ -72,7 +86,8 @@ struct MapSurface {
   [[nodiscard]] RF_HD float reach_to_plane(const Ray& ray, float focus_m) const {
     constexpr float kPastRounding = 1.0001F;
     if (is_skimmed_by(ray, focus_m)) return kFar;
-    return clamp_to(distance_to_plane(ray) * kPastRounding, 0.F, kFar);
+    return clamp_to((z + std::copysign(layer_m, ray.direction.z) - ray.origin.z) / ray.direction.z * kPastRounding, 0.F,
+                    kFar);
   }
 
   /// Calls `deposit(cell, distance, weight)` wherever a ray meets the plane. A ray that carries power P adds
@@ -102,20 +117,60 @@ struct MapSurface {
   /// The same over terrain, where a cell holds the mean over its horizontal area.
   template <class Deposit>
   RF_HD void cross_terrain(const Ray& ray, Deposit&& deposit) const {
+    for_terrain_crossings(ray, [&](float distance, float weight) {
+      const uint32_t cell = cell_at(ray.origin + ray.direction * distance);
+      if (cell != kNone) deposit(cell, distance, weight);
+    });
+  }
+
+  /// Calls `visit(stretch)` where a ray passes through the layer, of either surface.
+  template <class Visit>
+  RF_HD void for_stretches_in_layer(const Ray& ray, Visit&& visit) const {
+    const auto clip_to_ray = [&](float distance, float weight, float half_length) {
+      const float begin = max_of(distance - half_length, 0.F), end = min_of(distance + half_length, ray.reach);
+      if (end >= begin) visit(LayerStretch{begin, end, distance, weight, weight / (2 * half_length)});
+    };
+    if (is_plane()) {
+      const float weight = 1 / std::abs(ray.direction.z);
+      return clip_to_ray(distance_to_plane(ray), weight, layer_m * weight);
+    }
+    constexpr float kLongestM = 100;  // Beyond this the ground no longer follows its facet.
+    for_terrain_crossings({ray.origin - ray.direction * kLongestM, ray.direction, ray.reach + 2 * kLongestM},
+                          [&](float distance, float weight) {
+                            clip_to_ray(distance - kLongestM, weight, min_of(layer_m * weight, kLongestM));
+                          });
+  }
+
+  /// Like `cross_plane` for such a stretch. A flat ray then serves all the cells that it passes, not just one.
+  template <class Deposit>
+  RF_HD void cross_layer(const Ray& ray, const LayerStretch& stretch, float jitter, Deposit&& deposit) const {
+    const float points = std::floor(min_of((stretch.end - stretch.begin) * cells_per_m + 1, kMostLayerPoints));
+    const float step = (stretch.end - stretch.begin) / points;
+    // The first point is the crossing itself, for the cells that are not layered.
+    for (int i = stretch.crossing > 0 && stretch.crossing <= ray.reach ? -1 : 0; i < static_cast<int>(points); ++i) {
+      const float at = i < 0 ? stretch.crossing : stretch.begin + (static_cast<float>(i) + jitter) * step;
+      const uint32_t cell = cell_at(ray.origin + ray.direction * at);
+      if (cell != kNone && (layered[cell] != 0) == (i >= 0))
+        deposit(cell, at, i < 0 ? stretch.weight : stretch.weight_per_m * step);
+    }
+  }
+
+ private:
+  static constexpr float kMostLayerPoints = 24;  // Bounds the time that one ray can hold up its warp.
+
+  template <class Visit>
+  RF_HD void for_terrain_crossings(const Ray& ray, Visit&& visit) const {
     const RayTriangleTest test(ray);
     visit_along(terrain, ray, [&](const BvhTriangle& facet, float& /*reach*/) {
       const float distance = test.distance(facet);
-      const uint32_t cell =
-          distance > 0 && distance <= ray.reach ? cell_at(ray.origin + ray.direction * distance) : kNone;
-      if (cell == kNone) return false;
+      if (!(distance > 0 && distance <= ray.reach)) return false;
       constexpr float kFlattest = 1e-4F;  // Keeps the weight of a grazing ray finite.
       const Vec3f normal = normalized(cross(facet.b - facet.a, facet.c - facet.a));
-      deposit(cell, distance, std::abs(normal.z) / max_of(std::abs(dot(normal, ray.direction)), kFlattest));
+      visit(distance, std::abs(normal.z) / max_of(std::abs(dot(normal, ray.direction)), kFlattest));
       return false;
     });
   }
 
- private:
   /// Narrows [begin, end] to where start + slope * t lies between 0 and `size`.
   RF_HD static void clip(float start, float slope, float size, float& begin, float& end) {
     const float inverse = 1 / (std::abs(slope) > 1e-12F ? slope : 1e-12F);

@@ -105,42 +105,121 @@ struct DirectEdgeCandidatesPass {
   }
 };
 
+/// What rules out most pairs of such an edge and a chain, in single precision.
+struct alignas(16) LitStretch {
+  Vec3f start, direction;
+  float along_m, radius_m;  ///< Of the transmitter.
+  float begin_m, end_m;
+
+  /// Errs on the side of true.
+  [[nodiscard]] RF_HD bool may_join(const Frustum& frustum, Vec3f image, float slack_m) const {
+    const Vec3f away = image - start;
+    const float other_radius = length(cross(away, direction)), radii = radius_m + other_radius;
+    const float shift = dot(away, direction) - along_m, along = along_m + shift * radius_m / radii;
+    const float slack = slack_m * (1 + std::abs(shift) / radii);
+    return !(along + slack < begin_m || along - slack > end_m) &&
+           frustum.touches({start + direction * along, {slack, slack, slack}});
+  }
+};
+
 /// The sightings of the edges that a transmitter lights without a reflection, by the number of walls on the way.
 struct DirectEdges {
   const Sighting* sightings;
+  const LitStretch* stretches;
   BoxRuns boxes;
   const uint32_t* behind_at_most;  ///< By a number of walls: how many edges lie behind no more than that.
+  uint32_t count;
 };
 
-/// One item is one of the receivers' chains. Lists the diffracted paths that have reflections only after the edge.
-/// They carry most of the power in deep shadows, often through gaps that few rays would find, so each edge in the
-/// chain's frustum is tried.
-struct MirroredEdgeCandidatesPass {
+/// One of the receivers' chains, and BoxRuns::kFanOut boxes of one level that its frustum may touch.
+struct ChainAndRun {
+  uint32_t chain, first_box;
+};
+
+/// Lists the diffracted paths that have reflections only after the edge. They carry most of the power in deep shadows,
+/// often through gaps that few rays would find, so each edge in a chain's frustum is tried. A frustum may hold no edge
+/// or thousands, so the boxes are searched a level at a time, with the same few tests in every item.
+struct MirroredEdges {
   PathScene scene;
   DirectEdges lit;
   const Chain* chains;
+
+  [[nodiscard]] RF_HD bool leaves_room(const Chain& chain) const {
+    return chain.reflections > 0 && chain.interactions < scene.max_depth;
+  }
+  [[nodiscard]] RF_HD uint32_t spare_walls(const Chain& chain) const {
+    return scene.max_depth - 1 - chain.interactions;
+  }
+
+  /// A bit for each box of a run that the chain's frustum touches. Each box holds `edges_each`.
+  [[nodiscard]] RF_HD uint32_t touched(const CenteredBox* boxes, uint32_t edges_each, ChainAndRun run) const {
+    const Chain& chain = chains[run.chain];
+    if (!leaves_room(chain)) return 0;
+    const uint32_t count = (lit.behind_at_most[spare_walls(chain)] + edges_each - 1) / edges_each;
+    if (run.first_box >= count) return 0;
+    const Frustum frustum = chain.frustum;
+    uint32_t bits = 0;
+    for (uint32_t i = 0; i < min_of(BoxRuns::kFanOut, count - run.first_box); ++i)
+      bits |= frustum.touches(boxes[run.first_box + i]) ? 1U << i : 0;
+    return bits;
+  }
+};
+
+/// Goes from districts to runs of groups, or from those to runs of edges.
+struct MirroredRunsPass : MirroredEdges {
+  const ChainAndRun* of_groups;  ///< The items. If null, they are (run of districts, chain).
+  uint32_t first_chain, chain_count;
+  AppendList<ChainAndRun> runs;
+
+  template <class Tracer>
+  RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
+    constexpr uint32_t kFanOut = BoxRuns::kFanOut;
+    const ChainAndRun run = of_groups != nullptr ? of_groups[item]
+                                                 : ChainAndRun{first_chain + static_cast<uint32_t>(item % chain_count),
+                                                               static_cast<uint32_t>(item / chain_count) * kFanOut};
+    uint32_t bits = of_groups != nullptr ? touched(lit.boxes.groups, kFanOut, run)
+                                         : touched(lit.boxes.districts, kFanOut * kFanOut, run);
+    for (uint64_t at = runs.reserve_few(set_bits(bits)); bits != 0; bits &= bits - 1)
+      runs.put(at++, {run.chain, (run.first_box + lowest_bit(bits)) * kFanOut});
+  }
+};
+
+/// Items are runs of edges.
+struct MirroredEdgeCandidatesPass : MirroredEdges {
+  static constexpr int kMaxRegisters = 80;
+
+  const ChainAndRun* runs;
   const Target* targets;
   AppendList<Candidate> candidates;
 
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
+    const ChainAndRun run = runs[item];
+    const Chain& chain = chains[run.chain];
+    const Frustum frustum = chain.frustum;
+    const Vec3f image = chain.image.as<float>();
+    const float slack_m = 0.01F + 2e-6F * (static_cast<float>(scene.extent_m) + length(image));
+    const uint32_t count = min_of(BoxRuns::kFanOut, lit.behind_at_most[spare_walls(chain)] - run.first_box);
+    uint32_t near = 0, joined = 0;
+    for (uint32_t i = 0; i < count; ++i)
+      near |= load_record(lit.stretches + run.first_box + i).may_join(frustum, image, slack_m) ? 1U << i : 0;
+    for (; near != 0; near &= near - 1)
+      joined |= joins(chain, lit.sightings[run.first_box + lowest_bit(near)]) ? near & (0 - near) : 0;
+    for (uint64_t at = candidates.reserve_few(set_bits(joined)); joined != 0; joined &= joined - 1) {
+      const Sighting& other = lit.sightings[run.first_box + lowest_bit(joined)];
+      candidates.put(
+          at++, {chain.source, other.chain, run.chain, other.feature.index(), spare_walls(chain) - other.interactions});
+    }
+  }
+
+ private:
+  [[nodiscard]] RF_HD bool joins(const Chain& chain, const Sighting& other) const {
     constexpr float kSlackM = 1e-3F;  // For the rounding of the point to single precision.
-    const Chain chain = chains[item];
-    if (chain.reflections == 0 || chain.interactions >= scene.max_depth) return;
-    const float floor = targets[chain.source].floor;
-    const uint32_t spare_walls = scene.max_depth - 1 - chain.interactions;
-    lit.boxes.for_touched(chain.frustum, lit.behind_at_most[spare_walls], [&](uint32_t i) {
-      const Sighting& other = lit.sightings[i];
-      const Edge& edge = scene.edges.edges[other.feature.index()];
-      const double along = keller_point(edge, other.edge.image.along_m, other.edge.image.radius_m, chain.image);
-      if (along < other.edge.begin_m || along > other.edge.end_m ||
-          !chain.frustum.touches({(edge.start + edge.direction * along).as<float>(), {kSlackM, kSlackM, kSlackM}}))
-        return;
-      if (worth_diffracting_to(scene, other, chain.image, chain.strength, floor)) {
-        candidates.push({chain.source, other.chain, static_cast<uint32_t>(item), other.feature.index(),
-                         spare_walls - other.interactions});
-      }
-    });
+    const Edge& edge = scene.edges.edges[other.feature.index()];
+    const double along = keller_point(edge, other.edge.image.along_m, other.edge.image.radius_m, chain.image);
+    return along >= other.edge.begin_m && along <= other.edge.end_m &&
+           chain.frustum.touches({(edge.start + edge.direction * along).as<float>(), {kSlackM, kSlackM, kSlackM}}) &&
+           worth_diffracting_to(scene, other, chain.image, chain.strength, targets[chain.source].floor);
   }
 };
 

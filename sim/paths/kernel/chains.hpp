@@ -71,6 +71,7 @@ struct BuildChainsPass {
     chain.source = way.source;
     chain.interactions = way.interactions + 1;
     chain.strength = way.strength();
+    chain.is_late = way.late != 0;
     chains[found.sources + item] = chain;
   }
 };

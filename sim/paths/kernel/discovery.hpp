@@ -43,15 +43,21 @@ struct Discovery {
   uint32_t reflections;   ///< Before the feature.
   uint32_t source;
   uint32_t index;  ///< Of the surface, edge or patch.
+  uint32_t late;   ///< 1 for a chain that a quarter of the rays would not have found.
 
   [[nodiscard]] RF_HD uint32_t rank() const { return interactions << 8 | halvings; }
   [[nodiscard]] RF_HD float strength() const { return bits_as<float>((127 - halvings) << 23); }
   [[nodiscard]] RF_HD uint64_t packed() const {
-    return uint64_t{rank() << 18 | reflections << 12 | source} << 32 | index;
+    return uint64_t{rank() << 18 | reflections << 12 | source} << 32 | late << 31 | index;
   }
   RF_HD static Discovery unpacked(uint64_t value) {
     const auto high = static_cast<uint32_t>(value >> 32);
-    return {high >> 26, high >> 18 & 0xFF, high >> 12 & 0x3F, high & 0xFFF, static_cast<uint32_t>(value)};
+    return {high >> 26,
+            high >> 18 & 0xFF,
+            high >> 12 & 0x3F,
+            high & 0xFFF,
+            static_cast<uint32_t>(value) & INT32_MAX,
+            static_cast<uint32_t>(value) >> 31};
   }
 };
 
@@ -123,7 +129,7 @@ struct DiscoverPass {
       // A receiver's chain has to leave room for an edge or a patch.
       const bool last = way.interactions + 1 >= walls.max_depth;
       const bool reflects = walls.reflection && outside;
-      if (reflects && !(last && from_receivers)) record_chain(chain, way, surface);
+      if (reflects && !(last && from_receivers)) record_chain(chain, way, surface, scramble(~sample.key) % 4 != 0);
       if (last && (!goes_on || walls_db > kMostWallsDb || way.interactions + 1 == kMaxDepth)) break;
       // Nothing is found inside a building, so no ray enters one.
       const Exits exits{reflects && way.reflections + 1 < walls.max_depth,
@@ -155,9 +161,10 @@ struct DiscoverPass {
     values[slot] = way.packed();
   }
 
-  RF_HD void record_chain(uint64_t chain, Discovery way, uint32_t surface) const {
+  RF_HD void record_chain(uint64_t chain, Discovery way, uint32_t surface, bool late) const {
+    way.late = late ? 1 : 0;
     if (!from_receivers) way.interactions = way.halvings = 0;
-    if (filter.is_news(discovery_key::extended(chain, Feature::surface, surface), way.rank()))
+    if (filter.is_news(discovery_key::extended(chain, Feature::surface, surface), way.rank() << 1 | way.late))
       record(chain, Feature::surface, way, surface);
   }
 

@@ -79,6 +79,7 @@ struct EvaluatedPath {
   float doppler_hz;
   bool is_stopped;  ///< Its walls let nothing by, whatever the antennas.
   // As found.
+  bool is_late;
   uint16_t vertex_count;
   uint32_t first_vertex, target;
   PathKind kind;
@@ -125,6 +126,7 @@ struct ApplyAntennasPass {
     out.vertex_count = path.vertex_count;
     out.first_vertex = path.first_vertex;
     out.target = path.target;
+    out.is_late = path.is_late;
     // Those of the last street are samples of an integral, as scattered paths are, unless a mirror sent them.
     const bool is_sample =
         path.kind == PathKind::street &&

@@ -31,6 +31,7 @@ struct FoundPath {
   Complex<float> roof_factor{};
   float roof_wavenumber = 0;                          ///< That the factor is for.
   bool from_building = false, into_building = false;  ///< Whether its ends are inside facades.
+  bool is_late = false;                               ///< Fewer rays would likely have missed it.
 };
 
 }  // namespace rfsim

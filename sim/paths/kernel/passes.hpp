@@ -12,10 +12,10 @@ namespace rfsim {
 /// Every pass of the path solver; each back end compiles them all.
 struct PathPass {
   std::variant<DiscoverPass, CountChainsPass, BuildChainsPass, BuildSightingsPass, GatherSightingsPass,
-               CopySightingsPass, FrustumCandidatesPass, DirectEdgeCandidatesPass, MirroredEdgeCandidatesPass,
-               JoinEdgesPass, JoinPatchesPass, MissedPatchesPass, SolveSpecularPass, SolveOverRoofPass,
-               SolveDiffractedPass, SolveScatteredPass, SolveStreetsPass, PropagatePass, ApplyAntennasPass,
-               SumGainsPass, ExpectLinksPass>
+               CopySightingsPass, FrustumCandidatesPass, DirectEdgeCandidatesPass, MirroredRunsPass,
+               MirroredEdgeCandidatesPass, ScreenDiffractedPass, JoinEdgesPass, JoinPatchesPass, MissedPatchesPass,
+               SolveSpecularPass, SolveOverRoofPass, SolveDiffractedPass, SolveScatteredPass, SolveStreetsPass,
+               PropagatePass, ApplyAntennasPass, SumGainsPass, ExpectLinksPass>
       kind;
 };
 

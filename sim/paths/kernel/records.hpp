@@ -2,6 +2,7 @@
 // What the passes that find paths hand to each other. Everything is in the local frame.
 
 #include "sim/kernel/last_street.hpp"
+#include "sim/kernel/sorted.hpp"
 #include "sim/paths/kernel/found.hpp"
 #include "sim/paths/kernel/frustum.hpp"
 
@@ -39,6 +40,7 @@ struct Chain {
   // As in a Sighting, and only for receivers. The last mirror counts as an interaction, but not in the strength.
   uint32_t interactions = 0;
   float strength = 1;
+  bool is_late = false;  ///< See Discovery.
 };
 
 enum class Feature : uint32_t { surface, edge, patch };
@@ -118,24 +120,12 @@ struct AppendList {
   uint64_t capacity;
 
   [[nodiscard]] RF_HD uint64_t reserve(uint64_t size) const { return atomic_add(count, size); }
+  /// The same for fewer than 32 items.
+  [[nodiscard]] RF_HD uint64_t reserve_few(uint32_t size) const { return atomic_add_few(count, size); }
   RF_HD void put(uint64_t index, const Item& item) const {
     if (index < capacity) items[index] = item;
   }
   RF_HD void push(const Item& item) const { put(reserve(1), item); }
 };
-
-/// The index of the first of the sorted keys that is not below `key`.
-RF_HD uint32_t first_not_below(const uint64_t* keys, uint32_t count, uint64_t key) {
-  uint32_t low = 0;
-  while (low < count) {
-    const uint32_t middle = low + (count - low) / 2;
-    if (keys[middle] < key) {
-      low = middle + 1;
-    } else {
-      count = middle;
-    }
-  }
-  return low;
-}
 
 }  // namespace rfsim

@@ -8,6 +8,13 @@
 
 namespace rfsim {
 
+RF_HD FoundPath path_to(uint32_t target, PathKind kind) {
+  FoundPath path;
+  path.target = target;
+  path.kind = kind;
+  return path;
+}
+
 /// What the solving passes share. Each returns the number of legs it traced.
 struct SolveContext {
   PathScene scene;
@@ -33,6 +40,13 @@ struct SolveContext {
                        targets[candidate.target].in_building, from, allowance) &&
            before.trace(scene, transmitter_chains, candidate.transmitter_chain, {}, source_in_building, from,
                         allowance);
+  }
+
+  [[nodiscard]] RF_HD FoundPath path_of(const Candidate& candidate, PathKind kind) const {
+    FoundPath path = path_to(candidate.target, kind);
+    path.is_late = transmitter_chains[candidate.transmitter_chain].is_late ||
+                   (candidate.receiver_chain != kNone && receiver_chains[candidate.receiver_chain].is_late);
+    return path;
   }
 
   /// Stores a path with room for its vertices, and returns the place of the first.
@@ -62,13 +76,6 @@ struct SolveContext {
   }
 };
 
-RF_HD FoundPath path_to(uint32_t target, PathKind kind) {
-  FoundPath path;
-  path.target = target;
-  path.kind = kind;
-  return path;
-}
-
 struct SolveSpecularPass : SolveContext {
   template <class Tracer>
   RF_HD uint32_t operator()(const Tracer& /*tracer*/, uint64_t item) const {
@@ -81,7 +88,7 @@ struct SolveSpecularPass : SolveContext {
     Arm arm;
     if (arm.trace(scene, transmitter_chains, candidate.transmitter_chain, {}, source_in_building, from, allowance) &&
         !(target.over_roof && arm.size() == 0) && !is_too_weak(arm)) {
-      store_with_arm(path_to(candidate.target, PathKind::specular), arm, 0);
+      store_with_arm(path_of(candidate, PathKind::specular), arm, 0);
     }
     return allowance.segments;
   }
@@ -121,59 +128,82 @@ struct SolveOverRoofPass : SolveContext {
   }
 };
 
-struct SolveDiffractedPass : SolveContext {
+/// Where a diffracted candidate's two sides meet.
+struct EdgeJoint {
+  const Edge& edge;
+  Vec3d from, to;  ///< The images of the two ends.
+  double along;
+
+  RF_HD EdgeJoint(const SolveContext& context, const Candidate& candidate)
+      : edge(context.scene.edges.edges[candidate.feature]),
+        from(context.transmitter_chains[candidate.transmitter_chain].image),
+        to(candidate.receiver_chain == kNone ? context.targets[candidate.target].position
+                                             : context.receiver_chains[candidate.receiver_chain].image),
+        along(keller_point(edge, dot(from - edge.start, edge.direction),
+                           length(cross(from - edge.start, edge.direction)), to)) {}
+
+  [[nodiscard]] RF_HD bool exists() const { return along >= 0 && along < edge.length; }
+  [[nodiscard]] RF_HD Vec3d point() const { return edge.start + edge.direction * along; }
+};
+
+/// Most diffracted candidates are hidden, which single precision tells in a fraction of the time. Lists the others.
+struct ScreenDiffractedPass : SolveContext {
+  static constexpr int kMaxRegisters = 64;
+
+  AppendList<Candidate> kept;
+
   template <class Tracer>
   RF_HD uint32_t operator()(const Tracer& tracer, uint64_t item) const {
+    constexpr auto kSkipM = static_cast<float>(5 * kOneWallM);
     const Candidate candidate = candidates[item];
-    const Target target = targets[candidate.target];
-    const Edge& edge = scene.edges.edges[candidate.feature];
-    const Vec3d from = transmitter_chains[candidate.transmitter_chain].image;
-    const Vec3d to =
-        candidate.receiver_chain == kNone ? target.position : receiver_chains[candidate.receiver_chain].image;
-    const double along = keller_point(edge, dot(from - edge.start, edge.direction),
-                                      length(cross(from - edge.start, edge.direction)), to);
-    if (!(along >= 0 && along < edge.length)) return 0;
+    const EdgeJoint joint(*this, candidate);
+    if (!joint.exists()) return 0;
+    const Vec3d point = joint.point(), direction = normalized(joint.to - point);
+    const uint32_t mirror =
+        candidate.receiver_chain == kNone ? kNone : receiver_chains[candidate.receiver_chain].surface;
+    double distance = length(joint.to - point);
+    if (mirror != kNone) {
+      const Surface& plane = scene.exact.surfaces[mirror];
+      distance = (plane.offset - dot(plane.normal, point)) / dot(plane.normal, direction);
+    }
+    Ray ray{point.as<float>(), direction.as<float>(), static_cast<float>(distance) - kSkipM};
+    const uint32_t own[2] = {joint.edge.surface[0], joint.edge.surface[1]};
+    uint32_t spare = min_of(candidate.spare_walls, crossings_left(candidate, 1)), segments = 0;
+    for (float advance = kSkipM; advance < ray.reach;) {
+      ray = {ray.origin + ray.direction * advance, ray.direction, ray.reach - advance};
+      ++segments;
+      const Hit hit = tracer.closest(ray);
+      if (!hit.found()) break;
+      const uint32_t surface = scene.exact.surface_of[hit.triangle];
+      if (surface != own[0] && surface != own[1] && surface != mirror && spare-- == 0) return segments;
+      advance = hit.distance + kSkipM;
+    }
+    kept.push(candidate);
+    return segments;
+  }
+};
 
-    const Vec3d point = edge.start + edge.direction * along;
+struct SolveDiffractedPass : SolveContext {
+  static constexpr int kMaxRegisters = 128;
+
+  template <class Tracer>
+  RF_HD uint32_t operator()(const Tracer& /*tracer*/, uint64_t item) const {
+    const Candidate candidate = candidates[item];
+    const EdgeJoint joint(*this, candidate);
+    const Vec3d point = joint.point();
     Allowance allowance{crossings_left(candidate, 1), 0};
-    if (candidate.spare_walls != kNone && is_hidden(tracer, candidate, edge, point, allowance))
-      return allowance.segments;
     Arm before, after;
-    if (!trace_arms(candidate, Leg::leaving(edge, point), before, after, allowance)) return allowance.segments;
-    if (target.over_roof && before.size() + after.size() == 0 && replaced_by_roof_path(edge, from, to))
+    if (!trace_arms(candidate, Leg::leaving(joint.edge, point), before, after, allowance)) return allowance.segments;
+    if (targets[candidate.target].over_roof && before.size() + after.size() == 0 &&
+        replaced_by_roof_path(joint.edge, joint.from, joint.to))
       return allowance.segments;
 
-    FoundPath path = path_to(candidate.target, PathKind::diffracted);
+    FoundPath path = path_of(candidate, PathKind::diffracted);
     path.edge = candidate.feature;
     store_joined(path, before,
                  Interaction::at(point.as<float>(), InteractionKind::diffraction, scene.edges.face_of[path.edge]),
                  after);
     return allowance.segments;
-  }
-
- private:
-  /// Most edges in a mirror's frustum are hidden from it, which single precision tells in a fraction of the time.
-  template <class Tracer>
-  RF_HD bool is_hidden(const Tracer& tracer, const Candidate& candidate, const Edge& edge, Vec3d point,
-                       Allowance& allowance) const {
-    constexpr auto kSkipM = static_cast<float>(5 * kOneWallM);
-    const Chain& chain = receiver_chains[candidate.receiver_chain];
-    const Surface& mirror = scene.exact.surfaces[chain.surface];
-    const Vec3d direction = normalized(chain.image - point);
-    const double distance = (mirror.offset - dot(mirror.normal, point)) / dot(mirror.normal, direction);
-    Ray ray{point.as<float>(), direction.as<float>(), static_cast<float>(distance) - kSkipM};
-    uint32_t spare = min_of(candidate.spare_walls, allowance.crossings);
-    for (float advance = kSkipM; advance < ray.reach;) {
-      ray = {ray.origin + ray.direction * advance, ray.direction, ray.reach - advance};
-      ++allowance.segments;
-      const Hit hit = tracer.closest(ray);
-      if (!hit.found()) break;
-      const uint32_t surface = scene.exact.surface_of[hit.triangle];
-      const bool is_wall = surface != edge.surface[0] && surface != edge.surface[1] && surface != chain.surface;
-      if (is_wall && spare-- == 0) return true;
-      advance = hit.distance + kSkipM;
-    }
-    return false;
   }
 };
 

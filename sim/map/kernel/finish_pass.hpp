@@ -1,0 +1,75 @@
+#pragma once
+// From what is known of each cell to its gain and noise. Items are (source, cell).
+
+#include "sim/map/kernel/fold_pass.hpp"
+
+namespace rfsim {
+
+/// Standard errors of a cell's gain.
+struct CellNoise {
+  float of_rays;    ///< As their rounds' spread has it.
+  float of_rest;    ///< Of the cell's own points, and of what blurs it.
+  float fall_db;    ///< By which the gain would fall without its largest slice.
+  bool is_reached;  ///< By enough rays for their spread to say something.
+};
+
+/// Joins the launched rays' shares to the direct one.
+struct FinishPass {
+  Tallies tallies;
+  const SampledCell* smoothed = nullptr;  ///< Null to take the power as it fell.
+  float* path_gain = nullptr;
+  CellNoise* noise = nullptr;
+  float* delay_spread_ns = nullptr;
+  uint8_t* line_of_sight = nullptr;
+
+  template <class Tracer>
+  RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
+    // The spread of eight skewed estimates is mostly too small. The layer moves a cell by about this share.
+    constexpr double kSkewOfGuided = 1.4, kLayerBlur = 0.08;
+    const DirectGain direct = tallies.direct[item];
+    const SampledCell raw = tallies.sampled(item), sampled = smoothed != nullptr ? smoothed[item] : raw;
+    const double rounds = tallies.rounds, gain = tallies.unguided_gain(item) + sampled.mean;
+    const double of_rounds =
+        rounds > 0 ? square(tallies.scale(item)) * tallies.statistics[item].squared_deviations / (rounds * (rounds - 1))
+                   : 0;
+    const double spread = std::sqrt(of_rounds + square(double{sampled.error}));
+    const double of_rays = of_rounds + square(kSkewOfGuided * sampled.error);
+    // Smoothing and the layer blur true detail, which no spread between rounds shows.
+    const double moved = min_of(std::abs(double{sampled.mean} - raw.mean), gain);
+    const double in_layer =
+        tallies.layer_weights == nullptr ? 0 : sampled.mean * tallies.layer_weights[item] / tallies.stage_weights;
+    const double variance = square(double{direct.standard_error}) + square(moved) + square(kLayerBlur * in_layer);
+    path_gain[item] = static_cast<float>(gain);
+    noise[item] = {static_cast<float>(std::sqrt(of_rays)), static_cast<float>(std::sqrt(variance)), fall_db(sampled),
+                   2 * spread < gain - direct.mean};
+    line_of_sight[item] = direct.visible >= 0.5F ? 1 : 0;
+    if (delay_spread_ns != nullptr) delay_spread_ns[item] = delay_spread(item, tallies.unguided_gain(item) + raw.mean);
+  }
+
+ private:
+  RF_HD static float fall_db(const SampledCell& cell) {
+    if (!(2 * cell.error > cell.total())) return 0;
+    float largest = 0, rest = 0;
+    for (const float gain : cell.slices.gain) {
+      rest += min_of(gain, largest);
+      largest = max_of(gain, largest);
+    }
+    constexpr float kLeastLeft = 0.01F;  // Of a cell that one ray lights.
+    return -10 * std::log10(max_of((cell.other_gain + rest / (kSlices - 1)) / cell.total(), kLeastLeft));
+  }
+
+  [[nodiscard]] RF_HD float delay_spread(uint64_t item, double gain) const {
+    const auto moment = [&](int i) {
+      double sum = tallies.direct[item].excess[i];
+      const double weights[2] = {static_cast<double>(tallies.rounds), kSlices * tallies.stage_weights};
+      for (int kind = 0; kind < 2; ++kind) {
+        if (weights[kind] > 0) sum += tallies.scale(item) * tallies.delays[kind][item].excess[i] / weights[kind];
+      }
+      return sum / gain;
+    };
+    constexpr double kNsPerUnit = kExcessUnitM / 0.299792458;
+    return gain > 0 ? static_cast<float>(kNsPerUnit * std::sqrt(max_of(moment(1) - square(moment(0)), 0.0))) : 0;
+  }
+};
+
+}  // namespace rfsim

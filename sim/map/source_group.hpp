@@ -1,0 +1,44 @@
+#pragma once
+
+#include "sim/map/kernel/fold_pass.hpp"
+#include "sim/map/lit_edges.hpp"
+
+namespace rfsim {
+
+/// Sources that are traced together, and what has been found for them so far, [source, cell].
+struct SourceGroup {
+  std::vector<uint32_t> transmitters;
+  std::vector<Source> sources;
+  std::vector<LitEdges> lit_edges;  ///< What the sources point into.
+  Buffer<Source> on_device;
+
+  Buffer<DirectGain> direct;
+  Buffer<Slices> streets;  ///< Empty without a last street.
+
+  // Of the rays without a guide.
+  Buffer<RoundStatistics> statistics;
+  Buffer<DelaySums> delays;
+  uint32_t rounds_done = 0;
+
+  // Of the guided rays; empty without any.
+  Buffer<Slices> slices;
+  Buffer<DelaySums> guided_delays;
+  Buffer<float> layer_weights;  ///< Empty without a layer.
+  double stage_weights = 0;
+
+  [[nodiscard]] Tallies tallies(const MapSurface& surface) const {
+    return {.sources = on_device.data(),
+            .cells = surface.cells(),
+            .cell_area_m2 = surface.sampled_area_m2(),
+            .rounds = rounds_done,
+            .stage_weights = stage_weights,
+            .direct = direct.data(),
+            .statistics = statistics.data(),
+            .slices = slices.data(),
+            .delays = {delays.data(), guided_delays.data()},
+            .streets = streets.data(),
+            .layer_weights = layer_weights.data()};
+  }
+};
+
+}  // namespace rfsim

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "sim/map/launcher.hpp"
+#include "sim/map/learner.hpp"
+#include "sim/map/source_group.hpp"
+
+namespace rfsim {
+
+/// Half the thickness of the layer in which noisy cells count guided rays; 0 for none.
+float layer_of(const SolverSettings& solver);
+
+/// Traces one source's guided rays, stage by stage, and folds them into its slices.
+class StageTracer {
+ public:
+  StageTracer(const Scene& scene, World& world, Launcher& launcher, const uint8_t* indoor, SourceGroup& group,
+              size_t source);
+
+  /// Whole stages, until at least this many rays are done or the plan is. Sets the group's `stage_weights`.
+  void trace(uint64_t rays);
+
+  [[nodiscard]] uint32_t stages_done() const { return stage_; }
+  [[nodiscard]] uint64_t rays_done() const { return rays_done_; }
+
+ private:
+  enum class Kind : uint8_t { specular, diffracted, scattered };
+
+  /// The rays of one kind.
+  struct Family {
+    Kind kind;
+    Learner learner;
+    double worth = 1;  ///< Of its rays in the last stage.
+    uint32_t rays_per_round = 0;
+    size_t first_worth = 0;
+    Buffer<Round> rounds{};
+  };
+
+  [[nodiscard]] double stage_weight() const;
+  void draw_sketch();
+  void deal_out_rays(bool learns);
+  [[nodiscard]] MapPass ray_pass(Kind kind) const;
+  void trace_stage(double weight);
+  void learn();
+
+  const Scene& scene_;
+  World& world_;
+  Launcher& launcher_;
+  const uint8_t* indoor_;
+  SourceGroup& group_;
+  size_t source_, first_item_;
+  SamplingPlan plan_;
+  bool is_guided_;
+  RoundBatch batch_;
+  std::vector<Family> families_;
+  Buffer<float> sketch_;
+  Buffer<uint8_t> roomy_, layered_;
+  Buffer<uint64_t> worths_;
+  uint32_t stage_ = 0;
+  uint64_t rays_done_ = 0;
+  double weights_ = 0;
+};
+
+}  // namespace rfsim
