@@ -9,7 +9,8 @@
 #include "io/scene/settings.hpp"
 #include "io/scene/yaml.hpp"
 #include "sim/cpu/cpu_backend.hpp"
-#include "sim/map/launcher.hpp"
+#include "sim/map/layout.hpp"
+#include "sim/physics/buildings.hpp"
 
 namespace rfsim {
 namespace {
@@ -18,11 +19,10 @@ namespace {
 constexpr double kRayNsPerDecade = 330;    ///< An aimed ray of depth 5, for each power of ten of the triangles.
 constexpr double kCellNs = 700;            ///< The direct path, and folding the rounds.
 constexpr double kRoofCellNs = 5000;       ///< More for paths over roofs.
-constexpr double kGatherCellNs = 18000;    ///< More for the fewest rays and draws from a cell.
+constexpr double kStreetCellNs = 10000;    ///< More for the fewest draws of the last street.
 constexpr double kLinkNs = 2e6;            ///< Solving the candidate paths of one link.
 constexpr double kDiffractedLinkNs = 5e7;  ///< The same with edges.
-constexpr double kEdgeRayFactor = 2;       ///< Rays from edges come on top of those from the transmitter.
-constexpr double kCellRayFactor = 1;       ///< So do rays from cells.
+constexpr double kGuidedRayFactor = 1.5;   ///< Guided rays take the long ways.
 constexpr double kUniformRayFactor = 0.4;  ///< Most uniform rays end at once.
 constexpr double kWaveFactor = 0.3;        ///< For a map's rays from transmitters, if they go in waves.
 
@@ -39,11 +39,14 @@ double cpu_ns_per_transmitter(const Scene& scene, const CpuBackend& cpu) {
   double ns = 0;
   const double rays_ns = bounces ? static_cast<double>(solver.rays) * ray_ns(triangles, solver) : 0;
   if (scene.map) {
-    const bool in_waves = cpu.would_use_waves(scene), gathers = has_diffuse_rays(scene);
-    ns += rays_ns *
-          ((in_waves ? kWaveFactor : 1) + (solver.diffraction ? kEdgeRayFactor : 0) + (gathers ? kCellRayFactor : 0));
-    ns += static_cast<double>(scene.map->cells()) *
-          (kCellNs + (bounces && solver.over_roof ? kRoofCellNs : 0) + (gathers ? kGatherCellNs : 0));
+    const SamplingPlan plan(with_rays_chosen(scene, true));
+    const double unguided =
+        plan.learns_specular ? 0 : static_cast<double>(plan.rays) * (cpu.would_use_waves(scene) ? kWaveFactor : 1);
+    const bool has_stages = plan.learns_specular || solver.diffraction || has_diffuse_rays(scene);
+    const double guided = has_stages ? static_cast<double>(plan.guided_rays) * kGuidedRayFactor : 0;
+    if (bounces) ns += (unguided + guided) * ray_ns(triangles, solver);
+    ns += static_cast<double>(scene.map->cells()) * (kCellNs + (bounces && solver.over_roof ? kRoofCellNs : 0) +
+                                                     (street_mechanisms(scene).over_roofs() ? kStreetCellNs : 0));
   }
   const size_t receivers = scene.receivers.size() + (scene.random_receivers ? scene.random_receivers->count : 0) +
                            (scene.measurements ? scene.measurements->points.size() / scene.transmitters.size() : 0);

@@ -6,7 +6,6 @@ program failed; a missed target is only reported.
 """
 
 import argparse
-import importlib.util
 import json
 import math
 import sys
@@ -16,7 +15,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from programs import Array, Job, Programs, Solved
+from programs import Array, Job, Programs, Solved, find_munich
 
 TOWER, ROOF, CITY = (8.5, 21, 70), (8.5, 21, 27), (0, 0, 40)
 
@@ -97,7 +96,9 @@ class Benchmark:
         job = self.job(1e9, TOWER)
         theirs = self.programs.sionna(job, 1, further=self.options.sionna_reference_runs)
         learned = replace(job, sampling="learned")
-        converged = self.programs.rfsim_warm(replace(learned, rays=10 * job.rays, seed=1000), 0)
+        converged = self.programs.rfsim_warm(
+            replace(learned, rays=5 * job.rays, seed=1000), 0, "--set", "solver.smoothing=0"
+        )
         cells = (converged.extra["indoor"] == 0) & (converged.gain > 0)
         # Against its own runs, Sionna RT does not lose cells in which the two programs' physics differ.
         goal = max(share_within_1_db(theirs.gain, map_, cells) for map_ in (converged.gain, *theirs.extra.values()))
@@ -106,7 +107,7 @@ class Benchmark:
             solved = self.programs.rfsim_warm(replace(learned, rays=round(rays)))
             return solved, share_within_1_db(solved.gain, converged.gain, cells)
 
-        too_few, enough = job.rays / 128, job.rays / 2
+        too_few, enough = job.rays / 1024, job.rays / 8
         best = None
         for _ in range(6):
             rays = math.sqrt(too_few * enough)
@@ -196,12 +197,7 @@ def parse_options() -> argparse.Namespace:
         parser.error(f"no target named {', '.join(sorted(unknown))}; choose from {', '.join(TARGETS)}")
     if options.repeats < 1 or options.scale <= 0:
         parser.error("--repeats and --scale must be positive")
-    if not (options.build / "rfsim_time").exists():
-        parser.error(f"{options.build / 'rfsim_time'} is missing: build rfsim first, or give --build")
-    sionna = importlib.util.find_spec("sionna")
-    if not sionna or not sionna.submodule_search_locations:
-        parser.error("Sionna RT is missing: pip install sionna-rt==2.2.0")
-    options.munich = str(Path(next(iter(sionna.submodule_search_locations))) / "rt/scenes/munich/munich.xml")
+    options.munich = find_munich(parser, options.build)
     return options
 
 

@@ -1,5 +1,7 @@
 """One description of a job, and the ways to run it with rfsim and with Sionna RT."""
 
+import argparse
+import importlib.util
 import json
 import os
 import statistics
@@ -35,6 +37,7 @@ class Job:
     frequency: float = 3.5e9
     depth: int = 5
     seed: int = 0
+    diffuse_and_diffraction: bool = False  # For Sionna RT alone.
 
     def scene(self) -> dict[str, Any]:
         x, y, z = self.transmitter
@@ -66,6 +69,16 @@ class Solved:
     gain: Array  # The map, or each receiver's summed path gain.
     facts: dict[str, Any] = field(default_factory=dict)
     extra: dict[str, Array] = field(default_factory=dict)
+
+
+def find_munich(parser: argparse.ArgumentParser, build: Path) -> str:
+    """Sionna RT's scene. Ends with a usage error unless both programs are there."""
+    if not (build / "rfsim_time").exists():
+        parser.error(f"{build / 'rfsim_time'} is missing: build rfsim first, or give --build")
+    sionna = importlib.util.find_spec("sionna")
+    if not sionna or not sionna.submodule_search_locations:
+        parser.error("Sionna RT is missing: pip install sionna-rt==2.2.0")
+    return str(Path(next(iter(sionna.submodule_search_locations))) / "rt/scenes/munich/munich.xml")
 
 
 def run_process(command: list[Any]) -> Process:
@@ -106,10 +119,14 @@ class Programs:
 
     def rfsim_warm(self, job: Job, repeats: int | None = None, *options: str) -> Solved:
         folder = self.folder_with("scene.yaml", job.scene())
-        settings = ["--backend", job.backend, "--repeats", self.repeats if repeats is None else repeats]
-        process = run_process([self.build / "rfsim_time", folder / "scene.yaml", *settings, "--out", folder, *options])
+        return self.time_scene(folder / "scene.yaml", job.backend, repeats, *options)
+
+    def time_scene(self, scene: Path, backend: str, repeats: int | None = None, *options: str) -> Solved:
+        folder = Path(tempfile.mkdtemp(dir=self.work))
+        settings = ["--backend", backend, "--repeats", self.repeats if repeats is None else repeats]
+        process = run_process([self.build / "rfsim_time", scene, *settings, "--out", folder, *options])
         facts = json.loads(process.output) | {"peak_mb": process.peak_mb}
-        self.versions[job.backend] = facts["device"]
+        self.versions[backend] = facts["device"]
         ms = statistics.median(a - b for a, b in zip(facts["solve_ms"], facts["download_ms"], strict=True))
         arrays = {file.stem: np.load(file) for file in folder.glob("*.npy")}
         for file in folder.glob("*.npy"):

@@ -37,6 +37,8 @@ def make_solver(rt: Any, drjit: Any, job: dict[str, Any]) -> Callable[[int], Any
     scene = make_scene(rt, job)
     solver = rt.PathSolver() if job["receivers"] else rt.RadioMapSolver()
     settings = {"max_depth": job["depth"], "specular_reflection": True, "refraction": True, "diffuse_reflection": False}
+    if job["diffuse_and_diffraction"]:
+        settings |= {"diffuse_reflection": True, "diffraction": True, "edge_diffraction": True}
 
     def solve(seed: int) -> Any:
         if job["receivers"]:

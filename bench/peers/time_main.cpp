@@ -18,8 +18,8 @@ namespace {
 constexpr const char* kUsage =
     "usage: rfsim_time scene.yaml [--backend cpu|gpu] [--threads N] [--set KEY=VALUE]... [--repeats N]\n"
     "                             [--out DIR [--geometry]]\n"
-    "Solves once to warm up and then N times (default 5; 0 reports that first solve). --out writes gain.npy with\n"
-    "indoor.npy or receivers.npy, and --geometry the triangles too.";
+    "Solves once to warm up and then N times (default 5; 0 reports that first solve). --out writes gain.npy and\n"
+    "error.npy, with indoor.npy and line_of_sight.npy or with receivers.npy; --geometry adds the triangles.";
 
 struct TimeOptions {
   std::filesystem::path scene, out;
@@ -69,6 +69,7 @@ void write_gains(const Scene& scene, const Results& results, const std::filesyst
   if (const auto& map = results.map) {
     write_npy(out / "gain.npy", {map->transmitters, map->grid.rows, map->grid.columns}, map->path_gain);
     write_npy(out / "error.npy", {map->transmitters, map->grid.rows, map->grid.columns}, map->error_db);
+    write_npy(out / "line_of_sight.npy", {map->transmitters, map->grid.rows, map->grid.columns}, map->line_of_sight);
     write_npy(out / "indoor.npy", {map->grid.rows, map->grid.columns}, map->indoor);
   } else if (results.paths) {
     std::vector<double> gains;

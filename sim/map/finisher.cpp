@@ -15,7 +15,8 @@ void Finisher::finish(const SourceGroup& group, uint64_t rays, MapWindow& window
                          .path_gain = window.path_gain.data(),
                          .noise = noise.data(),
                          .delay_spread_ns = window.delay_spread_ns.data(),
-                         .line_of_sight = window.line_of_sight.data()};
+                         .line_of_sight = window.line_of_sight.data(),
+                         .trims = scene_.solver.sampling == Sampling::learned && scene_.solver.smoothing_m > 0};
   world_.run(MapPass{gains}, {noise.size()});
   const ErrorPass errors{.columns = surface_.columns,
                          .rows = surface_.rows,

@@ -54,7 +54,8 @@ def test_init_writes_a_scene_that_runs_and_overwrites_nothing(rfsim):
     rfsim("--init")
     assert "exists" in rfsim("--init", status=2).stderr
     done = rfsim("scene.yaml", "--backend", "cpu", "--set", "solver.rays=1e4", "--set", "map.cell=10")
-    assert not done.stderr
+    assert [warning["kind"] for warning in rfsim.summary()["warning_details"]] == ["too_few_rays"]
+    assert "raise solver.rays" in done.stderr
     assert rfsim.array("path_gain").any()
 
 

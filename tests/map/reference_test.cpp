@@ -35,7 +35,8 @@ TEST_P(Map, RegressionScenesGiveTheirStoredMaps) {
     };
     const Deviation known = compare(map, stored, is_known);
     EXPECT_GT(known.cells, map.grid.cells() / 5) << name;
-    EXPECT_NEAR(known.mean_db, 0, 0.05) << name;
+    // The stored maps have other rays, so the mean has a noise of its own.
+    EXPECT_NEAR(known.mean_db, 0, 0.05 + 3 * known.rms_db / std::sqrt(known.cells)) << name;
   }
 }
 

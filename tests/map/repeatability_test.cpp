@@ -154,8 +154,7 @@ TEST_P(Map, TheStatedErrorIsTheSpreadOverSeeds) {
     std::sort(ratios.begin(), ratios.end());
     RecordProperty(everything ? "median_ratio_everything" : "median_ratio", std::to_string(ratios[ratios.size() / 2]));
     EXPECT_NEAR(ratios[ratios.size() / 2], 1, 0.1);
-    // Errors of guided rays allow for beams that are still unfound, which so simple a scene does not have.
-    EXPECT_GT(ratios[ratios.size() / 20], everything ? 1 / 2.0 : 1 / 1.5);
+    EXPECT_GT(ratios[ratios.size() / 20], 1 / 1.5);
     EXPECT_LT(ratios[ratios.size() * 19 / 20], 1.5);
   }
 }

@@ -1,7 +1,8 @@
 #pragma once
-// A cell's own rays cannot tell of those that it happened to miss, but its neighbours' can. So in shadow its error is at least
-// that of the cells next to it. Where a whole district is noisy, whole beams are still unfound, and all its errors
-// grow. Both effects vanish with the noise. docs/performance.md has the share of cells that the errors then cover.
+// A cell's own rays cannot tell of those that it happened to miss, but its neighbours' can. So in shadow its error is
+// at least that of the cells next to it. Where a whole district is noisy, whole beams are still unfound, and all its
+// errors grow. Both effects vanish with the noise. docs/performance.md has the share of cells that the errors then
+// cover.
 
 #include "sim/map/kernel/finish_pass.hpp"
 
@@ -19,7 +20,7 @@ struct ErrorPass {
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     constexpr int kFarthestStep = 16;
-    constexpr float kGrowthWhenStarved = 3, kMostShare = 1e15F, kDbPerUnit = 4.3429448F;
+    constexpr float kGrowthWhenStarved = 5, kMostShare = 1e15F, kDbPerUnit = 4.3429448F;
     const float gain = path_gain[item];
     error_db[item] = 0;
     if (!(gain > 0)) return;
@@ -30,14 +31,17 @@ struct ErrorPass {
     if (line_of_sight[item] == 0) {
       gather(item, 1, near);
       for (int step = 4; step <= kFarthestStep; step *= 4) gather(item, step, district);
-      for (int step = 1; step <= (own.is_reached ? 1 : kFarthestStep) && typical == 0; step *= 2) typical = median_error(item, step);
+      for (int step = 1; step <= (own.is_reached ? 1 : kFarthestStep) && typical == 0; step *= 2)
+        typical = median_error(item, step);
     }
     const float starved = kGrowthWhenStarved * square(district.mean_squared_share());
 
+    // Levels differ widely within a district, so a cell that enough rays reached is held to its own.
+    const float unfound = own.is_reached ? min_of(district.usual_error(), 2 * gain) : district.usual_error();
     const auto share_of = [&](float error) { return square(min_of(error / gain, kMostShare)); };
     const float of_rays =
         max_of(share_of(max_of(own.of_rays, typical)), own.of_rays > 0 ? near.mean_squared_share() : 0);
-    const float share = std::sqrt(of_rays + share_of(own.of_rest) + share_of(starved * district.usual_error()));
+    const float share = std::sqrt(of_rays + share_of(own.of_rest) + share_of(starved * unfound));
     // Two errors reach as far up as two standard errors of the gain do, and as far down as its largest slice.
     const float both_ways = max_of(kDbPerUnit * min_of(share, 1.F), 5 * std::log10(1 + 2 * share));
     error_db[item] = max_of(both_ways, own.fall_db / 2) * (1 + starved / 2);
@@ -51,7 +55,8 @@ struct ErrorPass {
     [[nodiscard]] RF_HD float usual_error() const { return count > 0 ? std::exp2(log_errors / count) : 0; }
   };
 
-  /// Calls `visit(i, other)` for those of the nine cells a step apart that have rays, lie in shadow, and are indoors if this one is.
+  /// Calls `visit(i, other)` for those of the nine cells a step apart that have rays, lie in shadow, and are indoors if
+  /// this one is.
   template <class Visit>
   RF_HD void for_alike(uint64_t item, int step, Visit&& visit) const {
     const uint32_t cell = static_cast<uint32_t>(item) % (columns * rows);
@@ -60,8 +65,7 @@ struct ErrorPass {
       const int y = row + (i / 3 - 1) * step, x = column + (i % 3 - 1) * step;
       if (y < 0 || y >= static_cast<int>(rows) || x < 0 || x >= static_cast<int>(columns)) continue;
       const uint64_t other = item - cell + (y * columns + x);
-      if (noise[other].of_rays > 0 && indoor[y * columns + x] == indoor[cell] &&
-          line_of_sight[other] == 0)
+      if (noise[other].of_rays > 0 && indoor[y * columns + x] == indoor[cell] && line_of_sight[other] == 0)
         visit(i, other);
     }
   }

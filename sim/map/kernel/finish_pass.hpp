@@ -21,21 +21,23 @@ struct FinishPass {
   CellNoise* noise = nullptr;
   float* delay_spread_ns = nullptr;
   uint8_t* line_of_sight = nullptr;
+  bool trims = false;
 
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     // The spread of eight skewed estimates is mostly too small. The layer moves a cell by about this share.
-    constexpr double kSkewOfGuided = 1.4, kLayerBlur = 0.08;
+    constexpr double kSkewOfGuided = 1.4, kLayerBlur = 0.1;
     const DirectGain direct = tallies.direct[item];
     const SampledCell raw = tallies.sampled(item), sampled = smoothed != nullptr ? smoothed[item] : raw;
-    const double rounds = tallies.rounds, gain = tallies.unguided_gain(item) + sampled.mean;
+    const float kept = trims ? trimmed_mean(sampled) : sampled.mean;
+    const double rounds = tallies.rounds, gain = tallies.unguided_gain(item) + kept;
     const double of_rounds =
         rounds > 0 ? square(tallies.scale(item)) * tallies.statistics[item].squared_deviations / (rounds * (rounds - 1))
                    : 0;
     const double spread = std::sqrt(of_rounds + square(double{sampled.error}));
     const double of_rays = of_rounds + square(kSkewOfGuided * sampled.error);
-    // Smoothing and the layer blur true detail, which no spread between rounds shows.
-    const double moved = min_of(std::abs(double{sampled.mean} - raw.mean), gain);
+    // Smoothing, trimming and the layer are biases, which no spread between rounds shows.
+    const double moved = min_of(std::abs(double{kept} - raw.mean), gain);
     const double in_layer =
         tallies.layer_weights == nullptr ? 0 : sampled.mean * tallies.layer_weights[item] / tallies.stage_weights;
     const double variance = square(double{direct.standard_error}) + square(moved) + square(kLayerBlur * in_layer);
@@ -47,6 +49,22 @@ struct FinishPass {
   }
 
  private:
+  /// One lucky ray among slices that otherwise agree would be a bright speck. Its slice is held to twice the next.
+  RF_HD static float trimmed_mean(const SampledCell& cell) {
+    constexpr float kWidestAgreement = 8;
+    float largest = 0, second = 0, least = kFar;
+    for (const float gain : cell.slices.gain) {
+      second = max_of(second, min_of(gain, largest));
+      largest = max_of(gain, largest);
+      least = min_of(gain, least);
+    }
+    const float most = 2 * (second + cell.other_gain);
+    if (largest <= most || second > kWidestAgreement * least) return cell.mean;
+    float sum = 0;
+    for (const float gain : cell.slices.gain) sum += min_of(gain, most);
+    return sum / kSlices;
+  }
+
   RF_HD static float fall_db(const SampledCell& cell) {
     if (!(2 * cell.error > cell.total())) return 0;
     float largest = 0, rest = 0;
