@@ -16,7 +16,7 @@ struct RidgeView {
 };
 
 template <class Real>
-struct ProfilePoint {
+struct alignas(2 * sizeof(Real)) ProfilePoint {
   Real run, rise;  ///< Horizontally and vertically from the start, m.
 };
 
@@ -64,6 +64,13 @@ class RoofProfile {
     while (at + 2 < size_ && negligible(depth_at(at + 1))) remove(at + 1);
     while (at > 1 && negligible(depth_at(at - 1))) remove(--at);
     make_room();
+  }
+
+  /// Copies only the points that there are.
+  RF_HD void assign(const RoofProfile& other) {
+    size_ = other.size_;
+    wavenumber_ = other.wavenumber_;
+    for (uint32_t i = 0; i < size_; ++i) points_[i] = other.points_[i];
   }
 
   /// Takes edges in order of their run. The last one is the far end for the time being.

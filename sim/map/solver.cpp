@@ -104,7 +104,7 @@ class MapSolver {
     }
     if (has_stages(group)) {
       group.slices = zeros<Slices>(items);
-      group.layer_weights = zeros<float>(layer_of(scene_.solver) > 0 ? items : 0);
+      group.layer_weights = zeros<float>(layer_of(scene_.solver, 0) > 0 ? items : 0);
       group.guided_delays = zeros<DelaySums>(delay_items);
     }
     MapWindow window{.cells = {.columns = scene_.map->columns, .rows = scene_.map->rows},

@@ -6,10 +6,23 @@
 #include "sim/physics/buildings.hpp"
 
 namespace rfsim {
+namespace {
 
-float layer_of(const SolverSettings& solver) {
-  constexpr double kThickestM = 0.8;  // A thicker one blurs more than it gains.
-  return solver.sampling == Sampling::learned ? static_cast<float>(std::min(solver.smoothing_m / 2, kThickestM)) : 0;
+/// The share by which the layer typically moves a cell's power. Small cells show more of the detail that it blurs.
+float blur_of(const MapSurface& surface) {
+  constexpr float kInLargeCells = 0.08F, kMoreInSmallOnes = 0.1F;
+  return std::sqrt(surface.layer_m) * (kInLargeCells + kMoreInSmallOnes * std::min(surface.cells_per_m, 1.F));
+}
+
+}  // namespace
+
+float layer_of(const SolverSettings& solver, uint64_t rays_done) {
+  // A thicker one blurs more than it gains, and the balance moves as the noise falls.
+  constexpr double kThickestM = 0.8;
+  constexpr double kRaysWhileThickest = 3e7;
+  if (solver.sampling != Sampling::learned) return 0;
+  const double thinning = std::cbrt(std::max(static_cast<double>(rays_done) / kRaysWhileThickest, 1.0));
+  return static_cast<float>(std::min(solver.smoothing_m / 2, kThickestM / thinning));
 }
 
 StageTracer::StageTracer(const Scene& scene, World& world, Launcher& launcher, const uint8_t* indoor,
@@ -38,7 +51,7 @@ StageTracer::StageTracer(const Scene& scene, World& world, Launcher& launcher, c
   worths_ = {backend, largest};
   sketch_ = {backend, cells};
   batch_.sketch = sketch_.data();
-  batch_.surface.layer_m = layer_of(scene.solver);
+  batch_.surface.layer_m = layer_of(scene.solver, 0);
   if (batch_.surface.layer_m == 0) return;
   roomy_ = {backend, cells};
   layered_ = {backend, cells};
@@ -52,6 +65,7 @@ void StageTracer::trace(uint64_t rays) {
     const double weight = stage_weight();
     if (!families_.empty()) {
       const bool learns = is_guided_ && stage_ + 1 < plan_.stages.size();
+      if (layered_.size() > 0) batch_.surface.layer_m = layer_of(scene_.solver, rays_done_);
       if (is_guided_) draw_sketch();
       deal_out_rays(learns);
       trace_stage(weight);
@@ -150,7 +164,7 @@ void StageTracer::trace_stage(double weight) {
                              .delays = scene_.map_delay_spread ? group_.guided_delays.data() + first_item_ : nullptr,
                              .layered = layered_.data(),
                              .layer_weights = layered_.size() > 0 ? group_.layer_weights.data() + first_item_ : nullptr,
-                             .weight = static_cast<float>(weight)};
+                             .blur_weight = static_cast<float>(weight) * blur_of(batch_.surface)};
     world_.run(MapPass{fold}, {uint64_t{batch_.surface.cells()} * plan_.bundle()});
   }
 }

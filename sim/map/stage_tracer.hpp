@@ -7,7 +7,7 @@
 namespace rfsim {
 
 /// Half the thickness of the layer in which noisy cells count guided rays; 0 for none.
-float layer_of(const SolverSettings& solver);
+float layer_of(const SolverSettings& solver, uint64_t rays_done);
 
 /// Traces one source's guided rays, stage by stage, and folds them into its slices.
 class StageTracer {

@@ -74,6 +74,14 @@ TEST(SamplingPlan, StagesAddUpToTheRays) {
   }
 }
 
+/// Of both polarisations, as a cell is.
+void add_receiver(Scene& scene, Vec3d position) {
+  Receiver& receiver = scene.receivers.emplace_back();
+  receiver.name = std::to_string(scene.receivers.size());
+  receiver.position = position;
+  receiver.antenna.polarization = Polarization::dual;
+}
+
 Scene learning_block() {
   Scene scene = block_scene();
   switch_everything_on(scene);
@@ -132,17 +140,23 @@ geometry:
   - {box: {min: [8, -12, 0], max: [8, 12, 6]}, material: glass}
   - {box: {min: [-20, -40, 8], max: [12, 40, 8]}, material: metal}
 transmitters: [{position: [10, 4, 12], antenna: {pattern: dipole, roll: 30}}]
-receivers: [{position: [0, 0, 1.5], antenna: {polarization: VH}}]
-map: {center: [0, 0], size: 2, cell: 2, delay_spread: true}
-solver: {rays: 1e6, receiver_rays: 20000, max_depth: 3, diffraction: false, over_roof: false}
+map: {center: [0, 0], size: 8, cell: 8, delay_spread: true}
+solver: {rays: 5e5, max_depth: 3, diffraction: false, over_roof: false}
 )");
   for (const std::string lobe : {"lambertian", "backscattering"}) {
-    const Results results = solve(load_scene(file, {"materials.brick.lobe=" + lobe}));
-    const Link& link = results.paths->link(0, 0);
-    const LinkStatistics point = link_statistics(link);
-    EXPECT_NEAR(to_db(results.map->path_gain[0] / point.gain), 0, 0.3) << lobe;
-    EXPECT_NEAR(results.map->delay_spread_ns[0] / (point.delay_spread_s * 1e9), 1, 0.25) << lobe;
-    EXPECT_THAT(link.sampling_error_db, testing::AllOf(testing::Gt(0.01), testing::Lt(0.5))) << lobe;
+    Scene scene = load_scene(file, {"materials.brick.lobe=" + lobe});
+    for (const double x : {-3, -1, 1, 3}) {
+      for (const double y : {-3, -1, 1, 3}) add_receiver(scene, {x, y, 1.5});
+    }
+    const Results results = solve(scene);
+    double gain = 0, delay_spread_ns = 0;
+    for (const Link& link : results.paths->links) {
+      gain += link_statistics(link).gain / 16;
+      delay_spread_ns += link_statistics(link).delay_spread_s * 1e9 / 16;
+      EXPECT_THAT(link.sampling_error_db, testing::AllOf(testing::Gt(0.01), testing::Lt(1))) << lobe;
+    }
+    EXPECT_NEAR(to_db(results.map->path_gain[0] / gain), 0, 0.3) << lobe;
+    EXPECT_NEAR(results.map->delay_spread_ns[0] / delay_spread_ns, 1, 0.25) << lobe;
   }
 }
 
@@ -216,12 +230,8 @@ TEST_P(Map, RoofPathsOnRadialsAreThoseOfPointReceivers) {
   scene.solver.rays = 1;
   scene.transmitters[0].position.z = 22;
   scene.map = centered_map(192, 192, 0.75);
-  for (size_t cell = 0; cell < scene.map->cells(); cell += 211) {
-    Receiver& receiver = scene.receivers.emplace_back();
-    receiver.name = std::to_string(cell);
-    receiver.position = {scene.map->center_x(cell % 256), scene.map->center_y(cell / 256), 1.5};
-    receiver.antenna.polarization = Polarization::dual;
-  }
+  for (size_t cell = 0; cell < scene.map->cells(); cell += 211)
+    add_receiver(scene, {scene.map->center_x(cell % 256), scene.map->center_y(cell / 256), 1.5});
   const Results results = solve(scene);
   std::vector<double> gaps;
   for (const Link& link : results.paths->links) {

@@ -25,8 +25,8 @@ struct FinishPass {
 
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
-    // The spread of eight skewed estimates is mostly too small. The layer moves a cell by about this share.
-    constexpr double kSkewOfGuided = 1.4, kLayerBlur = 0.1;
+    // The spread of eight skewed estimates is mostly too small.
+    constexpr double kSkewOfGuided = 1.4;
     const DirectGain direct = tallies.direct[item];
     const SampledCell raw = tallies.sampled(item), sampled = smoothed != nullptr ? smoothed[item] : raw;
     const float kept = trims ? trimmed_mean(sampled) : sampled.mean;
@@ -38,9 +38,9 @@ struct FinishPass {
     const double of_rays = of_rounds + square(kSkewOfGuided * sampled.error);
     // Smoothing, trimming and the layer are biases, which no spread between rounds shows.
     const double moved = min_of(std::abs(double{kept} - raw.mean), gain);
-    const double in_layer =
+    const double blurred =
         tallies.layer_weights == nullptr ? 0 : sampled.mean * tallies.layer_weights[item] / tallies.stage_weights;
-    const double variance = square(double{direct.standard_error}) + square(moved) + square(kLayerBlur * in_layer);
+    const double variance = square(double{direct.standard_error}) + square(moved) + square(blurred);
     path_gain[item] = static_cast<float>(gain);
     noise[item] = {static_cast<float>(std::sqrt(of_rays)), static_cast<float>(std::sqrt(variance)), fall_db(sampled),
                    2 * spread < gain - direct.mean};

@@ -72,8 +72,8 @@ struct FoldStagePass {
   Slices* slices = nullptr;
   DelaySums* delays = nullptr;
   const uint8_t* layered = nullptr;  ///< Null without a layer.
-  float* layer_weights = nullptr;    ///< Take the stage's weight where it used the layer.
-  float weight = 0;
+  float* layer_weights = nullptr;    ///< Take `blur_weight` where the stage used the layer.
+  float blur_weight = 0;             ///< The stage's weight times the share by which the layer may move a cell.
 
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
@@ -84,7 +84,7 @@ struct FoldStagePass {
     };
     slices[cell].gain[first_slice + member] += static_cast<float>(take(member, 0));
     if (member > 0) return;
-    if (layered != nullptr && first_slice == 0 && layered[cell] != 0) layer_weights[cell] += weight;
+    if (layered != nullptr && first_slice == 0 && layered[cell] != 0) layer_weights[cell] += blur_weight;
     if (delays == nullptr) return;
     for (uint32_t round = 0; round < 1U << sums.bundle_bits; ++round) {
       for (uint32_t i = 0; i < 2; ++i) delays[cell].excess[i] += take(round, i + 1);

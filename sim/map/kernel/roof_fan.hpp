@@ -53,7 +53,8 @@ struct RoofFan {
     const uint32_t last = first + first_not_below(crossings + first, starts[radial + 1] - first, beyond);
     const uint32_t kept = (max_of(last, 1U) - 1) / kCrossingsPerProfile;
     const bool is_own = kept * kCrossingsPerProfile > first;
-    RoofProfile<float> profile = is_own ? profiles[kept] : RoofProfile<float>(wavenumber);
+    RoofProfile<float> profile(wavenumber);
+    if (is_own) profile.assign(profiles[kept]);
     for (uint32_t i = is_own ? kept * kCrossingsPerProfile : first; i < last; ++i) profile.append(point(i));
     profile.end_at(end);
     profile.drop_sheltered();
@@ -107,7 +108,7 @@ struct FanProfilePass {
     starts[radial + 1] = end;
     RoofProfile<float> profile(fan.wavenumber);
     for (uint32_t i = first; i < end; ++i) {
-      if (i % RoofFan::kCrossingsPerProfile == 0) profiles[i / RoofFan::kCrossingsPerProfile] = profile;
+      if (i % RoofFan::kCrossingsPerProfile == 0) profiles[i / RoofFan::kCrossingsPerProfile].assign(profile);
       profile.append(fan.point(i));
     }
   }
