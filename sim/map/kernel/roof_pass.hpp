@@ -38,7 +38,7 @@ struct RoofSet {
 
 /// Items are (listed cell, set).
 struct RoofPass {
-  static constexpr int kMaxRegisters = 64;
+  static constexpr int kMaxRegisters = 80;
 
   MapSurface surface;
   const Source* source = nullptr;
