@@ -141,8 +141,8 @@ struct MapGrid {
   [[nodiscard]] double center_y(uint32_t row) const { return corner_y + (row + 0.5) * cell_m; }
 };
 
-/// How a transmitter's rays are spread: by where the map is, evenly over the sphere, or by where trial rays found that
-/// the map needs them. All are unbiased.
+/// How a transmitter's rays are spread: by where the map is, evenly over the sphere, or by where earlier rays found
+/// that the map needs them.
 enum class Sampling { aimed, uniform, learned };
 
 inline constexpr uint32_t kDefaultDepth = 5;

@@ -41,7 +41,8 @@ Buffer<SampledCell> Finisher::smooth(const Tallies& tallies, size_t items) {
     joins_ = {backend, surface_.cells()};
     world_.run(MapPass{JoinCellsPass{surface_, indoor_, joins_.data()}}, {joins_.size()});
   }
-  const Buffer<SampledCell> before(backend, items), after(backend, items);
+  const Buffer<SampledCell> before(backend, items);
+  Buffer<SampledCell> after(backend, items);
   world_.run(MapPass{SampledPass{tallies, before.data()}}, {items});
   const Buffer<float> weight_sums(backend, items);
   SmoothPass pass{

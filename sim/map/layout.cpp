@@ -43,13 +43,15 @@ Mesh raised_terrain(const Terrain& terrain, const MapGrid& grid, double lift) {
 }
 
 /// Stages that `grow` let a run stop early.
-std::vector<uint32_t> stages_of(uint64_t rays, bool grow) {
+std::vector<uint32_t> stages_of(uint64_t rays, uint64_t cells, bool grow) {
   // Smaller stages would learn too little, and larger ones take too much memory for their rays' worths.
   constexpr uint64_t kSmallest = 1 << 14, kLargest = 1 << 24, kUsualCount = 16, kFirstOfGrowing = 256, kGrowth = 6;
+  constexpr uint64_t kCellsPerRay = 16;  // A stage also passes over all cells.
+  const uint64_t smallest = std::clamp(cells / kCellsPerRay, kSmallest, kLargest);
   std::vector<uint32_t> stages;
   for (uint64_t done = 0; done < rays; done += stages.back()) {
     const uint64_t wanted =
-        std::clamp(grow ? std::max(rays / kFirstOfGrowing, done / kGrowth) : rays / kUsualCount, kSmallest, kLargest);
+        std::clamp(grow ? std::max(rays / kFirstOfGrowing, done / kGrowth) : rays / kUsualCount, smallest, kLargest);
     const uint64_t size = rays - done < wanted + wanted / 2 ? rays - done : wanted;
     stages.push_back(static_cast<uint32_t>(std::max<uint64_t>((size + kSlices - 1) / kSlices, 4) * kSlices));
   }
@@ -110,7 +112,7 @@ SamplingPlan::SamplingPlan(const Scene& scene) : rays(std::max<uint64_t>(scene.s
   bands = sphere_bands(rays_in(0), kRayGranule / bundle());
 
   learns_specular = scene.solver.sampling == Sampling::learned;
-  stages = stages_of(learns_specular ? rays : rays - rays / 3, scene.solver.target_error_db.has_value());
+  stages = stages_of(learns_specular ? rays : rays - rays / 3, cells, scene.solver.target_error_db.has_value());
   for (const uint32_t stage : stages) guided_rays += stage;
 }
 

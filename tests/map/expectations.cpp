@@ -76,4 +76,14 @@ void switch_everything_on(Scene& scene) {
   solver.reflection = solver.transmission = solver.scattering = solver.diffraction = solver.over_roof = true;
 }
 
+Scene busy_block() {
+  Scene scene = block_scene();
+  switch_everything_on(scene);
+  scene.materials[1].scattering = 0.3;
+  scene.map = centered_map(120, 120, 3);
+  scene.map_delay_spread = true;
+  scene.solver.rays = 100'003;
+  return scene;
+}
+
 }  // namespace rfsim::test

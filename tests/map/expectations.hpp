@@ -46,4 +46,7 @@ Deviation compare(const MapResults& map, const MapResults& other, const CellFilt
 /// All five mechanisms.
 void switch_everything_on(Scene& scene);
 
+/// A rough block with those, and a map of 3 m cells with delay spread.
+Scene busy_block();
+
 }  // namespace rfsim::test

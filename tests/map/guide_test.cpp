@@ -82,19 +82,11 @@ void add_receiver(Scene& scene, Vec3d position) {
   receiver.antenna.polarization = Polarization::dual;
 }
 
-Scene learning_block() {
-  Scene scene = block_scene();
-  switch_everything_on(scene);
-  scene.materials[1].scattering = 0.3;
+TEST_P(Map, LearnedRaysRepeatAndGiveWhatEvenOnesDo) {
+  Scene scene = busy_block();
   scene.map = centered_map(120, 120, 6);
-  scene.map_delay_spread = true;
   scene.solver.sampling = Sampling::learned;
   scene.solver.rays = 200'000;
-  return scene;
-}
-
-TEST_P(Map, LearnedRaysRepeatAndGiveWhatEvenOnesDo) {
-  Scene scene = learning_block();
   const MapResults learned = solve_map(scene);
   scene.launch = {64, 7, 5000};
   const MapResults again = solve_map(scene);

@@ -8,16 +8,6 @@
 namespace rfsim::test {
 namespace {
 
-Scene busy_block() {
-  Scene scene = block_scene();
-  switch_everything_on(scene);
-  scene.materials[1].scattering = 0.3;
-  scene.map = centered_map(120, 120, 3);
-  scene.map_delay_spread = true;
-  scene.solver.rays = 100'003;
-  return scene;
-}
-
 void expect_same_bytes(const Results& a, const Results& b) {
   EXPECT_EQ(a.segments, b.segments);
   EXPECT_EQ(a.rays, b.rays);

@@ -10,14 +10,6 @@ class CellSums {
  public:
   RF_HD CellSums(const Source& source, const Lobe* lobes) : source_(source), lobes_(lobes) {}
 
-  /// `gain` is a part of the slice's estimate.
-  RF_HD void add(uint32_t slice, float gain, Vec3f point, float length_m) {
-    slices_.gain[slice % kSlices] += gain;
-    const float excess = max_of(length_m - length(point - source_.site.position), 0.F) / kExcessUnitM;
-    excess_[0] += gain / kSlices * excess;
-    excess_[1] += gain / kSlices * square(excess);
-  }
-
   /// The path counts in `count` slices from the first.
   RF_HD void add(uint32_t first, uint32_t count, const StreetPath& path, const FacadeView& walls) {
     const Vec3f departure = path.roof.departure(), arrival = path.roof.arrival();
@@ -33,6 +25,20 @@ class CellSums {
       add(slice, gain, path.way.points[path.way.count], path.roof.length_m + path.way.length_m());
   }
 
+  RF_HD void add_to(Slices& gains, DirectGain& direct) const {
+    for (uint32_t slice = 0; slice < kSlices; ++slice) gains.gain[slice] += slices_.gain[slice];
+    for (uint32_t i = 0; i < 2; ++i) direct.excess[i] += excess_[i];
+  }
+
+ private:
+  /// `gain` is a part of the slice's estimate.
+  RF_HD void add(uint32_t slice, float gain, Vec3f point, float length_m) {
+    slices_.gain[slice % kSlices] += gain;
+    const float excess = max_of(length_m - length(point - source_.site.position), 0.F) / kExcessUnitM;
+    excess_[0] += gain / kSlices * excess;
+    excess_[1] += gain / kSlices * square(excess);
+  }
+
   /// Friis' gain at 1 m, times the power that `power_of(field)` says is left of the field sent in a direction.
   template <class PowerOf>
   [[nodiscard]] RF_HD float mean_over_ports(Vec3f direction, PowerOf&& power_of) const {
@@ -42,12 +48,6 @@ class CellSums {
            square(source_.site.wavelength_m / (4 * kPi<float>));
   }
 
-  RF_HD void add_to(Slices& gains, DirectGain& direct) const {
-    for (uint32_t slice = 0; slice < kSlices; ++slice) gains.gain[slice] += slices_.gain[slice];
-    for (uint32_t i = 0; i < 2; ++i) direct.excess[i] += excess_[i];
-  }
-
- private:
   const Source& source_;
   const Lobe* lobes_;
   Slices slices_{};

@@ -38,10 +38,11 @@ struct ErrorPass {
 
     // Levels differ widely within a district, so a cell that enough rays reached is held to its own.
     const float unfound = own.is_reached ? min_of(district.usual_error(), 2 * gain) : district.usual_error();
+    const float of_layer = own.of_layer > 0 ? own.of_layer * detail(item) : 0;
     const auto share_of = [&](float error) { return square(min_of(error / gain, kMostShare)); };
     const float of_rays =
         max_of(share_of(max_of(own.of_rays, typical)), own.of_rays > 0 ? near.mean_squared_share() : 0);
-    const float share = std::sqrt(of_rays + share_of(own.of_rest) + share_of(starved * unfound));
+    const float share = std::sqrt(of_rays + share_of(own.of_rest) + share_of(of_layer) + share_of(starved * unfound));
     // Two errors reach as far up as two standard errors of the gain do, and as far down as its largest slice.
     const float both_ways = max_of(kDbPerUnit * min_of(share, 1.F), 5 * std::log10(1 + 2 * share));
     error_db[item] = max_of(both_ways, own.fall_db / 2) * (1 + starved / 2);
@@ -55,19 +56,36 @@ struct ErrorPass {
     [[nodiscard]] RF_HD float usual_error() const { return count > 0 ? std::exp2(log_errors / count) : 0; }
   };
 
-  /// Calls `visit(i, other)` for those of the nine cells a step apart that have rays, lie in shadow, and are indoors if
-  /// this one is.
+  /// Calls `visit(i, cell, other_item)` for the nine cells that lie a step apart round this one.
   template <class Visit>
-  RF_HD void for_alike(uint64_t item, int step, Visit&& visit) const {
+  RF_HD void for_nine(uint64_t item, int step, Visit&& visit) const {
     const uint32_t cell = static_cast<uint32_t>(item) % (columns * rows);
     const auto row = static_cast<int>(cell / columns), column = static_cast<int>(cell % columns);
     for (int i = 0; i < 9; ++i) {
       const int y = row + (i / 3 - 1) * step, x = column + (i % 3 - 1) * step;
-      if (y < 0 || y >= static_cast<int>(rows) || x < 0 || x >= static_cast<int>(columns)) continue;
-      const uint64_t other = item - cell + (y * columns + x);
-      if (noise[other].of_rays > 0 && indoor[y * columns + x] == indoor[cell] && line_of_sight[other] == 0)
-        visit(i, other);
+      if (y >= 0 && y < static_cast<int>(rows) && x >= 0 && x < static_cast<int>(columns))
+        visit(i, y * columns + x, item - cell + (y * columns + x));
     }
+  }
+
+  /// Calls `visit(i, other_item)` for those of them that have rays, lie in shadow, and are indoors if this one is.
+  template <class Visit>
+  RF_HD void for_alike(uint64_t item, int step, Visit&& visit) const {
+    const uint8_t own = indoor[static_cast<uint32_t>(item) % (columns * rows)];
+    for_nine(item, step, [&](int i, uint32_t cell, uint64_t other) {
+      if (noise[other].of_rays > 0 && indoor[cell] == own && line_of_sight[other] == 0) visit(i, other);
+    });
+  }
+
+  /// 1 where a next cell differs by 2 dB or more, and less in a smooth field, which blurring hardly changes.
+  [[nodiscard]] RF_HD float detail(uint64_t item) const {
+    constexpr float kLeast = 0.3F, kFullStep = 0.6F;
+    float ratio = 1;
+    for_nine(item, 1, [&](int /*i*/, uint32_t /*cell*/, uint64_t other) {
+      ratio = max_of(
+          ratio, max_of(path_gain[other], path_gain[item]) / max_of(min_of(path_gain[other], path_gain[item]), 1e-30F));
+    });
+    return clamp_to((ratio - 1) / kFullStep, kLeast, 1.F);
   }
 
   RF_HD void gather(uint64_t item, int step, Noises& noises) const {

@@ -8,7 +8,8 @@ namespace rfsim {
 /// Standard errors of a cell's gain.
 struct CellNoise {
   float of_rays;    ///< As their rounds' spread has it.
-  float of_rest;    ///< Of the cell's own points, and of what blurs it.
+  float of_rest;    ///< Of the cell's own points, and what smoothing and trimming moved.
+  float of_layer;   ///< What it may have moved, where the map has much detail.
   float fall_db;    ///< By which the gain would fall without its largest slice.
   bool is_reached;  ///< By enough rays for their spread to say something.
 };
@@ -40,10 +41,10 @@ struct FinishPass {
     const double moved = min_of(std::abs(double{kept} - raw.mean), gain);
     const double blurred =
         tallies.layer_weights == nullptr ? 0 : sampled.mean * tallies.layer_weights[item] / tallies.stage_weights;
-    const double variance = square(double{direct.standard_error}) + square(moved) + square(blurred);
+    const double variance = square(double{direct.standard_error}) + square(moved);
     path_gain[item] = static_cast<float>(gain);
-    noise[item] = {static_cast<float>(std::sqrt(of_rays)), static_cast<float>(std::sqrt(variance)), fall_db(sampled),
-                   2 * spread < gain - direct.mean};
+    noise[item] = {static_cast<float>(std::sqrt(of_rays)), static_cast<float>(std::sqrt(variance)),
+                   static_cast<float>(blurred), fall_db(sampled), 2 * spread < gain - direct.mean};
     line_of_sight[item] = direct.visible >= 0.5F ? 1 : 0;
     if (delay_spread_ns != nullptr) delay_spread_ns[item] = delay_spread(item, tallies.unguided_gain(item) + raw.mean);
   }

@@ -4,8 +4,8 @@
 
 namespace rfsim {
 
-/// What the wave over the roofs brings to each cell by way of a facade. It is as noisy as diffracted power, and is
-/// smoothed with that. Items are (source, cell).
+/// What the wave over the roofs brings to each cell by way of a facade. It is as noisy as guided rays, and is
+/// smoothed with those. Items are (source, cell).
 struct StreetPass {
   static constexpr int kMaxRegisters = 128;
 
