@@ -1,6 +1,7 @@
 #include "sim/map/launcher.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/map/kernel/passes.hpp"
 #include "sim/physics/buildings.hpp"
@@ -42,10 +43,8 @@ Launcher::Launcher(const Scene& scene, World& world, const MapSurface& surface, 
 }
 
 ExactSums Launcher::sums(size_t round) {
-  if (sums_.size() == 0) {
-    sums_ = Buffer<uint64_t>(world_.backend(), rounds_at_once_ * plan_.sums_per_round);
-    sums_.fill_bytes(0);
-  }
+  if (sums_.size() == 0) sums_ = Buffer<uint64_t>(world_.backend(), rounds_at_once_ * plan_.sums_per_round);
+  if (!std::exchange(sums_are_clear_, true)) sums_.fill_bytes(0);
   const size_t member = round % plan_.bundle();
   return {sums_.data() + (round - member) * plan_.sums_per_round + member, batch_.surface.cells(), plan_.bundle_bits};
 }

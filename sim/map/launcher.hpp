@@ -21,8 +21,10 @@ class Launcher {
   [[nodiscard]] const RoundBatch& batch() const { return batch_; }
   /// How many rounds have room for their sums; a multiple of the bundle.
   [[nodiscard]] size_t rounds_at_once() const { return rounds_at_once_; }
-  /// Those of a round of a batch. They are zero until it is traced, and again once it is folded.
+  /// Those of a round of a batch. They are zero until it is traced.
   ExactSums sums(size_t round);
+  /// Has them all cleared before their next use, if there is one.
+  void discard_sums() { sums_are_clear_ = false; }
 
   /// Traces this worker's items of a ray pass. `cost` is that of a ray, in reflected ones.
   void trace(const MapPass& pass, uint64_t items, uint32_t cost);
@@ -51,6 +53,7 @@ class Launcher {
 
   size_t rounds_at_once_;
   Buffer<uint64_t> sums_;
+  bool sums_are_clear_ = false;
   double share_done_ = 0, share_per_ray_ = 0, share_expected_ = 0;
   Work work_;
 };

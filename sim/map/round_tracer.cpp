@@ -34,6 +34,7 @@ void trace_rounds(const Scene& scene, World& world, Launcher& launcher, SourceGr
                         .statistics = group.statistics.data(),
                         .delays = group.delays.data()};
     world.run(MapPass{fold}, {group.statistics.size()});
+    launcher.discard_sums();
     group.rounds_done += count;
   }
 }

@@ -115,7 +115,7 @@ struct ErrorPass {
   }
 };
 
-/// Counts the cells of a MapAccuracy. Items are (source, run of cells).
+/// Counts the cells of a MapAccuracy. Items are (source, run), and the runs' cells are interleaved.
 struct AccuracyPass {
   static constexpr uint32_t kRun = 32, kCounts = 3;
   static constexpr float kUnknownDb = 3;
@@ -133,9 +133,8 @@ struct AccuracyPass {
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     const uint64_t source = item / runs();
-    const uint32_t first = static_cast<uint32_t>(item % runs()) * kRun;
     uint32_t found[kCounts] = {};
-    for (uint32_t cell = first; cell < min_of(first + kRun, cells); ++cell) {
+    for (auto cell = static_cast<uint32_t>(item % runs()); cell < cells; cell += runs()) {
       const float gain = path_gain[source * cells + cell], error = error_db[source * cells + cell];
       if (!(gain > 0) || (indoor[cell] != 0 && !sources[source].site.indoors) ||
           10 * std::log10(gain) + 2 * error < floor_db)

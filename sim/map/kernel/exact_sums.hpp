@@ -28,17 +28,19 @@ struct ExactSums {
     atomic_add(find(layer, bin, cell), static_cast<uint64_t>(std::llrint(term * scale)));
   }
 
-  /// Returns a sum and clears it. No thread may be adding.
-  [[nodiscard]] RF_HD double take(uint32_t layer, uint32_t cell) const {
-    // All are read before any is cleared, so that a GPU waits for them together.
-    uint64_t counts[kBins];
-    for (int bin = 0; bin < kBins; ++bin) counts[bin] = *find(layer, bin, cell);
+  /// No thread may be adding.
+  [[nodiscard]] RF_HD double read(uint32_t layer, uint32_t cell) const {
     double sum = 0;
-    for (int bin = kBins - 1; bin >= 0; --bin) {
-      if (counts[bin] != 0) *find(layer, bin, cell) = 0;
-      sum = sum / (1 << kBinBits) + static_cast<double>(counts[bin]);
-    }
+    for (int bin = kBins - 1; bin >= 0; --bin)
+      sum = sum / (1 << kBinBits) + static_cast<double>(*find(layer, bin, cell));
     return sum / (1 << kFirstScaleBits);
+  }
+
+  /// The same, and clears it.
+  [[nodiscard]] RF_HD double take(uint32_t layer, uint32_t cell) const {
+    const double sum = read(layer, cell);
+    for (int bin = 0; bin < kBins && sum > 0; ++bin) *find(layer, bin, cell) = 0;
+    return sum;
   }
 
   [[nodiscard]] RF_HD uint64_t* find(uint32_t layer, uint32_t bin, uint32_t cell) const {

@@ -38,7 +38,7 @@ struct SampledCell {
   }
 };
 
-/// Adds a batch of rounds, [source][round], to the statistics, and clears their sums.
+/// Adds a batch of rounds, [source][round], to the statistics.
 struct FoldPass {
   const Round* rounds = nullptr;
   uint32_t rounds_per_source = 0;
@@ -54,17 +54,17 @@ struct FoldPass {
     RoundStatistics state = rounds_before == 0 ? RoundStatistics{} : statistics[item];
     for (uint32_t done = rounds_before; done < rounds_before + rounds_per_source; ++done, ++round) {
       const double per_ray = 1.0 / max_of(round->lattice.count, 1U);
-      const double value = round->sums.take(0, cell) * per_ray, deviation = value - state.mean;
+      const double value = round->sums.read(0, cell) * per_ray, deviation = value - state.mean;
       state.mean += deviation / (done + 1);
       state.squared_deviations += deviation * (value - state.mean);
       if (delays == nullptr) continue;
-      for (uint32_t i = 0; i < 2; ++i) delays[item].excess[i] += round->sums.take(i + 1, cell) * per_ray;
+      for (uint32_t i = 0; i < 2; ++i) delays[item].excess[i] += round->sums.read(i + 1, cell) * per_ray;
     }
     statistics[item] = state;
   }
 };
 
-/// The same for one bundle of a stage, whose rounds each go to a slice. Items are (cell, round).
+/// The same for one bundle of a stage, whose rounds each go to a slice. It clears their sums. Items are (cell, round).
 struct FoldStagePass {
   ExactSums sums;  ///< The first round's.
   uint32_t first_slice = 0;
