@@ -138,6 +138,11 @@ class MapSolver {
     window.rounds = launches_rays_ && plan_.learns_specular ? kSlices * plan_.stages.size() : group.rounds_done;
   }
 
+  /// A map that nothing has reached yet is not.
+  static bool is_accurate(const MapAccuracy& accuracy) {
+    return accuracy.cells > 0 && accuracy.share_on_target() >= Finisher::kRequiredShare;
+  }
+
   /// The checks fall at round numbers fixed by the scene, so every run stops at the same one.
   void trace_until_accurate(SourceGroup& group, MapWindow& window) {
     constexpr uint64_t kStagesBeforeCheck = 8;
@@ -159,7 +164,7 @@ class MapSolver {
       done = std::min(has_rounds() || !stages ? wanted : stages->rays_done(), plan_.rays);
       finisher_.finish(group, done, window);
       window.rounds = has_rounds() || !stages ? group.rounds_done : kSlices * stages->stages_done();
-    } while (done < plan_.rays && window.accuracy.front().share_on_target() < Finisher::kRequiredShare);
+    } while (done < plan_.rays && !is_accurate(window.accuracy.front()));
   }
 
   void note(uint32_t transmitter, const MapAccuracy& accuracy) {

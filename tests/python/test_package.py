@@ -33,7 +33,7 @@ def scene(tmp_path, monkeypatch):
         "receivers": [{"name": "near", "position": [-30, 0, 10]}, {"name": "behind", "position": [40, 0, 10]}],
         "channel": {"subcarriers": 16},
         "map": {"center": [0, 0], "size": [100, 60], "cell": 5},
-        "solver": {"rays": 1e4, "diffraction": False, "over_roof": False},
+        "solver": {"rays": 3e5, "diffraction": False, "over_roof": False},
     }
 
 

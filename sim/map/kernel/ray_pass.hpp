@@ -124,7 +124,7 @@ struct RoundBatch {
   RF_HD void deposit(MapRay<Fields>& ray, Hit hit, PowerAt&& power_at) const {
     const Ray segment{ray.origin, ray.direction, hit.distance};
     const float jitter = unit_float(ray.key * kGoldenStep);
-    const float worth_before = ray.worth;
+    const float worth_before = Guided ? ray.worth : 0;
     const auto power_after = [&](float distance) {
       const float power = power_at(ray.origin + ray.direction * distance, distance);
       return General && power > 0 ? power * square(amplitude_after(ray, distance)) : power;
