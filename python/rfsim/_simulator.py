@@ -115,9 +115,7 @@ class Simulator:
                 self._scene = outcome.scene()
         results = Results(outcome)
         for warning in results.warning_details:
-            # Its figures change with every solve, and a loop would be flooded.
-            said = warning.kind if warning.kind == "too_few_rays" else str(warning)
-            if said not in self._warned:
-                self._warned.add(said)
+            if str(warning) not in self._warned:
+                self._warned.add(str(warning))
                 warnings.warn(warning, stacklevel=3)
         return results

@@ -146,7 +146,7 @@ def test_other_threads_run_and_ctrl_c_stops_a_solve(scene):
     with pytest.raises(KeyboardInterrupt):
         simulator.solve()
     assert time.monotonic() - started < 20
-    simulator.update({"solver.rays": 1e4})
+    simulator.update({"solver.rays": 3e5})
     shares = []
     assert np.array_equal(simulator.solve(shares.append).path_gain, on_cpu(scene).solve().path_gain)
     assert shares and shares == sorted(shares)
