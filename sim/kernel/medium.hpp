@@ -9,7 +9,6 @@ namespace rfsim {
 
 /// What attenuates a wave between interactions, at one frequency. See sim/physics/medium.hpp.
 struct MediumView {
-  [[nodiscard]] RF_HD bool has_trees() const { return vegetation.nodes != nullptr; }
   float air_db_per_m = 0;
   float woodland_db_per_m = 0;
   float woodland_most_db = 0;  ///< What its loss levels off at; 0 if it does not.

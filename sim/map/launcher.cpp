@@ -22,8 +22,9 @@ Walls walls_for_map(const Scene& scene, World& world, Uploads& uploads) {
   return walls;
 }
 
-Launcher::Launcher(const Scene& scene, World& world, const MapSurface& surface, const SolveControl& control)
-    : scene_(scene), world_(world), control_(control), plan_(scene), uploads_(world.backend()) {
+Launcher::Launcher(const Scene& scene, const SamplingPlan& plan, World& world, const MapSurface& surface,
+                   const SolveControl& control)
+    : scene_(scene), world_(world), control_(control), plan_(plan), uploads_(world.backend()) {
   batch_.walls = walls_for_map(scene, world, uploads_);
   batch_.surface = surface;
   batch_.bundle_bits = plan_.bundle_bits;

@@ -15,8 +15,10 @@ Walls walls_for_map(const Scene& scene, World& world, Uploads& uploads);
 /// Runs a map's long passes in pieces that fit the back end, shares rays with the team, and reports the progress.
 class Launcher {
  public:
-  Launcher(const Scene& scene, World& world, const MapSurface& surface, const SolveControl& control);
+  Launcher(const Scene& scene, const SamplingPlan& plan, World& world, const MapSurface& surface,
+           const SolveControl& control);
 
+  [[nodiscard]] const SamplingPlan& plan() const { return plan_; }
   /// Without rounds.
   [[nodiscard]] const RoundBatch& batch() const { return batch_; }
   /// How many rounds have room for their sums; a multiple of the bundle.
@@ -47,7 +49,7 @@ class Launcher {
   const Scene& scene_;
   World& world_;
   const SolveControl& control_;
-  SamplingPlan plan_;
+  const SamplingPlan& plan_;
   Uploads uploads_;
   RoundBatch batch_;
 

@@ -8,7 +8,7 @@ namespace rfsim {
 
 void trace_rounds(const Scene& scene, World& world, Launcher& launcher, SourceGroup& group, uint32_t end) {
   const Phase phase(world.backend(), "rays from transmitters");
-  const SamplingPlan plan(scene);
+  const SamplingPlan& plan = launcher.plan();
   const size_t most = launcher.rounds_at_once() / group.sources.size() / plan.bundle() * plan.bundle();
   while (group.rounds_done < end) {
     const auto count = static_cast<uint32_t>(std::min<size_t>(most, end - group.rounds_done));

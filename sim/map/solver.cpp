@@ -29,7 +29,7 @@ class MapSolver {
         cells_(surface_.view().cells()),
         indoor_(backend_, cells_),
         placer_(scene_, world, surface_, uploads_),
-        launcher_(scene_, world, surface_.view(), control),
+        launcher_(scene_, plan_, world, surface_.view(), control),
         finisher_(scene_, world, launcher_, indoor_.data()),
         launches_rays_(needs_rays(scene, world.geometry())) {
     world_.run(MapPass{IndoorPass{surface_.view(), world_.geometry().tolerance(), indoor_.data()}}, {cells_});

@@ -34,7 +34,7 @@ StageTracer::StageTracer(const Scene& scene, World& world, Launcher& launcher, c
       group_(group),
       source_(source),
       first_item_(source * launcher.batch().surface.cells()),
-      plan_(scene),
+      plan_(launcher.plan()),
       is_guided_(scene.solver.sampling != Sampling::uniform && plan_.stages.size() > 1),
       batch_(launcher.batch()) {
   const uint32_t largest = std::ranges::max(plan_.stages);

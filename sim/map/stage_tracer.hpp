@@ -47,7 +47,7 @@ class StageTracer {
   const uint8_t* indoor_;
   SourceGroup& group_;
   size_t source_, first_item_;
-  SamplingPlan plan_;
+  const SamplingPlan& plan_;
   bool is_guided_;
   RoundBatch batch_;
   std::vector<Family> families_;
