@@ -29,6 +29,7 @@ uint32_t scene_fingerprint(const Scene& scene) {
   settings.erase("geometry");
   // Stored sweeps have fingerprints without these, so they count only where they change the work.
   settings.erase("buildings");
+  settings.erase("indoor");
   settings.find("network")->erase("location_probability");
   if (scene.prediction == Prediction::traced) settings.erase("prediction");
   settings.set("format_version", uint32_t{1});

@@ -152,6 +152,7 @@ Outcome run_job(const JobRequest& request) {
   const Stopwatch load_watch;
   Scene scene = load_scene(request.scene_file, request.overrides);
   const double load_ms = load_watch.elapsed_ms();
+  if (request.warn) request.warn(scene.warnings);
   const std::string reason =
       !as_team && needs_estimate(request) ? open_by_estimate(scene, request.backend, backends) : "";
 
@@ -166,6 +167,7 @@ Outcome run_job(const JobRequest& request) {
   }
 
   const auto solve = [&](Simulator& simulator, Team* team) {
+    if (request.warn && !as_team) request.warn(simulator.warnings());
     const SolveControl control{.progress = request.progress, .team = team};
     return request.calibration ? calibrate_outcome(simulator, *request.calibration, control)
                                : solve_outcome(simulator, control);

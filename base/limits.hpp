@@ -7,6 +7,7 @@
 namespace rfsim::limits {
 
 inline constexpr uint64_t kGeometryFileBytes = uint64_t{4} << 30;
+inline constexpr uint64_t kCityGmlFileBytes = uint64_t{2} << 30;
 inline constexpr uint64_t kTableFileBytes = uint64_t{512} << 20;
 inline constexpr uint64_t kXmlFileBytes = uint64_t{256} << 20;
 inline constexpr uint64_t kYamlFileBytes = uint64_t{32} << 20;

@@ -2,9 +2,12 @@
 #include <tbb/global_control.h>
 #include <unistd.h>
 
+#include <sys/time.h>
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <iostream>
+#include <set>
 
 #include "bench/sweep.hpp"
 #include "cli/arguments.hpp"
@@ -25,10 +28,15 @@ constexpr int kExitFailure = 1, kExitWrongInput = 2;
 
 std::atomic<bool> being_polled = false, interrupted = false;
 
-// Before the job polls it has nothing to tidy up. A second signal does not wait for it either: results on disk are
-// whole at any moment.
+// Before the job polls it has nothing to tidy up. It then gets most of a second for that, until a timer or the user
+// signals again: results on disk are whole at any moment.
 void on_interrupt(int /*signal*/) {
-  if (being_polled && !interrupted.exchange(true)) return;
+  if (being_polled && !interrupted.exchange(true)) {
+    constexpr itimerval kGrace{{}, {0, 700'000}};
+    std::signal(SIGALRM, on_interrupt);
+    setitimer(ITIMER_REAL, &kGrace, nullptr);
+    return;
+  }
   constexpr std::string_view kMessage = "rfsim: interrupted\n";
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, kMessage.data(), kMessage.size());
   _exit(kExitFailure);
@@ -54,6 +62,14 @@ void run_scene_command(const Arguments& arguments) {
     stop_if_interrupted();
     bar.show(share);
   };
+  std::set<std::string> shown;
+  const auto warn = [&](const Warnings& warnings) {
+    if (place && place->rank > 0) return;
+    Warnings fresh;
+    std::ranges::copy_if(warnings, std::back_inserter(fresh),
+                         [&](const auto& text) { return shown.insert(text).second; });
+    print_warnings(fresh);
+  };
   const Outcome outcome = run_job({.scene_file = arguments.files.front(),
                                    .overrides = arguments.overrides,
                                    .out = arguments.out,
@@ -62,10 +78,11 @@ void run_scene_command(const Arguments& arguments) {
                                    .mpi = place,
                                    .calibration = arguments.calibration,
                                    .progress = progress,
-                                   .poll = stop_if_interrupted});
+                                   .poll = stop_if_interrupted,
+                                   .warn = warn});
   bar.erase();
   if (place && place->rank > 0) return;
-  print_warnings(outcome.results.warnings);
+  warn(outcome.results.warnings);
   print_outcome(outcome, arguments.out);
 }
 

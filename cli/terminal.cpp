@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "io/picture/layers.hpp"
 #include "io/results/comparison.hpp"
 #include "io/results/results_writer.hpp"
 #include "rfsim/paths.hpp"
@@ -68,16 +69,19 @@ void print_accuracy_row(const MapResults& map) {
 }
 
 void print_coverage_row(const Scene& scene, const MapResults& map, const NetworkMaps& network) {
-  constexpr int kUsableRsrpDbm = -110;
-  const Coverage rsrp = assured_coverage(network, network.rsrp_dbm, map.indoor);
+  const bool wifi = is_wifi_job(scene);
+  const int usable_dbm = wifi ? -70 : -110;
+  const Coverage coverage = assured_coverage(network, wifi ? network.power_dbm : network.rsrp_dbm, map.indoor);
   const std::string at_locations =
       network.deviations == 0 ? "" : fmt::format(" at {:g}% of locations", 100 * scene.network.location_probability);
-  for (const Distribution* part : {&rsrp.outdoor, &rsrp.indoor}) {
-    if (part->cells == 0) continue;
-    const auto percent = [&](int level) { return std::floor(1000 * part->share_at_least(level)) / 10; };
-    print_row(part == &rsrp.outdoor ? "Outdoors" : "Indoors",
-              fmt::format("{:.1f}% of cells have a signal, {:.1f}% an RSRP of {} dBm or more{}",
-                          percent(Distribution::kLowestDb), percent(kUsableRsrpDbm), kUsableRsrpDbm, at_locations));
+  for (const bool indoors : {scene.indoor, !scene.indoor}) {
+    const Distribution& part = indoors ? coverage.indoor : coverage.outdoor;
+    if (part.cells == 0) continue;
+    const auto percent = [&](int level) { return std::floor(1000 * part.share_at_least(level)) / 10; };
+    print_row(
+        indoors ? "Indoors" : "Outdoors",
+        fmt::format("{:.1f}% of cells have a signal, {:.1f}% {} of {} dBm or more{}", percent(Distribution::kLowestDb),
+                    percent(usable_dbm), wifi ? "a power" : "an RSRP", usable_dbm, at_locations));
   }
 }
 

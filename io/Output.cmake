@@ -7,6 +7,9 @@ find_file(RFSIM_FONT DejaVuSans.ttf REQUIRED DOC "The TrueType font that is buil
 
 target_include_directories(rfsim_io SYSTEM PRIVATE ${RFSIM_STB_INCLUDE} ${RFSIM_DEFLATE_INCLUDE})
 target_link_libraries(rfsim_io PRIVATE ${RFSIM_DEFLATE_LIBRARY})
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(RFSIM_TEXT REQUIRED IMPORTED_TARGET GLOBAL fontconfig harfbuzz)
+target_link_libraries(rfsim_io PRIVATE PkgConfig::RFSIM_TEXT)
 set_source_files_properties(picture/font.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)

@@ -25,6 +25,13 @@ void raise_pending_signal() {
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
 
+nb::list warning_fields(const Warnings& warnings) {
+  nb::list all;
+  for (const Warning& warning : warnings.details())
+    all.append(nb::make_tuple(as_utf8(warning.text()), warning.kind, as_utf8(warning.where.file), warning.where.line));
+  return all;
+}
+
 /// A back end that starts at once, and the simulator that the first solve makes on it.
 class PythonSolver {
  public:
@@ -36,7 +43,7 @@ class PythonSolver {
     backend_ = open_backend(options);
   }
 
-  Outcome solve(const Scene& scene, const std::string& title, nb::handle progress,
+  Outcome solve(const Scene& scene, const std::string& title, nb::handle progress, nb::handle warn,
                 const std::optional<Overrides>& bounds) {
     SolveControl control;
     control.progress = [progress](double share) {
@@ -49,6 +56,10 @@ class PythonSolver {
       simulator_->set_scene(scene);
     } else {
       simulator_.emplace(scene, backend_);
+    }
+    {
+      const nb::gil_scoped_acquire locked;
+      warn(warning_fields(simulator_->warnings()));
     }
     Outcome outcome = bounds ? calibrate_outcome(*simulator_, CalibrationOptions::parse(*bounds), control)
                              : solve_outcome(*simulator_, control);
@@ -83,13 +94,6 @@ void bind_scene(nb::module_& module) {
       .def("changed", &change_scene, unlocked);
 }
 
-nb::list warning_fields(const Outcome& outcome) {
-  nb::list all;
-  for (const Warning& warning : outcome.results.warnings.details())
-    all.append(nb::make_tuple(as_utf8(warning.text()), warning.kind, as_utf8(warning.where.file), warning.where.line));
-  return all;
-}
-
 /// Random receivers stay a request, so that they follow later changes to the scene.
 Scene scene_before_drop(const Outcome& outcome) {
   Scene scene = outcome.scene;
@@ -102,7 +106,7 @@ void bind_outcome(nb::module_& module) {
   const nb::call_guard<nb::gil_scoped_release> unlocked;
   nb::class_<Outcome>(module, "Outcome")
       .def("summary_json", &summary_text, unlocked)
-      .def("warnings", &warning_fields)
+      .def("warnings", [](const Outcome& outcome) { return warning_fields(outcome.results.warnings); })
       .def("scene", &scene_before_drop)
       .def("extent",
            [](const Outcome& outcome) {
@@ -135,7 +139,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the 
   nb::class_<rfsim::PythonSolver>(module, "Solver")
       .def(nb::init<const std::string&, unsigned, int>(), nb::call_guard<nb::gil_scoped_release>())
       .def("solve", &rfsim::PythonSolver::solve, nb::arg("scene"), nb::arg("title"), nb::arg("progress").none(),
-           nb::arg("bounds").none());
+           nb::arg("warn"), nb::arg("bounds").none());
   module.def("version", &rfsim::version);
   module.def("devices", &rfsim::describe_devices, nb::call_guard<nb::gil_scoped_release>());
 }

@@ -5,6 +5,7 @@
 #include "base/stopwatch.hpp"
 #include "geometry/inside.hpp"
 #include "sim/backend/progress.hpp"
+#include "sim/backend/pulse.hpp"
 #include "sim/backend/world.hpp"
 #include "sim/insides.hpp"
 #include "sim/map/dense_sink.hpp"
@@ -133,11 +134,12 @@ Results SimulatorInsides::run(Simulator& simulator, const std::function<Work(con
 }
 
 Results Simulator::solve(const SolveControl& control) {
+  const Pulse pulse(*state_->backend, control);
   return SimulatorInsides::run(*this, [&](const Scene& scene, World& world, Results& results) {
     const size_t parts = scene.map && !scene.receivers.empty() ? 2 : 1;
     Work work;
-    if (scene.map) work = solve_dense_map(scene, world, part_of(control, 0, parts), results);
-    if (!scene.receivers.empty()) solve_paths(scene, world, part_of(control, parts - 1, parts), results);
+    if (scene.map) work = solve_dense_map(scene, world, part_of(pulse.control(), 0, parts), results);
+    if (!scene.receivers.empty()) solve_paths(scene, world, part_of(pulse.control(), parts - 1, parts), results);
     return work;
   });
 }
@@ -149,14 +151,16 @@ FoundPaths Simulator::find_paths(const SolveControl& control) {
   if (found->scene.receivers.empty()) return FoundPaths(found);
   Results report;
   const FoundSink keep = [&](FoundBatch batch) { found->batches.push_back(std::move(batch)); };
-  found->placements = rfsim::find_paths(found->scene, *state_->world, control, report, keep);
+  const Pulse pulse(*state_->backend, control);
+  found->placements = rfsim::find_paths(found->scene, *state_->world, pulse.control(), report, keep);
   found->warnings = report.warnings;
   return FoundPaths(found);
 }
 
 Results Simulator::evaluate(const FoundPaths& paths, const SolveControl& control) {
   return SimulatorInsides::run(*this, [&](const Scene& scene, World& world, Results& results) {
-    evaluate_paths(*paths.data_, scene, world, control, results);
+    const Pulse pulse(world.backend(), control);
+    evaluate_paths(*paths.data_, scene, world, pulse.control(), results);
     return Work{};
   });
 }

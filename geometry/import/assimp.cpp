@@ -116,9 +116,7 @@ Model read_with_assimp(const std::filesystem::path& file) {
   read_start(file, 64);  // Gives the cause if the file cannot be opened.
   Assimp::Importer importer;
   if (!importer.IsExtensionSupported(extension_of(file))) {
-    throw InputError(where,
-                     "unknown kind of file; geometry comes as .xml, .ply, .obj, .glb, .gltf, .dae, .stl, .fbx, "
-                     ".osm, .pbf, .geojson, .json, .shp, .gpkg or .dxf, and rasters under 'terrain:'");
+    throw InputError(where, std::string("unknown kind of file; ") + kGeometryFormats);
   }
   return read_isolated([&] { return import_here(importer, file); }, isolation, where);
 }

@@ -9,7 +9,13 @@
 
 namespace rfsim {
 
-/// Chooses the reader by the file's extension. A file without triangles is an error.
+/// For the message about a file that is none of them.
+inline constexpr char kGeometryFormats[] =
+    "rfsim reads meshes (.obj, .ply, .glb, .gltf, .dae, .stl, .fbx), Mitsuba scenes (.xml), OSM (.osm, .pbf), "
+    "footprints (.geojson, .shp, .gpkg, .fgb), drawings (.dxf), CityJSON (.json), CityGML (.gml), Wireless InSite "
+    "(.city, .ter) and rasters (.tif, .asc, .vrt)";
+
+/// Chooses the reader by the file's extension. A file without triangles is an error, but for a Mitsuba scene.
 Model read_mesh_file(const std::filesystem::path& file);
 
 /// `name` stands for the file in messages.

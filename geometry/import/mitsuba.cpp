@@ -13,21 +13,30 @@ namespace {
 
 Part material_of_bsdf(const MitsubaDocument& document, pugi::xml_node bsdf) {
   Part part{document.attribute(bsdf, "id"), ""};
-  while (!bsdf.child("bsdf").empty()) {  // Wrappers such as `twosided`.
+  // Sionna RT reads the outermost element, even where that is a wrapper such as `twosided`.
+  const pugi::xml_node outer = bsdf;
+  while (!bsdf.child("bsdf").empty()) {
     bsdf = bsdf.child("bsdf");
     if (part.material.empty()) part.material = document.attribute(bsdf, "id");
   }
+  const auto number = [&](const char* name, double min, double max) {
+    const auto value = document.number_property(outer, name, min, max);
+    return value ? value : document.number_property(bsdf, name, min, max);
+  };
   const std::string type = document.attribute(bsdf, "type");
   if (type == "itu-radio-material") {
     part.itu_name = lower_case(document.text_property(bsdf, "type"));
     if (part.itu_name.empty()) throw InputError(document.where(bsdf), "an itu-radio-material needs a 'type'");
   } else if (type == "radio-material") {
-    part.permittivity = document.number_property(bsdf, "relative_permittivity", 1, 1e6).value_or(1);
-    part.conductivity = document.number_property(bsdf, "conductivity", 0, 1e9).value_or(0);
+    part.permittivity = number("relative_permittivity", 1, 1e6).value_or(1);
+    part.conductivity = number("conductivity", 0, 1e9).value_or(0);
   }
-  part.thickness_m = document.number_property(bsdf, "thickness", 1e-9, 1e9);
-  part.scattering = document.number_property(bsdf, "scattering_coefficient", 0, 1);
-  part.cross_polarization = document.number_property(bsdf, "xpd_coefficient", 0, 1);
+  if (const std::string named = document.text_property(outer, "type");
+      !named.empty() && (matches_pattern(part.material, "itu?*") || matches_pattern(part.material, "mat-itu?*")))
+    part.itu_name = lower_case(named);
+  part.thickness_m = number("thickness", 1e-9, 1e9);
+  part.scattering = number("scattering_coefficient", 0, 1);
+  part.cross_polarization = number("xpd_coefficient", 0, 1);
   return part;
 }
 

@@ -11,6 +11,8 @@
 
 namespace rfsim {
 
+enum class PlanElement { wall, door, window };
+
 /// Triangles that a file gives one material.
 struct Part {
   std::string material;  ///< As the file spells it; may be empty.
@@ -22,6 +24,10 @@ struct Part {
   std::optional<int> lobe_exponent{}, back_exponent{};
   std::optional<double> forward_share{};
   MaterialRole role = MaterialRole::object;
+  std::optional<double> loss_db{};
+  /// What a floor plan says about a wall.
+  std::optional<PlanElement> in_plan{};
+  std::optional<double> drawn_thickness_m{};
 };
 
 enum class UpAxis { x, y, z };
@@ -30,7 +36,8 @@ enum class UpAxis { x, y, z };
 struct Model {
   Mesh mesh;
   std::vector<Part> parts;
-  std::optional<UpAxis> up;  ///< If the format says.
+  std::optional<UpAxis> up;      ///< If the format says.
+  std::optional<double> unit_m;  ///< Likewise, where the vertices are not yet in metres.
   Warnings warnings;
 
   /// Makes all parts those of buildings, but for any that are ground.

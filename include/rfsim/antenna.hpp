@@ -59,6 +59,8 @@ struct Antenna {
   /// One per element, down each column in turn, instead of `steering`; scaled to unit power. With neither, the
   /// array's beam is on the boresight.
   std::vector<std::complex<double>> weights;
+  /// What a scene file asked of its pattern file. `grid` has both already.
+  std::optional<double> file_gain_dbi{}, file_tilt_deg{};
 };
 
 }  // namespace rfsim

@@ -56,6 +56,8 @@ struct JobRequest {
   std::function<void(double)> progress;
   /// Called now and then once the job has something to tidy up, from any thread. Throw from it to stop.
   std::function<void()> poll;
+  /// Gets the warnings so far as soon as the scene is loaded, and again before tracing. The outcome has them too.
+  std::function<void(const Warnings&)> warn{};
 };
 
 /// Runs a scene file and puts the results in `request.out`, whole or not at all. Under mpirun, the first rank does

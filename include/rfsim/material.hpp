@@ -27,6 +27,8 @@ struct Material {
   MaterialRole role = MaterialRole::object;
   /// While `scattering` is 0, a facade or a terrain takes its roughness from the frequency.
   bool automatic_scattering = true;
+  /// If set, what a wave loses through the wall head on, at any frequency. It decides the conductivity.
+  std::optional<double> loss_db{};
 };
 
 /// The names of ITU-R P.2040 Table 3.

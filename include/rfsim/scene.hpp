@@ -220,6 +220,8 @@ struct Scene {
   std::shared_ptr<const Terrain> land_cover;
   Prediction prediction = Prediction::traced;
   Blend blend;
+  /// The job is about rooms: results do not set indoor cells apart, and transmitters belong under a roof.
+  bool indoor = false;
 };
 
 /// Throws InputError, naming the value and what is allowed, for a scene that is incomplete or out of range. A simulator

@@ -1,10 +1,11 @@
 // CityJSON 1.0 to 2.0.
 
-#include "io/geo/cityjson.hpp"
+#include "io/geo/city_model.hpp"
 
 #include "base/number.hpp"
 #include "base/text.hpp"
-#include "geometry/import/polygon.hpp"
+
+#include "geometry/import/transform.hpp"
 #include "io/geo/json.hpp"
 
 namespace rfsim {
@@ -38,12 +39,6 @@ bool is_outer_structure(const std::string& type) {
   return type.starts_with("Building") || type.starts_with("Bridge") || type == "OtherConstruction";
 }
 
-std::string surface_name(const std::string& semantic_type) {
-  if (semantic_type == "RoofSurface") return "roof";
-  if (semantic_type == "GroundSurface") return "floor";
-  return semantic_type == "Window" || semantic_type == "Door" ? lower_case(semantic_type) : "wall";
-}
-
 class CityJsonReader {
  public:
   CityJsonReader(const std::string& name, double highest_lod) : where_{name}, highest_lod_(highest_lod) {}
@@ -63,15 +58,7 @@ class CityJsonReader {
       fail("not valid CityJSON:" + as_utf8(cause.substr(cause.find(']') + 1)));
     }
     object_id_.clear();
-    std::vector<std::string> counts;
-    for (const auto& [type, count] : left_out_) counts.push_back(fmt::format("{} {}", count, in_quotes(type)));
-    if (city_.model.mesh.triangles.empty()) {
-      fail(fmt::format("the file has no buildings with surfaces at LoD 1 to {:g}; it has {}", highest_lod_,
-                       counts.empty() ? "nothing else" : listed(counts)));
-    }
-    if (!counts.empty())
-      city_.model.warnings.add("features_left_out", where_,
-                               "only buildings and bridges are used; left out: " + listed(counts));
+    city_.account_for(left_out_, highest_lod_, where_);
     return std::move(city_);
   }
 
@@ -87,6 +74,7 @@ class CityJsonReader {
     }
     const CityJson& crs = member_or_null(member_or_null(document, "metadata"), "referenceSystem");
     if (crs.is_string()) city_.crs = crs_code(crs.get<std::string>());
+    if (document.contains("geometry-templates")) templates_ = document["geometry-templates"];
     vertices_ = &document.at("vertices");
     const CityJson& objects = document.at("CityObjects");
     std::map<std::string, std::vector<std::string>> families;
@@ -99,11 +87,7 @@ class CityJsonReader {
         ++left_out_[type];
       }
     }
-    for (const auto& family : families) {
-      const size_t first = city_.model.mesh.triangles.size();
-      add_family(family.second, objects);
-      city_.model.mesh.name_object(first, family.first);
-    }
+    for (const auto& family : families) add_family(family.first, family.second, objects);
   }
 
   static std::string eldest_of(std::string id, const CityJson& objects) {
@@ -116,11 +100,17 @@ class CityJsonReader {
     return id;
   }
 
+  static bool is_instance(const CityJson& geometry) { return member_or_null(geometry, "type") == "GeometryInstance"; }
+
+  [[nodiscard]] const CityJson& template_of(const CityJson& instance) const {
+    return templates_.at("templates").at(instance.at("template").get<size_t>());
+  }
+
   [[nodiscard]] const CityJson* best_geometry(const CityJson& object) const {
     const CityJson* best = nullptr;
     double best_lod = 0.99;  // LoD 0 is a flat footprint.
     for (const CityJson& geometry : member_or_null(object, "geometry")) {
-      const CityJson& given = member_or_null(geometry, "lod");
+      const CityJson& given = member_or_null(is_instance(geometry) ? template_of(geometry) : geometry, "lod");
       const double lod = given.is_number() ? given.get<double>()
                                            : (given.is_string() ? parse_real(given.get<std::string>()).value_or(0) : 0);
       // `lod: 2` takes 2.2 too.
@@ -132,17 +122,17 @@ class CityJsonReader {
     return best;
   }
 
-  void add_family(const std::vector<std::string>& ids, const CityJson& objects) {
-    const auto first = static_cast<uint32_t>(city_.model.mesh.vertices.size());
+  void add_family(const std::string& name, const std::vector<std::string>& ids, const CityJson& objects) {
     own_vertex_.clear();
     for (const std::string& id : ids) {
       object_id_ = id;
-      if (const CityJson* geometry = best_geometry(objects[id])) add_geometry(*geometry);
+      if (const CityJson* geometry = best_geometry(objects[id])) {
+        instance_ = is_instance(*geometry) ? geometry : nullptr;
+        add_geometry(instance_ != nullptr ? template_of(*geometry) : *geometry);
+      }
     }
-    const auto end = static_cast<uint32_t>(city_.model.mesh.vertices.size());
-    if (end == first) ++left_out_["without surfaces"];
-    if (end > first)
-      city_.objects.push_back({first, end, !objects[ids[0]]["type"].get<std::string>().starts_with("Bridge")});
+    if (!city_.end_object(name, !objects[ids[0]]["type"].get<std::string>().starts_with("Bridge")))
+      ++left_out_["without surfaces"];
   }
 
   void add_geometry(const CityJson& geometry) {
@@ -165,30 +155,32 @@ class CityJsonReader {
       rings.emplace_back();
       for (const CityJson& index : ring.get_ref<const CityJson::array_t&>()) rings.back().push_back(vertex(index));
     }
-    const std::string name = meaning.is_number_unsigned()
-                                 ? surface_name(meanings.at(meaning.get<size_t>()).at("type").get<std::string>())
-                                 : (lies_flat(rings) ? "roof" : "wall");
-    add_polygon(city_.model.mesh, rings, city_.model.part_named(name == "window" ? "glass" : "", name), where_);
-    check_triangle_count(city_.model.mesh.triangles.size(), where_);
+    city_.add_surface(std::move(rings), meaning.is_number_unsigned()
+                                            ? meanings.at(meaning.get<size_t>()).at("type").get<std::string>()
+                                            : "");
   }
 
-  [[nodiscard]] bool lies_flat(const std::vector<std::vector<uint32_t>>& rings) const {
-    const std::vector<Vec3d>& points = city_.model.mesh.vertices;
-    return !rings.empty() && std::all_of(rings[0].begin(), rings[0].end(),
-                                         [&](uint32_t i) { return points[i].z == points[rings[0][0]].z; });
+  [[nodiscard]] const CityJson& listed_vertex(const CityJson& vertices, const CityJson& index) const {
+    if (!index.is_number_unsigned() || index.get<size_t>() >= vertices.size())
+      fail(fmt::format("a surface uses a vertex that is not among the file's {}", vertices.size()));
+    return vertices.at(index.get<size_t>());
+  }
+
+  [[nodiscard]] Vec3d point_at(const CityJson& index) const {
+    const Vec3d stored = json_point(listed_vertex(*vertices_, index));
+    return Vec3d{stored.x * scale_.x, stored.y * scale_.y, stored.z * scale_.z} + translation_;
   }
 
   uint32_t vertex(const CityJson& index) {
-    if (!index.is_number_unsigned() || index.get<size_t>() >= vertices_->size()) {
-      fail(fmt::format("a surface uses a vertex that is not among the file's {}", vertices_->size()));
+    if (instance_ != nullptr) {
+      const Vec3d own = json_point(listed_vertex(templates_.at("vertices-templates"), index));
+      const Vec3d placed =
+          affine_of_rows(instance_->at("transformationMatrix").get<std::array<double, 16>>()).point(own);
+      return city_.add_vertex(placed + point_at(instance_->at("boundaries").at(0)), where_);
     }
-    std::vector<Vec3d>& points = city_.model.mesh.vertices;
-    const auto [own, is_new] = own_vertex_.try_emplace(index.get<size_t>(), static_cast<uint32_t>(points.size()));
-    if (!is_new) return own->second;
-    const Vec3d stored = json_point(vertices_->at(own->first));
-    points.push_back(Vec3d{stored.x * scale_.x, stored.y * scale_.y, stored.z * scale_.z} + translation_);
-    if (!is_usable_point(points.back()))
-      fail(fmt::format("a vertex lies beyond the limit of {:g} m", limits::kCoordinateM));
+    const Vec3d point = point_at(index);
+    const auto [own, is_new] = own_vertex_.try_emplace(index.get<size_t>());
+    if (is_new) own->second = city_.add_vertex(point, where_);
     return own->second;
   }
 
@@ -196,7 +188,8 @@ class CityJsonReader {
   double highest_lod_;
   CityModel city_;
   Vec3d scale_{1, 1, 1}, translation_{};
-  const CityJson* vertices_ = nullptr;
+  const CityJson *vertices_ = nullptr, *instance_ = nullptr;
+  CityJson templates_;
   std::string object_id_;
   std::map<size_t, uint32_t> own_vertex_;  ///< Of the current building, which moves apart from its neighbours.
   std::map<std::string, size_t> left_out_;
@@ -210,27 +203,6 @@ bool is_cityjson(std::string_view text) {
 
 CityModel parse_cityjson(const std::string& text, const std::string& name, double highest_lod) {
   return CityJsonReader(name, highest_lod).read(text);
-}
-
-void stand_on_ground(CityModel& city, const GroundHeight& ground) {
-  std::vector<Vec3d>& points = city.model.mesh.vertices;
-  std::vector<double> lifts, building_lifts;
-  for (const CityModel::Object& object : city.objects) {
-    double base = kFar, lowest_ground = kFar;
-    for (uint32_t i = object.first_vertex; i < object.end_vertex; ++i) {
-      base = std::min(base, points[i].z);
-      lowest_ground = std::min(lowest_ground, ground.at(points[i].x, points[i].y));
-    }
-    lifts.push_back(lowest_ground - base);
-    if (object.on_ground) building_lifts.push_back(lifts.back());
-  }
-  std::sort(building_lifts.begin(), building_lifts.end());
-  for (size_t k = 0; k < city.objects.size(); ++k) {
-    const CityModel::Object& object = city.objects[k];
-    const double lift =
-        object.on_ground || building_lifts.empty() ? lifts[k] : building_lifts[building_lifts.size() / 2];
-    for (uint32_t i = object.first_vertex; i < object.end_vertex; ++i) points[i].z += lift;
-  }
 }
 
 }  // namespace rfsim

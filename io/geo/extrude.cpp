@@ -5,68 +5,14 @@
 #include <algorithm>
 #include <set>
 
-#include "base/number.hpp"
 #include "base/text.hpp"
-#include "base/units.hpp"
-#include "geometry/import/polygon.hpp"
+#include "io/geo/floor_plan.hpp"
+#include "io/geo/prism.hpp"
+
 #include "geometry/import/subdivide.hpp"
 
 namespace rfsim {
 namespace {
-
-constexpr double kTallestBuildingM = 1000;
-
-/// The ITU material nearest to a value of OSM's `building:material` or `roof:material`; any other value stays.
-std::string material_of_tag(const std::string& tag) {
-  constexpr std::pair<const char*, const char*> kAlike[] = {
-      {"*concrete*", "concrete"}, {"cement*", "concrete"}, {"plaster", "concrete"}, {"*brick*", "brick"},
-      {"*tiles", "brick"},        {"masonry", "brick"},    {"*stone", "marble"},    {"granite", "marble"},
-      {"slate", "marble"},        {"timber*", "wood"},     {"metal*", "metal"},     {"steel", "metal"},
-      {"copper", "metal"},        {"tin", "metal"},        {"zinc", "metal"},       {"alumin*", "metal"},
-      {"mirror", "glass"}};
-  std::string first = tag.substr(0, tag.find(';'));
-  for (const auto& [pattern, material] : kAlike) {
-    if (matches_pattern(first, pattern)) return material;
-  }
-  return first;
-}
-
-double twice_plan_area(const Polyline& ring) {
-  double sum = 0;
-  for (size_t i = 2; i < ring.size(); ++i) sum += cross(ring[i - 1] - ring[0], ring[i] - ring[0]).z;
-  return sum;
-}
-
-struct PrismParts {
-  uint32_t wall, roof;
-  bool floor;
-};
-
-void add_upright_quad(Mesh& mesh, uint32_t from, uint32_t to, uint32_t part) {
-  mesh.triangles.push_back({from, to, to + 1});
-  mesh.triangles.push_back({from, to + 1, from + 1});
-  mesh.materials.insert(mesh.materials.end(), 2, part);
-}
-
-/// Each corner becomes two vertices, the lower one first. All faces are wound outwards.
-void add_prism(Mesh& mesh, Polygon polygon, double bottom, double top, PrismParts parts, const Location& where) {
-  std::vector<std::vector<uint32_t>> roof, floor;
-  for (Polyline& ring : polygon) {
-    if ((twice_plan_area(ring) > 0) != roof.empty()) std::reverse(ring.begin(), ring.end());
-    const auto first = static_cast<uint32_t>(mesh.vertices.size()), count = static_cast<uint32_t>(ring.size());
-    roof.emplace_back();
-    floor.emplace_back();
-    for (uint32_t i = 0; i < count; ++i) {
-      mesh.vertices.insert(mesh.vertices.end(), {{ring[i].x, ring[i].y, bottom}, {ring[i].x, ring[i].y, top}});
-      add_upright_quad(mesh, first + 2 * i, first + 2 * ((i + 1) % count), parts.wall);
-      roof.back().push_back(first + 2 * i + 1);
-      floor.back().push_back(first + 2 * (count - 1 - i));
-    }
-  }
-  add_polygon(mesh, roof, parts.roof, where);
-  if (parts.floor) add_polygon(mesh, floor, parts.wall, where);
-  check_triangle_count(mesh.triangles.size(), where);
-}
 
 class Extruder {
  public:
@@ -109,56 +55,57 @@ class Extruder {
       total += length(side);
     }
     range.mean = range.lowest == range.highest ? range.lowest : range.mean / total;
-    if (ground_.detail_m > 0) range.lowest -= 0.5;  // No ray may pass under a wall where the terrain dips.
+
     return range;
   }
 
+  /// No ray may pass under a wall where the terrain dips.
+  [[nodiscard]] double foot_of(const GroundRange& ground) const {
+    return ground.lowest - (ground_.detail_m > 0 ? 0.5 : 0);
+  }
+
+  TaggedHeights heights_of(const Feature& feature) {
+    TaggedHeights heights = tagged_heights(feature, settings_.heights);
+    if (!heights.unusable.empty()) unusable_heights_.insert(in_quotes(heights.unusable));
+    return heights;
+  }
+
+  /// Of a wall or a wood, which has no levels.
   std::optional<double> stated_height(const Feature& feature) {
-    const std::string text = settings_.height_attribute.empty() ? feature.tag({"height", "building:height"})
-                                                                : feature.tag({settings_.height_attribute.c_str()});
-    const auto height = parse_height(text, settings_.metres_per_height_unit);
-    if (height && *height > 0 && *height <= kTallestBuildingM) return height;
-    if (!text.empty()) unusable_heights_.insert(in_quotes(text));
-    return std::nullopt;
-  }
-
-  [[nodiscard]] double levels_m(const std::string& text) const {
-    const double height =
-        parse_typed_number(text, DecimalMark::comma).value_or(TypedNumber{}).value * settings_.level_height_m;
-    return height > 0 && height <= kTallestBuildingM ? height : 0;
-  }
-
-  double building_height(const Feature& feature, double base) {
-    ++buildings_;
-    if (const auto height = stated_height(feature)) return *height;
-    if (const double height = levels_m(feature.tag({"building:levels", "building_levels", "levels", "num_floors"}));
-        height > 0) {
-      ++from_levels_;
-      return height + levels_m(feature.tag({"roof:levels"}));
-    }
-    ++defaulted_;
-    return std::max(settings_.default_height_m, base + settings_.level_height_m * (base > 0 ? 1 : 0));
+    const TaggedHeights heights = heights_of(feature);
+    return heights.from_levels ? std::nullopt : heights.top;
   }
 
   void add_building(const Feature& feature) {
-    double base = parse_height(feature.tag(kMinHeightTags), settings_.metres_per_height_unit)
-                      .value_or(levels_m(feature.tag(kMinLevelTags)));
-    const double height = building_height(feature, base);
+    const TaggedHeights tagged = heights_of(feature);
+    ++buildings_;
+    from_levels_ += tagged.from_levels ? 1 : 0;
+    defaulted_ += tagged.top || feature.top_z ? 0 : 1;
+    double base = tagged.base;
+    const double height =
+        tagged.top.value_or(std::max(settings_.default_height_m, base > 0 ? base + settings_.heights.level_m : 0));
     constexpr double kCanopyM = 0.3;
-    if (base <= 0 && feature.tag({"building", "building:part"}) == "roof") base = height - kCanopyM;
+    if (base <= 0 && feature.tag({"building", "building:part"}) == "roof")
+      base = height - std::max(kCanopyM, tagged.roof);
     if (base >= height) base = height - kCanopyM;
     Model& model = result_.solid;
     const std::string wall =
         material_of_tag(feature.tag({"building:material", "building:facade:material", "facade_material", "material"}));
     const PrismParts parts{model.part_named(wall, "wall"),
                            model.part_named(material_of_tag(feature.tag({"roof:material", "roof_material"})), "roof"),
-                           base > 0};
+                           base > 0 || feature.bottom_z};
     const size_t first = model.mesh.triangles.size();
     for (const Polygon& polygon : feature.polygons) {
       if (polygon.empty()) continue;
       const GroundRange ground = ground_under(polygon[0], true);
-      const double top = std::max(ground.mean + height, ground.highest + std::min(height, 2.0));
-      add_prism(model.mesh, polygon, base > 0 ? ground.mean + base : ground.lowest, top, parts, where_);
+      // OSM counts from the lowest ground at the whole building.
+      const double zero = !feature.outline.empty() ? ground_under(feature.outline, true).lowest
+                                                   : (feature.follows_osm() ? ground.lowest : ground.mean);
+      const double top = std::max(feature.top_z.value_or(zero + height), ground.highest + std::min(height, 2.0));
+      const double bottom = feature.bottom_z.value_or(base > 0 ? zero + base : foot_of(ground));
+      const double eaves = std::max(top - tagged.roof, base > 0 ? bottom : ground.highest);
+      if (!settings_.shapes_roofs || !add_roofed_prism(model.mesh, feature, polygon, bottom, eaves, top, parts, where_))
+        add_prism(model.mesh, polygon, bottom, top, parts, where_);
     }
     const std::string name = feature.tag({"name", "id", "osm_id", "osm_way_id"});
     model.mesh.name_object(first, name.empty() ? fmt::format("building {}", buildings_) : name);
@@ -171,13 +118,24 @@ class Extruder {
       add_prism(result_.woods, polygon, -kRootsM, height, {0, 0, true}, where_);
   }
 
+  uint32_t wall_part(const Feature& feature) {
+    const std::string material = material_of_tag(feature.tag({"material"}));
+    std::vector<Part>& parts = result_.solid.parts;
+    const auto [entry, is_new] =
+        wall_parts_.try_emplace({material, feature.layer, feature.thickness_m}, static_cast<uint32_t>(parts.size()));
+    if (!is_new) return entry->second;
+    Part& part = parts.emplace_back(Part{material.empty() ? feature.layer : material, feature.layer});
+    if (settings_.knows_plans) part.in_plan = plan_element(feature.layer);
+    part.drawn_thickness_m = feature.thickness_m;
+    return entry->second;
+  }
+
   void add_wall(const Feature& feature, const Polyline& line) {
     if (line.size() < 2) return;
     const double height = stated_height(feature).value_or(settings_.default_height_m);
-    const std::string material = material_of_tag(feature.tag({"material"}));
-    const uint32_t part = result_.solid.part_named(material.empty() ? feature.layer : material, feature.layer);
+    const uint32_t part = wall_part(feature);
     Mesh& mesh = result_.solid.mesh;
-    const double bottom = ground_under(line, false).lowest;
+    const double bottom = foot_of(ground_under(line, false));
     for (const Vec3d& corner : line) {
       const auto foot = static_cast<uint32_t>(mesh.vertices.size());
       mesh.vertices.insert(mesh.vertices.end(), {{corner.x, corner.y, bottom},
@@ -194,7 +152,7 @@ class Extruder {
           fmt::format(
               "{} of {} buildings have no height, so it is guessed: {} from their levels at {:g} m each, and {} as "
               "'default_height', {:g} m",
-              from_levels_ + defaulted_, buildings_, from_levels_, settings_.level_height_m, defaulted_,
+              from_levels_ + defaulted_, buildings_, from_levels_, settings_.heights.level_m, defaulted_,
               settings_.default_height_m));
     }
     if (unusable_heights_.empty()) return;
@@ -209,6 +167,7 @@ class Extruder {
   Extrusion result_;
   size_t buildings_ = 0, from_levels_ = 0, defaulted_ = 0;
   std::set<std::string> unusable_heights_;
+  std::map<std::tuple<std::string, std::string, std::optional<double>>, uint32_t> wall_parts_;
 };
 
 void check_height_attribute(const FeatureSet& set, const std::string& attribute, const Location& where) {
@@ -232,25 +191,12 @@ void warn_of_damage(const FeatureSet& set, size_t passed_over, const Location& w
   count(set.skipped, "broken polygons skipped");
   count(set.lost, "incomplete ways and relations of any kind skipped");
   count(passed_over, "features passed over that are not buildings above ground");
+  if (!set.hidden_layers.empty())
+    counts.push_back("hidden layers left out: " + listed({set.hidden_layers.begin(), set.hidden_layers.end()}, 8));
   if (!counts.empty()) warnings.add("features_left_out", where, listed(counts));
 }
 
 }  // namespace
-
-std::optional<double> parse_height(const std::string& text, double metres_per_bare_unit) {
-  const std::string first = replace_all(text.substr(0, text.find(';')), "\u2032", "'");
-  if (const size_t mark = first.find('\''); mark != std::string::npos) {
-    const std::string inches = replace_all(replace_all(first.substr(mark + 1), "\"", ""), "\u2033", "");
-    const auto feet = parse_real(trimmed(first.substr(0, mark))),
-               more = trimmed(inches).empty() ? 0 : parse_real(trimmed(inches));
-    return feet && more ? convert(*feet + *more / 12, "ft", Unit::metres) : std::nullopt;
-  }
-  const std::string with_point = replace_all(first, ",", ".");  // No building has thousands.
-  const auto number = parse_typed_number(with_point);
-  if (!number) return std::nullopt;
-  return number->unit.empty() ? number->value * metres_per_bare_unit
-                              : convert(number->value, number->unit, Unit::metres);
-}
 
 void keep_buildable(FeatureSet& set, const ExtrusionSettings& settings, const Location& where, Warnings& warnings) {
   // A file that tags its buildings may hold anything else too.
@@ -259,22 +205,24 @@ void keep_buildable(FeatureSet& set, const ExtrusionSettings& settings, const Lo
   const auto is_built = [&](const Feature& f) {
     if (f.is_wood()) return settings.woods;
     if (settings.all_woods) return !tagged;
-    if (f.tag({"location"}) == "underground" || f.tag({"building"}) == "no") return false;
+    if (f.is_underground() || f.tag({"building"}) == "no") return false;
     return !tagged || f.is_building() || f.is_building_part() || f.tags.contains("height") ||
-           f.tags.contains(settings.height_attribute);
+           f.tags.contains(settings.heights.attribute) || !f.outline.empty();
   };
   size_t passed_over = 0;
   for (Feature& feature : set.features) {
     const bool had_shape = !feature.polygons.empty() || !feature.lines.empty();
     if (!is_built(feature)) feature.polygons.clear();
+    if (feature.is_underground()) feature.faces.clear();
     if (!settings.walls) feature.lines.clear();
     if (had_shape && feature.polygons.empty() && feature.lines.empty() && !feature.is_wood() && !settings.all_woods)
       ++passed_over;
   }
-  std::erase_if(set.features, [](const Feature& f) { return f.polygons.empty() && f.lines.empty(); });
+  std::erase_if(set.features,
+                [](const Feature& f) { return f.polygons.empty() && f.lines.empty() && f.faces.empty(); });
   if (set.features.empty())
     throw InputError(where, settings.all_woods ? "the file has no woods" : "the file has no buildings, walls or woods");
-  if (!settings.height_attribute.empty()) check_height_attribute(set, settings.height_attribute, where);
+  if (!settings.heights.attribute.empty()) check_height_attribute(set, settings.heights.attribute, where);
   warn_of_damage(set, passed_over, where, warnings);
 }
 

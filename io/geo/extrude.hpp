@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "geometry/import/model.hpp"
-#include "io/geo/features.hpp"
+#include "io/geo/building_tags.hpp"
 
 namespace rfsim {
 
@@ -14,14 +14,14 @@ struct GroundHeight {
 };
 
 struct ExtrusionSettings {
-  std::string height_attribute;  ///< In lower case; "" for `height`.
-  double metres_per_height_unit = 1;
+  HeightRules heights;
   double default_height_m = 10;  ///< Of buildings and walls.
-  double level_height_m = 3;
   double tree_height_m = 15;
-  bool walls = false;      ///< Lines become walls.
-  bool woods = true;       ///< Areas tagged as woods become vegetation.
-  bool all_woods = false;  ///< So does every other area.
+  bool shapes_roofs = true;
+  bool knows_plans = true;  ///< Walls tell their thickness, and doors and windows are told by their layers.
+  bool walls = false;       ///< Lines become walls.
+  bool woods = true;        ///< Areas tagged as woods become vegetation.
+  bool all_woods = false;   ///< So does every other area.
 };
 
 /// Buildings and walls, and the closed volumes of woods, wound outwards. The parts are named after the features'
@@ -37,8 +37,5 @@ void keep_buildable(FeatureSet& set, const ExtrusionSettings& settings, const Lo
 /// The features must be in the scene's metres.
 Extrusion extrude(const FeatureSet& set, const ExtrusionSettings& settings, const GroundHeight& ground,
                   const Location& where);
-
-/// `12`, `12.13 m`, `40 ft`, `12'6"`: metres, or nothing if it is not a length.
-std::optional<double> parse_height(const std::string& text, double metres_per_bare_unit);
 
 }  // namespace rfsim

@@ -20,6 +20,19 @@ struct FeatureQuery {
   std::string crs;
   std::vector<std::string> layers;      ///< Patterns; none takes every layer.
   std::vector<std::string> extra_tags;  ///< To read from OSM data, besides the usual ones.
+  std::optional<std::string> text{};    ///< To read in place of what the file holds.
+  /// Decides between an outline and its parts.
+  std::function<TaggedHeights(const Feature&)> heights{};
+  bool as_shown = true;  ///< Of a drawing: without hidden layers, and each part of a block on its own layer.
+};
+
+/// How a file orders its first two coordinates. In the last two cases, only the other order may fit the area of the
+/// reference system; then that is taken.
+enum class AxisOrder { east_first, mostly_east_first, as_defined };
+
+struct Sheet {
+  std::string name;
+  std::string csv;  ///< With each row on the line of its number.
 };
 
 struct RasterOutline {
@@ -27,9 +40,22 @@ struct RasterOutline {
   /// The centres of the corner pixels: the first, then the ends of its row and of its column, then the last.
   std::array<Vec3d, 4> corners{};
   uint32_t columns = 0, rows = 0;
+  HeightUnit height_unit;
 };
 
-enum class RasterValues { heights, classes };
+/// Only the heights of a terrain are blended.
+enum class RasterValues { heights, surface, classes };
+
+struct RasterQuery {
+  std::filesystem::path file;
+  std::string crs;
+  std::string grid_crs;  ///< "" for the raster's own coordinates.
+  RasterValues values;
+  double metres_per_unit;
+};
+
+/// Heights beyond these are marks for a gap, such as -9999, which rasters often have without saying so.
+inline constexpr double kLowestGroundM = -500, kHighestGroundM = 9000;
 
 /// The bands of a GeoTIFF.
 struct RasterBands {
@@ -47,14 +73,24 @@ class Gdal {
   /// Where a building is also drawn in parts, its outline keeps only what they leave uncovered.
   [[nodiscard]] virtual FeatureSet read_features(const FeatureQuery& query) const = 0;
   /// Turns x and y into longitude and latitude on WGS 84, and z into metres.
-  virtual void to_geographic(std::vector<Vec3d>& points, const std::string& crs, const Location& where) const = 0;
+  virtual void to_geographic(std::vector<Vec3d>& points, const std::string& crs, AxisOrder order,
+                             const Location& where) const = 0;
 
   [[nodiscard]] virtual RasterOutline raster_outline(const std::filesystem::path& file,
                                                      const std::string& crs) const = 0;
-  /// Sets the heights of a grid, to NaN where the raster has no data. `grid_crs` is "" for the raster's own
-  /// coordinates. Returns the unit that the raster states, if any. Classes are not blended.
-  virtual std::string sample_raster(const std::filesystem::path& file, const std::string& crs,
-                                    const std::string& grid_crs, RasterValues values, Terrain& grid) const = 0;
+  /// Sets the values of a grid, to NaN where the raster has no data.
+  virtual void sample_raster(const RasterQuery& query, Terrain& grid) const = 0;
+  /// At least one. Numbers are written with the given decimal mark.
+  [[nodiscard]] virtual std::vector<Sheet> read_workbook(const std::filesystem::path& file,
+                                                         char decimal_mark) const = 0;
+  /// What walls enclose, with a little to spare, where their openings are no wider than `opening_m`. With an infinite
+  /// opening, their convex hull.
+  [[nodiscard]] virtual std::vector<Polygon> enclosed_areas(const std::vector<Polyline>& walls,
+                                                            double opening_m) const = 0;
+  /// The straightened outlines of the regions of a grid, by their labels. `labels` is laid out as the grid's heights,
+  /// with 0 for none.
+  [[nodiscard]] virtual std::map<int32_t, std::vector<Polygon>> outline_regions(
+      const Terrain& grid, const std::vector<int32_t>& labels) const = 0;
   virtual void write_geotiff(const std::filesystem::path& file, const std::string& grid_crs, const MapGrid& grid,
                              const RasterBands& bands) const = 0;
 };

@@ -148,6 +148,7 @@ class GlbBuilder {
                                 {"permittivity", optional_number(material.permittivity)},
                                 {"conductivity", optional_number(material.conductivity)},
                                 {"thickness", optional_number(material.thickness_m)},
+                                {"loss", optional_number(material.loss_db)},
                                 {"scattering", material.scattering},
                                 {"cross_polarization", material.cross_polarization},
                                 {"lobe", lobe_names()[static_cast<size_t>(material.lobe)]},
@@ -295,6 +296,7 @@ class GlbExtrasReader {
     part.permittivity = optional_in(radio.at("permittivity"), ranges::kPermittivity);
     part.conductivity = optional_in(radio.at("conductivity"), ranges::kConductivity);
     part.thickness_m = optional_in(radio.at("thickness"), ranges::kThickness).value_or(INFINITY);
+    if (radio.contains("loss")) part.loss_db = optional_in(radio.at("loss"), ranges::kWallLoss);
     part.scattering = optional_in(radio.at("scattering"), ranges::kScattering);
     part.cross_polarization = optional_in(radio.at("cross_polarization"), ranges::kCrossPolarization);
     if (part.scattering == 0 && radio.value("rough", false)) part.scattering.reset();

@@ -12,7 +12,7 @@ struct TextImage {
   std::vector<uint8_t> coverage;  ///< [row, column], row 0 at the top.
 };
 
-/// Sets UTF-8 text in the font that is built into the program.
+/// Sets UTF-8 text in the font that is built into the program, and letters that it lacks in an installed one.
 TextImage render_text(std::string_view text, float size_px);
 
 }  // namespace rfsim

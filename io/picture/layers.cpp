@@ -9,21 +9,31 @@
 namespace rfsim {
 namespace {
 
-// Outdoor cells set the colours where there are any: deep indoor levels would flatten the streets.
-std::vector<float> sample_for_scale(const std::vector<float>& values, const std::vector<uint8_t>& indoor) {
+// The cells that the job is about set the colours: deep indoor levels would flatten the streets, and the reverse.
+std::vector<float> sample_for_scale(const Scene& scene, const std::vector<float>& values,
+                                    const std::vector<uint8_t>& indoor) {
   constexpr size_t kSamples = 20'000;
-  std::vector<float> outdoors, all;
+  std::vector<float> wanted, all;
   for (size_t cell = 0; cell < values.size(); cell += values.size() / kSamples | 1) {
     if (std::isnan(values[cell])) continue;
     all.push_back(values[cell]);
-    if (indoor[cell] == 0) outdoors.push_back(values[cell]);
+    if ((indoor[cell] != 0) == scene.indoor) wanted.push_back(values[cell]);
   }
   const auto top = [](const std::vector<float>& some) { return *std::max_element(some.begin(), some.end()); };
-  // An indoor transmitter shows itself by a highest level that is indoors.
-  return outdoors.empty() || top(all) > top(outdoors) + 10 ? all : outdoors;
+  // A transmitter among the other cells shows itself by the highest level.
+  return wanted.empty() || top(all) > top(wanted) + 10 ? all : wanted;
 }
 
 }  // namespace
+
+bool is_wifi_job(const Scene& scene) {
+  const auto in_wifi_band = [](const Transmitter& transmitter) {
+    // The 2.4, 5 and 6, and 60 GHz bands of IEEE 802.11.
+    const double ghz = transmitter.frequency_hz / 1e9;
+    return (ghz >= 2.4 && ghz <= 2.495) || (ghz >= 5 && ghz <= 7.125) || (ghz >= 57 && ghz <= 71);
+  };
+  return scene.indoor && std::ranges::all_of(scene.transmitters, in_wifi_band);
+}
 
 ColorScale scale_for(std::vector<float> values, double widest) {
   if (values.empty()) return {};
@@ -49,7 +59,7 @@ std::vector<MapLayer> map_layers(const Scene& scene, const MapResults& map, cons
                       unit,
                       [&values](size_t cell) { return values[cell]; },
                       {},
-                      scale_for(sample_for_scale(values, map.indoor), widest),
+                      scale_for(sample_for_scale(scene, values, map.indoor), widest),
                       resolution,
                       name_of(prediction)});
   };
@@ -63,15 +73,15 @@ std::vector<MapLayer> map_layers(const Scene& scene, const MapResults& map, cons
     add_levels("expected_gain_db", "Expected path gain", "dB", network.expected_gain_db, kWidestScaleDb, 0.1, shown);
   add_levels("path_gain_db", "Path gain", "dB", network.path_gain_db, kWidestScaleDb, 0.1, traced);
   add_levels("power_dbm", "Received power", "dBm", network.power_dbm, kWidestScaleDb, 0.1, shown);
-  add_levels("rsrp_dbm", "RSRP", "dBm", network.rsrp_dbm, kWidestScaleDb, 0.1, shown);
-  if (network.deviations != 0) {
+  if (!is_wifi_job(scene)) add_levels("rsrp_dbm", "RSRP", "dBm", network.rsrp_dbm, kWidestScaleDb, 0.1, shown);
+  if (network.deviations != 0 && !is_wifi_job(scene)) {
     MapLayer assured = layers.back();
     assured.name = "assured_rsrp_dbm";
     assured.title = fmt::format("RSRP at {:g}% of locations", 100 * scene.network.location_probability);
     assured.value = [&network](size_t cell) { return network.assured(network.rsrp_dbm, cell); };
     std::vector<float> levels(map.indoor.size());
     for (size_t cell = 0; cell < levels.size(); ++cell) levels[cell] = assured.value(cell);
-    assured.scale = scale_for(sample_for_scale(levels, map.indoor), kWidestScaleDb);
+    assured.scale = scale_for(sample_for_scale(scene, levels, map.indoor), kWidestScaleDb);
     layers.push_back(std::move(assured));
   }
   add_levels("sinr_db", "SINR", "dB", network.sinr_db, kWidestScaleDb, 0.1, shown);

@@ -35,4 +35,7 @@ inline constexpr double kWidestScaleDb = 100;
 /// A scale with round ends that spans nearly all the values, but at most `widest` below the top.
 ColorScale scale_for(std::vector<float> values, double widest);
 
+/// Such a job has no reference signal, so people are shown its received power in place of RSRP.
+bool is_wifi_job(const Scene& scene);
+
 }  // namespace rfsim

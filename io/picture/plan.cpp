@@ -106,7 +106,8 @@ std::string site_label(const std::vector<std::string>& names) {
 }
 
 // Indoor cells are hatched rather than tinted, so that their colours can still be read off the bar.
-void draw_layer_cells(Figure& figure, const PlotArea& area, const MapResults& map, const MapLayer& layer) {
+void draw_layer_cells(Figure& figure, const PlotArea& area, const MapResults& map, const MapLayer& layer,
+                      bool hatched) {
   const MapGrid& grid = map.grid;
   const auto cell_at = [](int pixel, int pixels, uint32_t cells) {
     return (2 * pixel + 1) * size_t{cells} / (2 * pixels);
@@ -126,7 +127,7 @@ void draw_layer_cells(Figure& figure, const PlotArea& area, const MapResults& ma
         pixels[x] =
             layer.categories.empty() ? layer.scale.at(value) : layer.categories[static_cast<size_t>(value)].color;
       }
-      if (indoor && (x + y) % 5 == 0) pixels[x] = mixed(pixels[x], kInkColor, 0.55F);
+      if (hatched && indoor && (x + y) % 5 == 0) pixels[x] = mixed(pixels[x], kInkColor, 0.55F);
     }
   });
 }
@@ -209,7 +210,7 @@ void Plan::write_layer(const std::filesystem::path& path, const MapResults& map,
   const bool has_legend = !layer.categories.empty() && layer.categories.size() <= kLongestLegend;
   const int plain_margin_px = layer.categories.empty() ? Figure::kColorBarMarginPx : Figure::kPlainMarginPx;
   Figure figure(area_, has_legend ? Figure::legend_margin_px(layer.categories, area_.height) : plain_margin_px);
-  draw_layer_cells(figure, area_, map, layer);
+  draw_layer_cells(figure, area_, map, layer, !scene_.indoor);
   draw_walls(figure);
   if (has_legend) figure.draw_legend(layer.categories);
   if (layer.categories.empty()) figure.draw_color_bar(layer.scale, fmt::format("{} ({})", layer.title, layer.unit));

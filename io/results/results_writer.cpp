@@ -176,18 +176,20 @@ std::vector<PlannedFile> planned_files(const Scene& scene, bool calibrating) {
     if (scene.origin) files.insert(files.end(), {{"path_gain.tif"}, {"path_gain_db.tif"}});
     const auto add_layer = [&](const std::string& name, double bytes) {
       files.push_back({name + ".npy", bytes});
+      if (name == "rsrp_dbm" && is_wifi_job(scene)) return;
       files.push_back({name + ".png"});
       if (scene.origin) files.push_back({name + ".tif"});
     };
     add_layer("path_gain_error_db", per_transmitter);
     for (const char* name : {"power_dbm", "rsrp_dbm", "sinr_db", "best_server"}) add_layer(name, cells * 4);
+
     for (const char* name : {"line_of_sight", "indoor"}) add_layer(name, cells);
     if (scene.map_delay_spread) add_layer("delay_spread_ns", cells * 4);
     if (scene.prediction == Prediction::expected) {
       files.insert(files.end(), {{"expected_gain.npy", per_transmitter}, {"path_gain_db.png"}});
       if (scene.origin) files.push_back({"expected_gain_db.tif"});
       add_layer("prediction_error_db", cells * 4);
-      if (scene.network.location_probability != 0.5) {
+      if (scene.network.location_probability != 0.5 && !is_wifi_job(scene)) {
         files.push_back({"assured_rsrp_dbm.png"});
         if (scene.origin) files.push_back({"assured_rsrp_dbm.tif"});
       }

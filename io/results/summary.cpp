@@ -5,6 +5,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "io/picture/layers.hpp"
 #include "io/results/comparison.hpp"
 #include "rfsim/job.hpp"
 #include "rfsim/paths.hpp"
@@ -183,6 +184,7 @@ Json summary_of(const Outcome& outcome) {
                   {"timing_ms", timings_json(results.timing_ms)}};
   if (results.map && outcome.network) {
     summary["map"] = map_json(*results.map);
+    summary["main_level"] = is_wifi_job(outcome.scene) ? "power_dbm" : "rsrp_dbm";
     summary["location_probability"] = outcome.scene.network.location_probability;
     summary["coverage"] = coverage_json(*results.map, *outcome.network);
   }

@@ -7,28 +7,25 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "io/antenna/cuts.hpp"
+#include "io/antenna/pattern_file.hpp"
 #include "io/format/output_file.hpp"
 #include "io/scene/landscape.hpp"
-#include "io/scene/pattern_file.hpp"
 #include "sim/scene/checks.hpp"
 #include "sim/scene/ranges.hpp"
 
 namespace rfsim {
 namespace {
 
-// In the order of the enumerators.
-std::vector<std::string> pattern_names() {
-  return {"isotropic", "dipole", "half_wave_dipole", "tr38901", "sector"};
-}
-
-std::vector<std::string> polarization_names() {
-  return {"V", "H", "cross", "VH"};
-}
-
 void read_sector(const Node& node, Antenna& antenna) {
   for (const std::string& key : sector_keys()) {
-    if (antenna.pattern != Pattern::sector && node.has(key)) node.at(key).fail("only 'pattern: sector' takes this");
+    if (antenna.pattern == Pattern::sector || !node.has(key) ||
+        (antenna.pattern == Pattern::file && suits_pattern_file(key)))
+      continue;
+    node.at(key).fail(std::string("only 'pattern: sector' takes this") +
+                      (suits_pattern_file(key) ? ", or a pattern file" : ""));
   }
+  if (antenna.pattern != Pattern::sector) return;
   SectorShape& sector = antenna.sector;
   node.read("gain", sector.gain_dbi, ranges::kAntennaGain);
   node.read("h_beamwidth", sector.h_beamwidth_deg, ranges::kHorizontalBeamwidth);
@@ -60,28 +57,76 @@ std::vector<std::complex<double>> read_weights(const Node& node, const ArrayLayo
 
 }  // namespace
 
+std::vector<std::string> pattern_names() {
+  return {"isotropic", "dipole", "half_wave_dipole", "tr38901", "sector"};
+}
+
+std::vector<std::string> polarization_names() {
+  return {"V", "H", "cross", "VH"};
+}
+
 const std::vector<std::string>& sector_keys() {
   static const std::vector<std::string> keys{"gain", "h_beamwidth", "v_beamwidth", "front_to_back", "electrical_tilt"};
   return keys;
+}
+
+bool suits_pattern_file(const std::string& sector_key) {
+  return sector_key == "gain" || sector_key == "electrical_tilt";
 }
 
 bool names_pattern_file(const Node& pattern) {
   return pattern.text().find_first_of("./\\") != std::string::npos;
 }
 
-void AntennaReader::read_pattern(const Node& node, Antenna& antenna) {
-  if (!names_pattern_file(node)) {
-    antenna.pattern = static_cast<Pattern>(node.choice(pattern_names()));
-    return;
+GainGrid AntennaReader::changed(const FilePattern& pattern, const Antenna& antenna, const Node& node) {
+  const std::string name = in_quotes(std::filesystem::path(antenna.pattern_file).filename().string());
+  const auto warn = [&](const char* kind, const std::string& message) {
+    if (warned_.insert(kind + name).second) warnings_.add(kind, node.where(), message);
+  };
+  GainGrid grid = pattern.grid;
+  const double own_gain = peak_gain_dbi(grid);
+  if (!pattern.states_gain && !antenna.file_gain_dbi) {
+    warn("gain_assumed", fmt::format("{} states no gain, so it gets the {:.1f} dBi that its shape has without losses; "
+                                     "'gain:' beside 'pattern:' sets it",
+                                     name, own_gain));
   }
+  if (antenna.file_tilt_deg) {
+    // A measured beam is seldom just where its data sheet has it.
+    constexpr double kSameTiltDeg = 1;
+    const double own = beam_tilt_deg(grid), more = *antenna.file_tilt_deg - own;
+    if (own == 0 || std::abs(more) > kSameTiltDeg) grid = tilted_down(grid, more);
+    if (std::abs(own) > kSameTiltDeg && std::abs(more) > kSameTiltDeg) {
+      warn("pattern_changed",
+           fmt::format("the beam of {} is tilted by {:g} degrees, and is moved to the electrical tilt of {:g}", name,
+                       own, *antenna.file_tilt_deg));
+    }
+  }
+  if (!antenna.file_gain_dbi) return grid;
+  set_peak_gain(grid, *antenna.file_gain_dbi);
+  if (pattern.states_gain && std::abs(own_gain - *antenna.file_gain_dbi) > 1) {
+    warn("pattern_changed",
+         fmt::format("{} has a gain of {:.1f} dBi, and gets {:g} dBi", name, own_gain, *antenna.file_gain_dbi));
+  }
+  return grid;
+}
+
+void AntennaReader::read_file(const Node& node, double frequency_hz, Antenna& antenna) {
   antenna.pattern = Pattern::file;
-  antenna.pattern_file = node.file().string();
-  auto& grid = grids_[antenna.pattern_file];
-  if (!grid) grid = std::make_shared<GainGrid>(read_pattern_file(antenna.pattern_file, warnings_));
+  antenna.pattern_file = node.at("pattern").file().string();
+  node.read("gain", antenna.file_gain_dbi, ranges::kAntennaGain);
+  node.read("electrical_tilt", antenna.file_tilt_deg, ranges::kTilt);
+  const auto [file, is_new] = files_.try_emplace({antenna.pattern_file, frequency_hz});
+  if (is_new) {
+    Warnings found;
+    file->second = read_pattern_file(antenna.pattern_file, frequency_hz, found);
+    warnings_.merge(found);
+  }
+  auto& grid = grids_[{&file->second, antenna.file_gain_dbi, antenna.file_tilt_deg}];
+  if (!grid) grid = std::make_shared<GainGrid>(changed(file->second, antenna, node));
   antenna.grid = grid;
 }
 
-Antenna AntennaReader::antenna_of(const Node& owner) {
+Antenna AntennaReader::antenna_of(const Node& owner, double frequency_hz) {
   Antenna antenna;
   if (!owner.has("antenna")) return antenna;
   const Node& node = owner.at("antenna");
@@ -89,7 +134,11 @@ Antenna AntennaReader::antenna_of(const Node& owner) {
                                 "roll",    "array",        "steering", "weights"};
   keys.insert(keys.end(), sector_keys().begin(), sector_keys().end());
   node.allow(keys);
-  if (const Node* pattern = node.find("pattern")) read_pattern(*pattern, antenna);
+  if (node.has("pattern") && names_pattern_file(node.at("pattern"))) {
+    read_file(node, frequency_hz, antenna);
+  } else {
+    node.read("pattern", antenna.pattern, pattern_names());
+  }
   read_sector(node, antenna);
   node.read("polarization", antenna.polarization, polarization_names());
   node.read("azimuth", antenna.azimuth_deg, ranges::kAngle);
@@ -118,6 +167,8 @@ Node antenna_node(const Antenna& antenna) {
     node.set("v_beamwidth", sector.v_beamwidth_deg).set("front_to_back", sector.front_to_back_db);
     node.set("electrical_tilt", sector.electrical_tilt_deg);
   }
+  if (antenna.pattern == Pattern::file && antenna.file_gain_dbi) node.set("gain", *antenna.file_gain_dbi);
+  if (antenna.pattern == Pattern::file && antenna.file_tilt_deg) node.set("electrical_tilt", *antenna.file_tilt_deg);
   node.set("polarization", polarization_names()[static_cast<size_t>(antenna.polarization)]);
   node.set("azimuth", std::fmod(antenna.azimuth_deg, 360)).set("downtilt", antenna.downtilt_deg);
   node.set("roll", antenna.roll_deg);
@@ -136,7 +187,8 @@ Node antenna_node(const Antenna& antenna) {
 
 void add_antenna(const Antenna& antenna, Checksum& sum) {
   // By binding, so that a new member cannot be forgotten here.
-  const auto& [pattern, sector, file, grid, polarization, azimuth, downtilt, roll, array, steering, weights] = antenna;
+  const auto& [pattern, sector, file, grid, polarization, azimuth, downtilt, roll, array, steering, weights, file_gain,
+               file_tilt] = antenna;
   const Steering beam = steering.value_or(Steering{NAN, NAN});
   sum.add(bytes_of(std::array<double, 15>{static_cast<double>(pattern), sector.gain_dbi, sector.h_beamwidth_deg,
                                           sector.v_beamwidth_deg, sector.front_to_back_db, sector.electrical_tilt_deg,
@@ -144,6 +196,7 @@ void add_antenna(const Antenna& antenna, Checksum& sum) {
                                           static_cast<double>(array.rows), static_cast<double>(array.columns),
                                           array.spacing_wavelengths, beam.azimuth_deg, beam.downtilt_deg}));
   sum.add(file);
+  sum.add(bytes_of(std::array{file_gain.value_or(NAN), file_tilt.value_or(NAN)}));
   sum.add(bytes_of(weights));
 }
 

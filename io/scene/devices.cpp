@@ -8,124 +8,22 @@
 #include "base/text.hpp"
 #include "io/format/output_file.hpp"
 #include "io/scene/antenna_section.hpp"
-#include "io/scene/positions_table.hpp"
+
 #include "sim/scene/ranges.hpp"
 
 namespace rfsim {
 namespace {
 
-using DeviceVisitor = std::function<void(const Node&)>;
-
-std::vector<ColumnSpec> antenna_columns() {
-  return {{"pattern", {}, {"pattern_file", "antenna_pattern"}},
-          {"polarization", {}, {"polarisation"}},
-          {"azimuth", Unit::degrees, {"az", "bearing", "heading"}},
-          {"downtilt", Unit::degrees, {"mechanical_tilt", "mech_tilt", "tilt"}},
-          {"roll", Unit::degrees},
-          {"gain", Unit::dbi},
-          {"h_beamwidth", Unit::degrees},
-          {"v_beamwidth", Unit::degrees},
-          {"front_to_back", Unit::decibels},
-          {"electrical_tilt", Unit::degrees}};
-}
-
-/// Gives a table's row the form of an item in a list of devices.
-void nest_device_row(Node& row, const Node& section, const std::vector<ColumnSpec>& antenna_specs) {
-  row.set("position", take_position(row, section));
-  Node antenna;
-  for (const ColumnSpec& spec : antenna_specs) {
-    if (!row.has(spec.key)) continue;
-    antenna.append(spec.key, row.at(spec.key));
-    row.erase(spec.key);
-  }
-  if (!antenna.is_null()) row.set("antenna", antenna);
-  if (!row.has("vx") && !row.has("vy") && !row.has("vz")) return;
-  Node velocity = Node::list();
-  for (const char* key : {"vx", "vy", "vz"}) {
-    velocity.children().push_back(row.has(key) ? row.at(key) : Node::of(0.0));
-    row.erase(key);
-  }
-  row.set("velocity", velocity);
-}
-
-/// `defaults:` as part of a device. Like a row, it may give the antenna's keys directly.
-Node table_defaults(const Node& section, std::vector<std::string> keys) {
-  Node defaults = section.has("defaults") ? section.at("defaults") : Node();
-  keys.insert(keys.end(), {"height", "velocity", "antenna"});
-  for (const ColumnSpec& spec : antenna_columns()) keys.push_back(spec.key);
-  defaults.allow(keys);
-  defaults.erase("height");
-  Node antenna = defaults.has("antenna") ? defaults.at("antenna") : Node();
-  if (const Node* beside = section.find("antenna")) antenna.fill_from(*beside);
-  for (const ColumnSpec& spec : antenna_columns()) {
-    if (defaults.has(spec.key)) antenna.set(spec.key, defaults.at(spec.key));
-    defaults.erase(spec.key);
-  }
-  if (!antenna.is_null()) defaults.set("antenna", antenna);
-  return defaults;
-}
-
-/// A table mixes kinds of antenna, so what describes a sector applies to the rows that are sectors.
-void drop_unused_sector_keys(Node& device, const Node& own_antenna) {
-  Node* antenna = device.find("antenna");
-  if (antenna == nullptr || !own_antenna.has("pattern") || lower_case(own_antenna.at("pattern").text()) == "sector")
-    return;
-  for (const std::string& key : sector_keys()) {
-    if (!own_antenna.has(key)) antenna->erase(key);
-  }
-}
-
-bool names_a_total(const std::string& name) {
-  const auto patterns = {"total*", "* total", "sum", "average", "mean"};
-  return std::any_of(patterns.begin(), patterns.end(),
-                     [&](const char* pattern) { return matches_pattern(name, pattern); });
-}
-
-void for_each_table_device(const Node& section, Warnings& warnings, const DeviceVisitor& visit) {
-  section.allow(device_table_keys());
-  std::vector<ColumnSpec> columns;
-  if (section.key() == "transmitters") {
-    columns = {
-        {"power", Unit::dbm, {"tx_power"}}, {"frequency", Unit::hertz, {"freq"}}, {"bandwidth", Unit::hertz, {"bw"}}};
-  }
-  std::vector<std::string> own_keys;
-  own_keys.reserve(columns.size());
-  for (const ColumnSpec& spec : columns) own_keys.push_back(spec.key);
-  const Node defaults = table_defaults(section, own_keys);
-  const std::vector<ColumnSpec> antenna_specs = antenna_columns();
-  columns.push_back({"name", {}, {"id", "cell", "cell_id", "cell_name", "label"}});
-  for (const char* key : {"vx", "vy", "vz"}) columns.push_back({key, Unit::metres_per_second});
-  columns.insert(columns.end(), antenna_specs.begin(), antenna_specs.end());
-  const Table table = read_positions_table(section, std::move(columns), warnings);
-  if (const auto unused = table.unused_headers(); !unused.empty()) {
-    warnings.add("columns_unused", section.at("file").where(),
-                 fmt::format("these columns of {} are not used: {}; 'columns:' can say what they mean",
-                             in_quotes(section.at("file").file().filename().string()), listed(unused)));
-  }
-  size_t rows_left = table.rows();
-  table.for_each_row([&](Node& row) {
-    if (--rows_left == 0 && row.has("name") && names_a_total(row.at("name").text())) {
-      warnings.add("row_like_total", row.where(),
-                   "the last row looks like a total, and is taken as a device like the others");
-    }
-    nest_device_row(row, section, antenna_specs);
-    const Node own_antenna = row.has("antenna") ? row.at("antenna") : Node();
-    row.fill_from(defaults);
-    drop_unused_sector_keys(row, own_antenna);
-    visit(row);
-  });
-}
-
 std::string numbered_name(const char* prefix, size_t index) {
   return prefix + std::to_string(index);
 }
 
-void read_device(const Node& node, std::string default_name, Landscape& land, AntennaReader& antennas, Device& device) {
+void read_device(const Node& node, std::string default_name, Landscape& land, Device& device) {
   device.name = std::move(default_name);
   node.read("name", device.name);
   device.position = land.position(node.at("position"));
   if (const Node* velocity = node.find("velocity")) device.velocity = read_vector(*velocity, ranges::kSpeed);
-  device.antenna = antennas.antenna_of(node);
+
   device.where = node.where();
 }
 
@@ -216,11 +114,6 @@ bool is_device_table(const Node& section) {
   return section.has("file") && !section.has("route") && !section.has("random");
 }
 
-const std::vector<std::string>& device_table_keys() {
-  static const std::vector<std::string> keys{"file", "columns", "defaults", "height", "antenna", "decimal"};
-  return keys;
-}
-
 Node device_table_rows(const Node& section, Warnings& warnings) {
   Node rows = Node().set(section.key(), Node::list()).at(section.key());
   for_each_table_device(section, warnings, [&](const Node& row) {
@@ -240,18 +133,23 @@ void read_transmitters(const Node& section, const Node& root, Landscape& land, S
   root.read("frequency", common.frequency_hz, ranges::kFrequency);
   root.read("bandwidth", common.bandwidth_hz, ranges::kBandwidth);
   AntennaReader antennas(scene.warnings);
+  std::vector<size_t> aimless;
   const DeviceVisitor add = [&](const Node& node) {
     node.allow({"name", "position", "power", "frequency", "bandwidth", "antenna", "velocity"});
     const size_t index = scene.transmitters.size();
     check_transmitter_index(index, node);
     Transmitter& transmitter = scene.transmitters.emplace_back(common);
-    read_device(node, numbered_name("tx", index), land, antennas, transmitter);
+    read_device(node, numbered_name("tx", index), land, transmitter);
     if (!node.has("frequency") && !root.has("frequency")) {
       node.fail(in_quotes(transmitter.name) + " has no frequency; add 'frequency: 3.5 GHz' to it, or to the scene");
     }
     node.read("frequency", transmitter.frequency_hz, ranges::kFrequency);
     node.read("bandwidth", transmitter.bandwidth_hz, ranges::kBandwidth);
     node.read("power", transmitter.power_dbm, ranges::kPower);
+    transmitter.antenna = antennas.antenna_of(node, transmitter.frequency_hz);
+    const Node* antenna = node.find("antenna");
+    if (antenna != nullptr && antenna->has("azimuth") && !antenna->has("pattern") && !antenna->has("array"))
+      aimless.push_back(index);
   };
   if (section.is_mapping() && !section.has("position")) {
     for_each_table_device(section, scene.warnings, add);
@@ -260,27 +158,39 @@ void read_transmitters(const Node& section, const Node& root, Landscape& land, S
   }
   if (scene.transmitters.empty()) section.fail("the scene needs at least one");
   if (const auto repeat = repeated_name(scene.transmitters, "transmitters")) throw InputError(repeat->text());
+  if (aimless.empty()) return;
+  const Transmitter& first = scene.transmitters[aimless.front()];
+  scene.warnings.add(
+      "pattern_missing", first.where,
+      fmt::format("transmitter {}{} has an azimuth and no pattern, so it is isotropic; write 'pattern: sector' or a "
+                  "pattern file in its 'antenna:', or for a table 'defaults: {{pattern: sector}}'",
+                  in_quotes(first.name), aimless.size() > 1 ? fmt::format(" (like {} more)", aimless.size() - 1) : ""));
 }
 
 void read_receivers(const Node& section, Landscape& land, Scene& scene) {
   AntennaReader antennas(scene.warnings);
+  const double frequency_hz = scene.transmitters.front().frequency_hz;
   const DeviceVisitor add = [&](const Node& node) {
     node.allow({"name", "position", "antenna", "velocity"});
     const std::string name = numbered_name("rx", scene.receivers.size());
-    read_device(node, name, land, antennas, scene.receivers.emplace_back());
+    read_device(node, name, land, scene.receivers.emplace_back());
+    scene.receivers.back().antenna = antennas.antenna_of(node, frequency_hz);
   };
   if (!section.is_mapping() || section.has("position")) {
     for (const Node& item : section.items()) add(item);
   } else if (section.has("random")) {
     section.allow({"random", "antenna"});
     scene.random_receivers = read_random_drop(section.at("random"), land);
-    scene.random_receivers->antenna = antennas.antenna_of(section);
+    scene.random_receivers->antenna = antennas.antenna_of(section, frequency_hz);
   } else if (section.has("route")) {
     section.allow({"route", "antenna"});
-    read_route(section.at("route"), antennas.antenna_of(section), land, scene);
+    read_route(section.at("route"), antennas.antenna_of(section, frequency_hz), land, scene);
   } else {
-    if (!section.has("file"))
-      section.allow({"file", "route", "random", "columns", "defaults", "height", "antenna", "decimal"});
+    if (!section.has("file")) {
+      std::vector<std::string> keys = device_table_keys();
+      keys.insert(keys.end(), {"route", "random"});
+      section.allow(keys);
+    }
     for_each_table_device(section, scene.warnings, add);
   }
   if (const auto repeat = repeated_name(scene.receivers, "receivers")) scene.warnings.add(*repeat);

@@ -1,13 +1,12 @@
 #pragma once
 
+#include "io/scene/device_table.hpp"
 #include "io/scene/landscape.hpp"
 
 namespace rfsim {
 
 /// Whether `transmitters:` or `receivers:` names a table.
 bool is_device_table(const Node& section);
-/// The keys that such a section takes.
-const std::vector<std::string>& device_table_keys();
 /// The list that says the same as such a section.
 Node device_table_rows(const Node& section, Warnings& warnings);
 

@@ -50,6 +50,12 @@ Node geometry_sections(const Node& root) {
   for (const std::string section : {"geometry", "vegetation"}) {
     std::vector<Node> items = root.has(section) ? root.at(section).items() : std::vector<Node>();
     for (Node& item : items) {
+      if (const Node* terrain = item.find("terrain");
+          terrain != nullptr && !item.has("file") && is_insite_file(terrain->file())) {
+        const Node file = *terrain;
+        item.erase("terrain");
+        item.set("file", file);
+      }
       check_geometry_item(item, section == "vegetation");
       for (const char* key : {"file", "terrain"}) {
         if (item.has(key)) item.find(key)->set_text(item.at(key).file().string());
@@ -80,6 +86,7 @@ class GeometryAssembler {
     items_.reserve(items_.size() + 1);  // Files refer to their items, and a ground may be added.
     for (Node& item : items_) open_file(item, false);
     for (Node& item : volumes_) open_file(item, true);
+    share_parts();
     choose_origin();
     settle_ground();
     for (Node& item : items_) {
@@ -89,7 +96,7 @@ class GeometryAssembler {
     const Box<double> standing = mesh_.bounds();
     for (Node& item : items_) add_ground(item, standing);
     warn_without_ground();
-    result_.bounds = mesh_.bounds();
+    result_.bounds = without_growth(mesh_.bounds(), standing);
     if (result_.subject.empty()) result_.subject = result_.bounds;
     result_.mesh = std::make_shared<Mesh>(std::move(mesh_));
     if (Node* cover = result_.resolved.find("land_cover"))
@@ -100,10 +107,26 @@ class GeometryAssembler {
 
  private:
   void open_file(Node& item, bool is_vegetation) {
-    if (item.has("file")) files_.emplace(&item, open_geometry_file(item, is_vegetation));
+    if (item.has("file")) files_.emplace(&item, open_geometry_file(item, is_vegetation, result_.format_version));
     if (!item.has("terrain")) return;
     if (terrain_item_ != nullptr) item.fail("a scene has one terrain; join rasters with gdalbuildvrt");
     terrain_item_ = &item;
+  }
+
+  /// Overture publishes outlines and parts in separate files.
+  void share_parts() {
+    for (const auto& parts : files_) {
+      for (const auto& outlines : files_) outlines.second->leave_to_parts(parts.second->parts_of);
+    }
+  }
+
+  /// Defaults must not follow a ground that has grown to fit them.
+  [[nodiscard]] Box<double> without_growth(Box<double> box, const Box<double>& standing = {}) const {
+    if (result_.reach.empty()) return box;
+    const Box<double>& usual = result_.ground_room.usual;
+    box = {{usual.min.x, usual.min.y, box.min.z}, {usual.max.x, usual.max.y, box.max.z}};
+    add_bounds(box, standing);
+    return box;
   }
 
   void choose_origin() {
@@ -122,7 +145,10 @@ class GeometryAssembler {
       land_.origin = read_lat_lon(*origin);
     }
     for (const Node& item : items_) {
-      if (item.has("file")) take_own_land(item, files_.at(&item)->own_land);
+      if (item.has("file")) take_own_origin(item, files_.at(&item)->own_land);
+    }
+    for (const Node& item : items_) {
+      if (item.has("file") && !land_.origin) land_.origin = files_.at(&item)->likely_origin;
     }
     if (!land_.origin && !all.empty()) {
       const auto rounded = [](double degrees) { return std::round(degrees * 1e6) / 1e6; };
@@ -130,17 +156,25 @@ class GeometryAssembler {
     }
     if (land_.origin) result_.resolved.set("origin", origin_node(*land_.origin));
     for (const auto& extent : extents) check_within_reach(*extent.first, extent.second);
+    for (const Node& item : items_) {
+      if (item.has("file")) take_own_ground(item, *files_.at(&item));
+    }
   }
 
-  void take_own_land(const Node& item, const Landscape& own) {
+  void take_own_origin(const Node& item, const Landscape& own) {
     if (own.origin && land_.origin && rough_distance_m(*own.origin, *land_.origin) > 0.01) {
       item.at("file").fail(fmt::format("it was exported with the origin at lat {}, lon {}, and the scene has another",
                                        own.origin->latitude_deg, own.origin->longitude_deg));
     }
+    if (own.origin) land_.origin = own.origin;
+  }
+
+  void take_own_ground(const Node& item, GeometryFile& file) {
+    file.settle(land_);
+    const Landscape& own = file.own_land;
     if (own.terrain && (land_.terrain || terrain_item_ != nullptr))
       item.at("file").fail("it holds a terrain, and the scene has another");
     if (own.flat_ground_z) land_.flat_ground_z = own.flat_ground_z;
-    if (own.origin) land_.origin = own.origin;
     if (own.terrain) land_.terrain = own.terrain;
   }
 
@@ -175,7 +209,13 @@ class GeometryAssembler {
       const LocalFrame frame(*land_.origin);
       for (const Vec3d corner : {geographic_.min, geographic_.max}) wanted.add(frame.to_local(corner.y, corner.x));
     }
-    land_.terrain = std::make_shared<Terrain>(read_terrain(*terrain_item_, wanted, land_, result_.warnings));
+    // A scene of version 1 has the size that it was run with.
+    const bool may_grow = result_.format_version > 1 || !terrain_item_->has("size");
+    SampledRaster raster =
+        read_terrain(*terrain_item_, {wanted, result_.reach, result_.format_version}, land_, result_.warnings);
+    land_.terrain = std::make_shared<Terrain>(std::move(raster.grid));
+    if (may_grow) result_.ground_room = raster.room;
+    result_.may_be_sea_floor = !terrain_item_->has("water_level");
   }
 
   [[nodiscard]] bool ground_is_stated() const {
@@ -229,10 +269,12 @@ class GeometryAssembler {
 
   void add_solid(Node& item) {
     PlacedItem content = placed(item);
-    add_bounds(result_.subject, content.subject.empty() ? content.model.mesh.bounds() : content.subject);
+    if (!content.is_ground)
+      add_bounds(result_.subject, content.subject.empty() ? content.model.mesh.bounds() : content.subject);
     add_model(std::move(content.model), item);
     add_vegetation(content.vegetation);
     result_.has_map_data = result_.has_map_data || content.is_map_data;
+    result_.has_rooms = result_.has_rooms || content.has_rooms;
     if (content.land_cover) result_.land_cover = content.land_cover;
   }
 
@@ -253,13 +295,17 @@ class GeometryAssembler {
     if (!item.has("material")) item.set("material", "medium_dry_ground");
     Model model;
     if (item.has("terrain")) {
-      model.mesh = land_.terrain->to_mesh(model.part_named(""));
+      model = terrain_model(*land_.terrain, item);
       result_.has_map_data = true;
-      if (geographic_.empty()) add_bounds(result_.subject, model.mesh.bounds());
+      if (geographic_.empty()) add_bounds(result_.subject, without_growth(model.mesh.bounds()));
     } else {
       if (item.at("ground").is_scalar()) item.set("ground", Node::mapping());
       const bool sized_by_user = item.at("ground").has("size");
-      model = read_ground(*item.find("ground"), standing, land_);
+      // Of several grounds only one grows.
+      GroundRoom unused;
+      const bool may_grow = terrain_item_ == nullptr && result_.ground_room.usual.empty();
+      model = read_ground(*item.find("ground"), standing, may_grow ? result_.reach : Box<double>{}, land_,
+                          may_grow ? result_.ground_room : unused);
       if (sized_by_user && geographic_.empty()) add_bounds(result_.subject, model.mesh.bounds());
     }
     const auto is_building = [](const Material& material) { return material.role == MaterialRole::building; };
@@ -280,7 +326,8 @@ class GeometryAssembler {
 }  // namespace
 
 std::shared_ptr<const SceneGeometry> read_geometry(const Node& root, uint32_t format_version,
-                                                   std::shared_ptr<const SceneGeometry> previous) {
+                                                   std::shared_ptr<const SceneGeometry> previous,
+                                                   const Box<double>& reach) {
   const Node definitions = root.has("materials") ? root.at("materials") : Node();
   Node sections = geometry_sections(root);
   if (previous && previous->format_version == format_version && previous->palette.agrees_with(definitions) &&
@@ -288,6 +335,7 @@ std::shared_ptr<const SceneGeometry> read_geometry(const Node& root, uint32_t fo
     return previous;
   }
   const auto geometry = std::make_shared<SceneGeometry>(definitions, format_version);
+  geometry->reach = reach;
   geometry->written = sections;
   geometry->resolved = std::move(sections);
   // The assembler holds on to two of these, and may add an origin.

@@ -43,7 +43,7 @@ Node land_cover_section(const Node& written) {
 Terrain read_land_cover(Node& section, const Box<double>& wanted, Landscape& land, Warnings& warnings) {
   const bool has_own_table = section.has("heights");
   const HeightByClass heights = has_own_table ? read_heights(section.at("heights")) : world_cover_heights();
-  Terrain grid = read_raster(section, RasterValues::classes, wanted, land, warnings).grid;
+  Terrain grid = read_raster(section, RasterValues::classes, {wanted}, land, warnings).grid;
   std::set<double> unknown;
   size_t gaps = 0;
   for (double& value : grid.heights) {

@@ -63,7 +63,7 @@ const Material* material_defined_by(const Node& entry, const std::vector<Materia
 
 void apply_definition(const Node& node, Material& material) {
   node.allow({"base", "permittivity", "conductivity", "thickness", "scattering", "cross_polarization", "lobe",
-              "lobe_exponent", "back_exponent", "forward_share", "rough"});
+              "lobe_exponent", "back_exponent", "forward_share", "rough", "loss"});
   if (const Node* base = node.find("base"))
     material.itu_name = itu_material_names()[base->choice(itu_material_names())];
   node.read("permittivity", material.permittivity, ranges::kPermittivity);
@@ -77,8 +77,12 @@ void apply_definition(const Node& node, Material& material) {
   node.read("forward_share", material.forward_share, ranges::kForwardShare);
   if (node.has("scattering")) material.automatic_scattering = false;
   node.read("rough", material.automatic_scattering);
-  if (material.itu_name.empty() && !(material.permittivity && material.conductivity)) {
-    node.fail("this is not a built-in material, so it needs a permittivity and a conductivity, or a base" +
+  if (node.has("conductivity")) material.loss_db.reset();
+  node.read("loss", material.loss_db, ranges::kWallLoss);
+  if (node.has("loss") && node.has("conductivity")) node.fail("give either a loss or a conductivity, not both");
+  if (material.loss_db && std::isinf(material.thickness_m)) node.fail("a wall with a loss needs a finite thickness");
+  if (material.itu_name.empty() && !material.loss_db && !(material.permittivity && material.conductivity)) {
+    node.fail("this is not a built-in material, so it needs a permittivity and a conductivity, a base, or a loss" +
               suggestion(node.key(), itu_material_names()));
   }
 }
@@ -87,6 +91,22 @@ Material bare_material(const std::string& name) {
   Material material = itu_material(plain_material_name(name)).value_or(Material{});
   material.name = material.itu_name.empty() || name.find('.') != std::string::npos ? name : material.itu_name;
   return material;
+}
+
+/// Marks the name of a material that has the thickness which a plan draws, as in `brick@240mm`.
+constexpr char kDrawnMark = '@';
+
+/// The lines of a window or a door show its frame, and not how thick it is.
+void fit_to_plan(const Part& part, Material& material) {
+  constexpr double kPaneM = 0.006, kDoorM = 0.04;
+  if (material.itu_name == "glass" || (part.in_plan == PlanElement::window && material.itu_name.empty())) {
+    material.thickness_m = kPaneM;
+  } else if (part.in_plan == PlanElement::door) {
+    material.thickness_m = kDoorM;
+  } else if (part.drawn_thickness_m) {
+    material.thickness_m = *part.drawn_thickness_m;
+    material.name += fmt::format("{}{:.0f}mm", kDrawnMark, 1000 * material.thickness_m);
+  }
 }
 
 /// The entry of an item's `materials:` that is the first to fit a part.
@@ -153,7 +173,8 @@ Material MaterialPalette::named_by(const Node& name) {
 
 std::optional<Material> MaterialPalette::own_material(const Part& part, const Node& item) {
   std::optional<Material> material;
-  if (part.permittivity && part.itu_name.empty()) {
+  const bool has_own_values = part.permittivity || part.loss_db;
+  if (has_own_values && part.itu_name.empty()) {
     material.emplace();
   } else {
     material = meaning_of(part.itu_name.empty() ? part.material : part.itu_name);
@@ -163,15 +184,20 @@ std::optional<Material> MaterialPalette::own_material(const Part& part, const No
                                      in_quotes(part.material), in_quotes(part.itu_name),
                                      suggestion(part.itu_name, itu_material_names())));
   }
+  if (!material && part.in_plan && part.in_plan != PlanElement::wall) {
+    const bool is_door = part.in_plan == PlanElement::door;
+    material = lookup(is_door ? "door" : "window");
+    if (!material) material = lookup(is_door ? "wood" : "glass");
+  }
   if (!material) return std::nullopt;
   // A material that the file defines keeps the file's name for it, unless that is the name of another.
-  if (const std::string name = plain_material_name(part.material); part.permittivity || !part.itu_name.empty()) {
-    if (!name.empty() && !itu_material(name) && (part.permittivity || !material->itu_name.empty()))
-      material->name = name;
+  if (const std::string name = plain_material_name(part.material); has_own_values || !part.itu_name.empty()) {
+    if (!name.empty() && !itu_material(name) && (has_own_values || !material->itu_name.empty())) material->name = name;
     if (material->name.empty()) material->name = "custom_" + name;
   }
   material->permittivity = part.permittivity;
   material->conductivity = part.conductivity;
+  material->loss_db = part.loss_db;
   material->thickness_m = part.thickness_m.value_or(material->thickness_m);
   material->scattering = part.scattering.value_or(0);
   material->cross_polarization = part.cross_polarization.value_or(0);
@@ -209,6 +235,7 @@ void MaterialPalette::paint(Model& model, const Node& item, Warnings& warnings) 
       if (pattern != nullptr) fitted.insert(pattern->key());
       if (!material) meaningless.insert(in_quotes(part.material));
       Material chosen = material.value_or(fallback);
+      if (part.in_plan) fit_to_plan(part, chosen);
       if (with_roles_) chosen.role = part.role;
       index_of_part[index] = index_of(std::move(chosen), item);
     }
@@ -235,6 +262,15 @@ void MaterialPalette::paint(Model& model, const Node& item, Warnings& warnings) 
 }
 
 Material adjusted_material(Material material, const Node& definitions) {
+  if (const size_t mark = material.name.rfind(kDrawnMark);
+      mark != std::string::npos && definition_named(definitions, material.name) == nullptr) {
+    Material plain = material;
+    plain.name.erase(mark);
+    plain = adjusted_material(plain, definitions);
+    plain.name = material.name;
+    plain.thickness_m = material.thickness_m;
+    return plain;
+  }
   for (const std::string& name :
        {material.name, material.name.substr(0, material.name.rfind('#')), material.itu_name}) {
     const Node* definition = name.empty() ? nullptr : definition_named(definitions, name);
@@ -275,7 +311,8 @@ Node material_node(const Material& material, const Buildings& buildings) {
   Node node;
   if (!material.itu_name.empty()) node.set("base", material.itu_name);
   if (material.permittivity) node.set("permittivity", *material.permittivity);
-  if (material.conductivity) node.set("conductivity", *material.conductivity);
+  if (material.conductivity && !material.loss_db) node.set("conductivity", *material.conductivity);
+  if (material.loss_db) node.set("loss", *material.loss_db);
   node.set("thickness", material.thickness_m).set("scattering", material.scattering);
   node.set("cross_polarization", material.cross_polarization)
       .set("lobe", lobe_names()[static_cast<size_t>(material.lobe)]);

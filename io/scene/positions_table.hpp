@@ -11,4 +11,21 @@ Table read_positions_table(const Node& section, std::vector<ColumnSpec> other, W
 /// gets the section's `height`.
 Node take_position(Node& row, const Node& section);
 
+enum class HeightsOf { masts, devices, measurements };
+
+/// Phones and planning tools also call the altitude above the sea `Height`.
+class HeightColumn {
+ public:
+  HeightColumn(const Table& table, const Node& section, HeightsOf kind);
+
+  /// Whether the section's `height` holds in its place.
+  [[nodiscard]] bool gives_way() const { return gives_way_; }
+  void warn(Warnings& warnings) const;
+
+ private:
+  Location where_;
+  std::string doubt_;
+  bool gives_way_ = false;
+};
+
 }  // namespace rfsim

@@ -8,13 +8,13 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "io/scene/antenna_section.hpp"
-#include "io/scene/automatic_depth.hpp"
 #include "io/scene/changes_in_code.hpp"
 #include "io/scene/devices.hpp"
 #include "io/scene/measurements.hpp"
 #include "io/scene/settings.hpp"
 #include "io/scene/slips.hpp"
 #include "io/scene/source.hpp"
+#include "io/scene/surroundings.hpp"
 #include "sim/physics/buildings.hpp"
 
 namespace rfsim {
@@ -25,13 +25,15 @@ struct Reusable {
   std::shared_ptr<const SceneGeometry> geometry{};
   const Scene* receivers = nullptr;           ///< One with the same `receivers:`.
   const SceneSource* measurements = nullptr;  ///< One with the same `measurements:`.
+  std::optional<Box<double>> reach{};         ///< Of the ground, in a second reading.
 };
 
 /// A section that names a table, as it can stand in a scene file anywhere.
 Node with_absolute_files(Node section) {
   for (Node& entry : section.children()) {
     const bool names_file =
-        entry.is_scalar() && (entry.key() == "file" || (entry.key() == "pattern" && names_pattern_file(entry)));
+        entry.is_scalar() && (entry.key() == "file" ||
+                              ((entry.key() == "pattern" || section.key() == "patterns") && names_pattern_file(entry)));
     if (names_file) {
       entry.set_text(entry.file().string());
     } else if (entry.is_mapping() && entry.key() != "columns") {
@@ -64,7 +66,14 @@ class SceneReader {
     const SceneGeometry& geometry = *source_->geometry;
     if (const Node* map = root.find("map")) read_map(*map, geometry.subject, land_, scene_);
     check_requests(root);
-    warn_of_slips(root, land_, geometry.bounds, geometry.subject, scene_);
+    // Only now is it known how far the ground has to reach, and heights depend on it.
+    if (const Box<double> reach = geometry.ground_room.reach_for(area_in_use(scene_));
+        !earlier_.reach && (reach.min != geometry.reach.min || reach.max != geometry.reach.max)) {
+      return SceneReader(written, {.reach = reach}).read();
+    }
+    scene_.indoor = geometry.format_version > 1 && (geometry.has_rooms || is_indoor_job(scene_));
+    root.read("indoor", scene_.indoor);
+    warn_of_slips(root, land_, geometry, scene_);
     scene_.origin = land_.origin;
 
     std::vector<Receiver> receivers = std::exchange(scene_.receivers, {});
@@ -76,9 +85,10 @@ class SceneReader {
 
  private:
   static void check_keys(const Node& root) {
-    root.allow({"frequency",    "bandwidth",      "origin",    "geometry",     "materials", "vegetation", "atmosphere",
-                "transmitters", "receivers",      "channel",   "measurements", "map",       "network",    "solver",
-                "launch",       "format_version", "buildings", "prediction",   "earth",     "land_cover", "blend"});
+    root.allow({"frequency",  "bandwidth",    "origin",    "geometry",       "materials",    "vegetation",
+                "atmosphere", "transmitters", "receivers", "channel",        "measurements", "map",
+                "network",    "solver",       "launch",    "format_version", "buildings",    "prediction",
+                "earth",      "land_cover",   "blend",     "indoor"});
   }
 
   static uint32_t version_of(const Node& root) {
@@ -126,7 +136,8 @@ class SceneReader {
   }
 
   void take_geometry(const Node& root) {
-    source_->geometry = read_geometry(root, version_of(root), earlier_.geometry);
+    source_->geometry =
+        read_geometry(root, version_of(root), earlier_.geometry, earlier_.reach.value_or(Box<double>{}));
     const SceneGeometry& geometry = *source_->geometry;
     land_ = geometry.land;
     scene_.mesh = geometry.mesh;
@@ -155,8 +166,17 @@ class SceneReader {
     scene_.warnings.append(read.warnings);
   }
 
+  /// A pattern file may have another pattern for another frequency.
+  [[nodiscard]] bool keeps_patterns(const Scene& earlier) const {
+    const auto has_file = [](const auto& device) { return device.antenna.grid != nullptr; };
+    return earlier.source->as_read.transmitters.front().frequency_hz == scene_.transmitters.front().frequency_hz ||
+           (std::ranges::none_of(earlier.receivers, has_file) &&
+            !(earlier.random_receivers && has_file(*earlier.random_receivers)));
+  }
+
   void take_receivers(const DeviceSection& section) {
-    if (const Scene* earlier = earlier_.receivers; earlier != nullptr && earlier->source->receivers.land == land_) {
+    if (const Scene* earlier = earlier_.receivers;
+        earlier != nullptr && earlier->source->receivers.land == land_ && keeps_patterns(*earlier)) {
       scene_.receivers = earlier->receivers;
       scene_.random_receivers = earlier->random_receivers;
       source_->receivers = earlier->source->receivers;

@@ -43,6 +43,7 @@ Node scene_node(const Scene& scene) {
     root.set("measurements", measurements);
   }
   write_settings(scene, root);
+  if (source.written.root.has("indoor")) root.set("indoor", scene.indoor);
   return root;
 }
 

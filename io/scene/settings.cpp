@@ -205,6 +205,7 @@ void write_settings(const Scene& scene, Node& root) {
   if (scene.prediction == Prediction::expected || blend.median_weight != usual.median_weight ||
       blend.pattern_depth_db != usual.pattern_depth_db)
     root.set("blend", Node().set("median_weight", blend.median_weight).set("pattern_depth", blend.pattern_depth_db));
+  if (scene.indoor) root.set("indoor", true);
   if (scene.earth) root.set("earth", Node().set("k", scene.earth->k));
   root.set("network", network.set("subcarrier_spacing", scene.network.subcarrier_spacing_hz));
   const LaunchOverrides& launch = scene.launch;

@@ -50,7 +50,8 @@ Model read_city(Node& city) {
   return generate_city(settings);
 }
 
-Model read_ground(Node& ground, const Box<double>& covered, Landscape& land) {
+Model read_ground(Node& ground, const Box<double>& covered, const Box<double>& reach, Landscape& land,
+                  GroundRoom& room) {
   constexpr double kMarginM = 500;
   ground.allow({"size", "center", "z"});
   Vec3d center{}, size{4 * kMarginM, 4 * kMarginM, 0};
@@ -61,6 +62,16 @@ Model read_ground(Node& ground, const Box<double>& covered, Landscape& land) {
     size = {std::ceil(covered.size().x) + 2 * kMarginM, std::ceil(covered.size().y) + 2 * kMarginM, 0};
   }
   if (const Node* given = ground.find("center")) center = land.place(*given);
+  if (!ground.has("size")) {
+    // A wider ground would cost single precision its centimetres, and the Earth is not that flat.
+    constexpr Vec3d kFarthest{30e3, 30e3, 0};
+    room = {{center - size / 2.0, center + size / 2.0},
+            {center - size / 2.0 - kFarthest, center + size / 2.0 + kFarthest}};
+    if (!reach.empty()) {
+      center = reach.center();
+      size = reach.size();
+    }
+  }
   ground.read("z", center.z, ranges::kCoordinate);
   ground.set("size", std::vector{size.x, size.y}).set("center", std::vector{center.x, center.y}).set("z", center.z);
   const Vec3d low = center - size / 2.0, high = center + size / 2.0;

@@ -2,6 +2,7 @@
 // The items of `geometry:` that need no file.
 
 #include "geometry/import/model.hpp"
+#include "io/scene/ground_reach.hpp"
 #include "io/scene/landscape.hpp"
 
 namespace rfsim {
@@ -12,7 +13,9 @@ Model read_box(const Node& box);
 /// `city: {...}`. Fills in its defaults.
 Model read_city(Node& city);
 
-/// `ground: {size, center, z}`, which by default lies under `covered` with a margin. Fills in its defaults.
-Model read_ground(Node& ground, const Box<double>& covered, Landscape& land);
+/// `ground: {size, center, z}`, which by default lies under `covered` with a margin, or has `reach` if that is not
+/// empty. Fills in its defaults. Sets `room` if it has no size.
+Model read_ground(Node& ground, const Box<double>& covered, const Box<double>& reach, Landscape& land,
+                  GroundRoom& room);
 
 }  // namespace rfsim

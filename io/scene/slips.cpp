@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "io/scene/surroundings.hpp"
 
 namespace rfsim {
 namespace {
@@ -99,10 +100,39 @@ class SlipFinder {
   Warnings& warnings_;
 };
 
+void warn_of_ground(const Node& root, const Landscape& land, const SceneGeometry& geometry, Scene& scene) {
+  const Box<double> extent = land.terrain ? plan_bounds(*land.terrain) : geometry.ground_room.most;
+  const double slack_m = land.terrain ? std::max({land.terrain->dx, land.terrain->dy, 5.0}) : 0;
+  const Location where = root.has("geometry") ? root.at("geometry").where() : root.where();
+  if (const double beyond = extent.empty() ? 0 : overhang_m(area_in_use(scene), extent); beyond > slack_m) {
+    scene.warnings.add(
+        "terrain_too_small", where,
+        fmt::format("devices or the map lie up to {:.0f} m beyond the ground ({}), where nothing reflects or blocks{}",
+                    beyond, plan_extent(extent), land.terrain ? ", and heights count from that of its border" : ""));
+  }
+  if (!geometry.may_be_sea_floor) return;
+  constexpr double kLowLandM = -2;
+  double lowest = 0;
+  for (const Vec3d& place : sample_of_targets(scene)) lowest = std::min(lowest, land.ground_at(place.x, place.y));
+  for (const Transmitter& each : scene.transmitters)
+    lowest = std::min(lowest, land.ground_at(each.position.x, each.position.y));
+  if (lowest >= kLowLandM) return;
+  scene.warnings.add(
+      "below_sea_level", where,
+      fmt::format(
+          "devices or the map stand on ground as low as z = {:.0f}; if that is a sea floor, add 'water_level: 0' "
+          "beside 'terrain:', and if it is dry land, 'water_level: -500'",
+          lowest));
+}
+
 }  // namespace
 
-void warn_of_slips(const Node& root, const Landscape& land, const Box<double>& bounds, const Box<double>& subject,
-                   Scene& scene) {
+void warn_of_slips(const Node& root, const Landscape& land, const SceneGeometry& geometry, Scene& scene) {
+  const Box<double>& subject = geometry.subject;
+  Box<double> bounds = geometry.bounds;
+  // A ground that is all the geometry is where it has grown to.
+  if (!geometry.reach.empty() && overhang_m(geometry.ground_room.usual, subject) == 0) bounds = scene.mesh->bounds();
+  warn_of_ground(root, land, geometry, scene);
   SlipFinder finder(land, bounds, scene.warnings);
   finder.check_devices(scene.transmitters, "transmitter");
   finder.check_devices(scene.receivers, "receiver");

@@ -1,13 +1,11 @@
 #pragma once
 
-#include "io/scene/landscape.hpp"
+#include "io/scene/geometry.hpp"
 
 namespace rfsim {
 
-/// Adds a warning for each thing in a scene that can be solved but is probably not what was meant. `bounds` are
-/// those of the geometry, and `subject` those without a ground that only lies under it.
-void warn_of_slips(const Node& root, const Landscape& land, const Box<double>& bounds, const Box<double>& subject,
-                   Scene& scene);
+/// Adds a warning for each thing in a scene that can be solved but is probably not what was meant.
+void warn_of_slips(const Node& root, const Landscape& land, const SceneGeometry& geometry, Scene& scene);
 
 /// Whether a mesh that was taken as Z-up looks like one with Y up: wide in x and z, and open above.
 bool looks_y_up(const Mesh& mesh);

@@ -7,6 +7,7 @@
 #include "base/files.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "io/geo/gdal.hpp"
 #include "io/scene/csv.hpp"
 
 namespace rfsim {
@@ -54,7 +55,11 @@ std::vector<size_t> matching_headers(const std::vector<std::string>& headers, co
   for (size_t i = 0; i < headers.size(); ++i) {
     const std::string name = split_header(headers[i]).name, unit = unit_suffix(name, spec);
     const std::string bare = unit.empty() ? name : name.substr(0, name.size() - unit.size() - 1);
-    const auto found = std::find_if(names.begin(), names.end(), [&](const auto& n) { return n == name || n == bare; });
+    const auto found = std::find_if(names.begin(), names.end(), [&](const std::string& n) {
+      // `CellID` is `cell_id`; a header that the user named keeps its spelling.
+      return n == name || n == bare ||
+             (!spec.header && n.size() > 1 && replace_all(n, "_", "") == replace_all(bare, "_", ""));
+    });
     if (found == names.end() || found > best_name) continue;
     if (found < best_name) best.clear();
     best_name = found;
@@ -80,12 +85,14 @@ std::string_view without_text_mark(std::string_view cell) {
 
 }  // namespace
 
-Table::Table(std::string text, const std::filesystem::path& file, std::vector<ColumnSpec> columns, DecimalMark mark)
+Table::Table(std::string text, const std::filesystem::path& file, std::vector<ColumnSpec> columns, DecimalMark mark,
+             std::vector<std::string> ignored)
     : text_(std::move(text)),
       file_(std::make_shared<NodeFile>(NodeFile{file.string(), file.parent_path()})),
       mark_(mark),
       mark_is_stated_(mark != DecimalMark::unknown),
-      header_where_{file.string()} {
+      header_where_{file.string()},
+      ignored_(std::move(ignored)) {
   find_header(columns);
   // A header that the user has named is not also taken for what it would mean by itself.
   std::stable_partition(columns.begin(), columns.end(), [](const ColumnSpec& spec) { return spec.header.has_value(); });
@@ -99,16 +106,64 @@ Table Table::named_by(const Node& section, std::vector<ColumnSpec> columns, Warn
   if (const Node* mapping = section.find("columns")) {
     std::vector<std::string> keys;
     for (ColumnSpec& spec : columns) {
-      if (spec.header) continue;
+      if (spec.header || spec.is_lenient) continue;
       keys.push_back(spec.key);
       if (const Node* header = mapping->find(spec.key)) spec.header = *header;
     }
     mapping->allow(keys);
+    std::erase_if(columns, [](const ColumnSpec& spec) { return spec.header && spec.header->is_null(); });
+  }
+  std::vector<std::string> ignored;
+  if (const Node* headers = section.find("ignore")) {
+    for (const Node& header : headers->one_or_more()) ignored.push_back(header.text());
   }
   DecimalMark mark = DecimalMark::unknown;
   section.read("decimal", mark, {"auto", "point", "comma"});
   const std::filesystem::path file = section.at("file").file();
-  return {read_text(file, limits::kTableFileBytes, &warnings), file, std::move(columns), mark};
+  const std::string extension = extension_of(file);
+  if (extension == ".xlsx" || extension == ".xlsm" || extension == ".ods" || extension == ".xls")
+    return of_workbook(section, columns, mark, ignored, warnings);
+  if (section.has("sheet")) section.at("sheet").fail("only a workbook has sheets");
+  return {read_text(file, limits::kTableFileBytes, &warnings), file, std::move(columns), mark, std::move(ignored)};
+}
+
+Table Table::of_workbook(const Node& section, const std::vector<ColumnSpec>& columns, DecimalMark mark,
+                         const std::vector<std::string>& ignored, Warnings& warnings) {
+  const std::filesystem::path file = section.at("file").file();
+  checked_file_size(file, limits::kTableFileBytes);
+  const std::vector<Sheet> sheets = gdal({file.string()}).read_workbook(file, mark == DecimalMark::comma ? ',' : '.');
+  const auto table_of = [&](const Sheet& sheet) { return Table(sheet.csv, file, columns, mark, ignored); };
+  std::vector<std::string> names;
+  names.reserve(sheets.size());
+  for (const Sheet& sheet : sheets) names.push_back(sheet.name);
+  if (section.has("sheet")) return table_of(sheets[section.at("sheet").choice(names)]);
+  size_t best = 0, most_columns = 0, tables = 0;
+  for (size_t i = 0; sheets.size() > 1 && i < sheets.size(); ++i) {
+    try {
+      const size_t known = table_of(sheets[i]).columns_.size();
+      ++tables;
+      if (known > most_columns) best = i;
+      most_columns = std::max(most_columns, known);
+    } catch (const InputError&) {
+      continue;  // A cover sheet, or notes.
+    }
+  }
+  if (tables > 1) {
+    warnings.add(
+        "sheet_assumed", section.at("file").where(),
+        fmt::format("of the sheets {}, {} is read; 'sheet:' names another", listed(names), in_quotes(names[best])));
+  }
+  return table_of(sheets[best]);
+}
+
+bool Table::is_ignored(const std::string& header) const {
+  return std::ranges::any_of(ignored_, [&](const std::string& pattern) {
+    return matches_pattern(header, pattern) || split_header(header).name == split_header(pattern).name;
+  });
+}
+
+const std::string& Table::header_of(const std::string& key) const {
+  return headers_[std::ranges::find(columns_, key, [](const Column& column) { return column.spec.key; })->index];
 }
 
 void Table::find_header(const std::vector<ColumnSpec>& specs) {
@@ -139,7 +194,11 @@ void Table::find_header(const std::vector<ColumnSpec>& specs) {
 }
 
 void Table::bind(ColumnSpec spec) {
-  std::vector<size_t> found = matching_headers(headers_, spec);
+  std::vector<std::string> usable = headers_;
+  for (std::string& header : usable) {
+    if (!spec.header && is_ignored(header)) header.clear();
+  }
+  std::vector<size_t> found = matching_headers(usable, spec);
   if (spec.header && found.empty()) {
     spec.header->fail(fmt::format("{} has no column {}; its columns are {}{}", file_->name,
                                   in_quotes(spec.header->text()), listed(headers_),
@@ -149,9 +208,10 @@ void Table::bind(ColumnSpec spec) {
     if (!spec.header && spec.unit && column.spec.unit) std::erase(found, column.index);
   }
   if (found.empty()) return;
-  if (found.size() > 1) {
-    throw InputError(header_where_, fmt::format("columns {} and {} could both be {}; rename one", found[0] + 1,
-                                                found[1] + 1, in_quotes(spec.key)));
+  if (found.size() > 1 && !spec.is_lenient) {
+    throw InputError(header_where_,
+                     fmt::format("columns {} and {} could both be {}; rename one, or name it under 'ignore:'",
+                                 found[0] + 1, found[1] + 1, in_quotes(spec.key)));
   }
   const HeaderParts header = split_header(headers_[found[0]]);
   std::string unit = spec.unit && !header.note.empty() ? header.note : unit_suffix(header.name, spec);
@@ -234,7 +294,7 @@ void Table::require(bool found, const std::string& wanted) const {
 std::vector<std::string> Table::unused_headers() const {
   std::vector<std::string> unused = headers_;
   for (const Column& column : columns_) unused[column.index].clear();
-  std::erase(unused, "");
+  std::erase_if(unused, [&](const std::string& header) { return header.empty() || is_ignored(header); });
   return unused;
 }
 

@@ -16,21 +16,26 @@ struct ColumnSpec {
   std::optional<Unit> unit{};           ///< Unset for text.
   std::vector<std::string> synonyms{};  ///< Headers that mean the same as the key, best first.
   std::optional<Node> header{};         ///< The one header that the user named for it; then it must exist.
+  /// One of several candidates: `columns:` does not name it, and of two headers that fit it takes the first.
+  bool is_lenient = false;
 };
 
 class Table {
  public:
-  /// Finds the header row, and in it the columns. `file` names the text in messages.
+  /// Finds the header row, and in it the columns. `file` names the text in messages. Headers that fit a pattern in
+  /// `ignored` are as if they were absent.
   Table(std::string text, const std::filesystem::path& file, std::vector<ColumnSpec> columns,
-        DecimalMark mark = DecimalMark::unknown);
+        DecimalMark mark = DecimalMark::unknown, std::vector<std::string> ignored = {});
 
-  /// Reads the table that a scene names by `file`, with its optional `columns` and `decimal`.
+  /// Reads the table that a scene names by `file`, with its optional `columns`, `ignore`, `decimal` and `sheet`.
   static Table named_by(const Node& section, std::vector<ColumnSpec> columns, Warnings& warnings);
 
   [[nodiscard]] bool has(const std::string& key) const;
   /// Throws InputError, which lists the headers that there are, unless `found`.
   void require(bool found, const std::string& wanted) const;
   [[nodiscard]] std::vector<std::string> unused_headers() const;
+  /// Of a column that it has.
+  [[nodiscard]] const std::string& header_of(const std::string& key) const;
   [[nodiscard]] size_t rows() const { return rows_; }
 
   /// Gives each row as a mapping from keys to its cells that are not empty. Numbers are spelled as in a scene
@@ -44,6 +49,9 @@ class Table {
     std::string unit;
   };
 
+  static Table of_workbook(const Node& section, const std::vector<ColumnSpec>& columns, DecimalMark mark,
+                           const std::vector<std::string>& ignored, Warnings& warnings);
+  [[nodiscard]] bool is_ignored(const std::string& header) const;
   void find_header(const std::vector<ColumnSpec>& specs);
   void bind(ColumnSpec spec);
   void take_units_row();
@@ -59,7 +67,7 @@ class Table {
   Location header_where_;
   size_t body_start_ = 0, rows_ = 0;
   int units_line_ = 0;
-  std::vector<std::string> headers_;
+  std::vector<std::string> headers_, ignored_;
   std::vector<Column> columns_;
 };
 

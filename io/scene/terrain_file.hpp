@@ -1,6 +1,8 @@
 #pragma once
 
+#include "geometry/import/model.hpp"
 #include "io/geo/gdal.hpp"
+#include "io/scene/ground_reach.hpp"
 #include "io/scene/landscape.hpp"
 
 namespace rfsim {
@@ -11,18 +13,26 @@ std::vector<std::string> terrain_keys();
 /// The raster's extent: longitude as x and latitude as y; empty if it is in the scene's own coordinates.
 Box<double> terrain_geographic_bounds(const Node& item);
 
-/// Reads the raster onto a grid in the scene's frame, and fills in the item's defaults. Of a large raster, only
-/// what lies round `wanted` is read, unless that is empty.
-Terrain read_terrain(Node& item, const Box<double>& wanted, Landscape& land, Warnings& warnings);
-
-/// A raster's values on such a grid, NaN where it has none, and the unit that it states.
-struct SampledRaster {
-  Terrain grid;
-  std::string unit;
+struct RasterRequest {
+  Box<double> wanted{};  ///< Of a large raster, only what lies round this is read, unless it is empty.
+  Box<double> reach{};   ///< What the grid must cover besides.
+  uint32_t format_version = 0;
 };
 
-/// The same for any raster, which the item names under `terrain:` or `file:`.
-SampledRaster read_raster(Node& item, RasterValues values, const Box<double>& wanted, Landscape& land,
+struct SampledRaster {
+  Terrain grid;  ///< NaN where there is no data.
+  GroundRoom room;
+};
+
+/// Reads the raster that the item names under `terrain:` or `file:` onto a grid in the scene's frame, and fills in the
+/// item's defaults.
+SampledRaster read_raster(Node& item, RasterValues values, const RasterRequest& request, Landscape& land,
                           Warnings& warnings);
+
+/// The same, with its gaps filled, and its sea floor under any `water_level:`.
+SampledRaster read_terrain(Node& item, const RasterRequest& request, Landscape& land, Warnings& warnings);
+
+/// Its triangles: the ground is the first part, and any water the second.
+Model terrain_model(const Terrain& terrain, const Node& item);
 
 }  // namespace rfsim

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._results import Results
+from ._results import Results, SceneWarning
 
 Progress = Callable[[float], object]
 
@@ -108,14 +108,16 @@ class Simulator:
         texts = [f"{name}={f'{ends[0]}:{ends[1]}' if ends else 'fixed'}" for name, ends in (bounds or {}).items()]
         return self._run(progress, texts)
 
+    def _warn(self, found: list[tuple[str, str, str, int]]) -> None:
+        for fields in found:
+            if fields[0] not in self._warned:
+                self._warned.add(fields[0])
+                warnings.warn(SceneWarning(*fields), stacklevel=4)
+
     def _run(self, progress: Progress | None, bounds: list[str] | None) -> Results:
         with self._lock:
-            outcome = self._solver.solve(self._scene, self._title, progress, bounds)
+            outcome = self._solver.solve(self._scene, self._title, progress, self._warn, bounds)
             if bounds is not None:
                 self._scene = outcome.scene()
-        results = Results(outcome)
-        for warning in results.warning_details:
-            if str(warning) not in self._warned:
-                self._warned.add(str(warning))
-                warnings.warn(warning, stacklevel=3)
-        return results
+        self._warn(outcome.warnings())
+        return Results(outcome)

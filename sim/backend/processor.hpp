@@ -92,6 +92,9 @@ class Processor : public Backend {
   /// Marks a phase for profilers. Phases nest.
   virtual void begin_phase(const char* /*name*/) {}
   virtual void end_phase() {}
+
+  /// Set for the time of a solve: lets its caller stop it from within a long pass. Any thread may call it.
+  std::function<void()> pulse;
 };
 
 class Phase {

@@ -60,6 +60,7 @@ class World {
   /// Runs items of a MapPass or a PathPass.
   template <class Pass>
   void run(const Pass& pass, const Launch& launch) {
+    if (backend().pulse) backend().pulse();
     if (launch.count > 0) runner_->run(pass, launch);
   }
 

@@ -4,6 +4,7 @@
 #include <tbb/parallel_sort.h>
 #include <tbb/task_arena.h>
 
+#include <tbb/task_group.h>
 #include <atomic>
 #include <cstdlib>
 #include <fstream>
@@ -99,7 +100,17 @@ void CpuBackend::run_pieces(const Launch& launch, uint64_t granule,
   std::atomic<uint64_t> segments = 0;
   with_threads([&] {
     parallel_ranges((launch.count + granule - 1) / granule, 1, [&](size_t begin, size_t end) {
-      segments += trace(launch.first + begin * granule, launch.first + std::min<uint64_t>(end * granule, launch.count));
+      // Granules differ a millionfold in time, so the steps between two looks at the pulse follow the clock.
+      constexpr double kShortStepMs = 10;
+      for (size_t step = 1; begin < end && !tbb::is_current_task_group_canceling();) {
+        const Stopwatch step_clock;
+        const size_t next = std::min(end, begin + step);
+        segments +=
+            trace(launch.first + begin * granule, launch.first + std::min<uint64_t>(next * granule, launch.count));
+        begin = next;
+        if (step_clock.elapsed_ms() < kShortStepMs) step *= 4;
+        if (pulse) pulse();
+      }
     });
   });
   work_.segments += segments;

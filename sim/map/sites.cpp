@@ -5,6 +5,7 @@
 
 #include "sim/map/aim.hpp"
 #include "sim/map/kernel/passes.hpp"
+#include "sim/paths/placement.hpp"
 #include "sim/physics/antenna.hpp"
 #include "sim/physics/material.hpp"
 
@@ -44,7 +45,7 @@ std::vector<float> SitePlacer::find_horizon(Vec3d position) {
 }
 
 SiteView SitePlacer::place(const Site& site) {
-  const Vec3d position = world_.to_local(site.position);
+  const Vec3d position = place_for_map(scene_.transmitters[site.transmitters.front()], world_);
   const SolverSettings& solver = scene_.solver;
   SiteView view{};
   view.position = position.as<float>();

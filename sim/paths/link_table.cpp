@@ -40,7 +40,9 @@ void LinkTable::store(const FoundBatch& batch, uint32_t transmitter_ports, std::
 void LinkTable::hand_over(Results& results) const {
   expect_links(scene_, world_, *paths_);
   results.paths = paths_;
-  if (const auto capped = std::ranges::count_if(lost_, [](double share) { return share > 0; }); capped > 0) {
+  constexpr double kTrivialShare = 0.01;  // 0.04 dB.
+  if (const auto capped = std::ranges::count_if(lost_, [](double share) { return share > kTrivialShare; });
+      capped > 0) {
     const std::string wording = fmt::format(
         "{{0}} link(s) had more than {} diffracted paths (solver.paths_per_link); leaving out the weakest cost at "
         "most {{1:.3f}} dB",

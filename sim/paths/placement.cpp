@@ -16,10 +16,11 @@ Vec3d tie_breaking_shift(Vec3d position) {
   return {part(0), part(1), part(2)};
 }
 
+/// Just over what welding and joining triangles into surfaces can move a face.
+constexpr float kOnSurfaceM = 3e-4F;
+
 /// The first triangle that the point lies on, or kNone.
 uint32_t triangle_under(Vec3d point, const PreparedGeometry& geometry, const BvhView& bvh) {
-  // Just over what welding and joining triangles into surfaces can move a face.
-  constexpr float kOnSurfaceM = 3e-4F;
   uint32_t first = kNone;
   const auto near = [&](Vec3f center, Vec3f half) {
     const Vec3f gap = center - point.as<float>();
@@ -74,6 +75,24 @@ Placement place_device(const Device& device, const PreparedGeometry& geometry, c
   placement.in_building = placement.covered && facades.slabs != nullptr &&
                           facades.encloses(BvhTracer<>{bvh}, placement.position.as<float>());
   return placement;
+}
+
+bool lies_on_a_wall(World& world, Vec3d point) {
+  const float near = std::max(2 * world.geometry().tolerance(), kOnSurfaceM);
+  const auto crosses = [&](Vec3f axis) {
+    return world.closest({point.as<float>() - axis * near, axis, 2 * near}).found();
+  };
+  return crosses({1, 0, 0}) || crosses({0, 1, 0}) || crosses({0, 0, 1});
+}
+
+Vec3d place_for_map(const Device& device, World& world) {
+  const Vec3d given = world.to_local(device.position);
+  if (!lies_on_a_wall(world, given)) return given;
+  const Placement placement = place_device(device, world.geometry(), world.host_bvh().view(), {});
+  if (!placement.on_surface) return given;
+  // Maps trace in single precision, where a millimetre is lost in a large scene.
+  const Vec3d step = placement.position - given;
+  return given + step * std::max(1.0, 4 * world.geometry().tolerance() / length(step));
 }
 
 std::vector<Receiver> drop_receivers(const Scene& scene, World& world) {

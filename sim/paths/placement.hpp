@@ -23,6 +23,12 @@ struct Placement {
 Placement place_device(const Device& device, const PreparedGeometry& geometry, const BvhView& bvh,
                        const FacadeView& facades);
 
+/// The same rule for a map, in the local frame. It spares the host's BVH unless the device lies on a surface.
+Vec3d place_for_map(const Device& device, World& world);
+
+/// Within the rounding of a point in the local frame.
+bool lies_on_a_wall(World& world, Vec3d point);
+
 /// The receivers of `scene.random_receivers`.
 std::vector<Receiver> drop_receivers(const Scene& scene, World& world);
 

@@ -76,6 +76,22 @@ const ItuRow& nearest_row(const Material& material, double ghz) {
   return *best;
 }
 
+/// The permittivity at which a slab loses `loss_db` head on. It absorbs what it does not reflect; if it reflects too
+/// much as it is, it is made more like air.
+std::complex<double> permittivity_for_loss(double real_part, double thickness_rad, double loss_db) {
+  const auto loses_enough = [&](std::complex<double> trial) {
+    const Slab<double> slab{{trial.real(), trial.imag()}, thickness_rad, 0};
+    return norm(slab_response(slab, 1.0).transmission.te) <= std::pow(10, -loss_db / 10);
+  };
+  const bool reflects_enough = loses_enough(real_part);
+  std::complex<double> low = reflects_enough ? 1 : real_part, high{real_part, reflects_enough ? 0 : -1e15};
+  for (int halving = 0; halving < 100; ++halving) {
+    const std::complex<double> middle = (low + high) / 2.0;
+    (loses_enough(middle) ? high : low) = middle;
+  }
+  return high;
+}
+
 }  // namespace
 
 const std::vector<std::string>& itu_material_names() {
@@ -100,6 +116,13 @@ std::optional<Material> itu_material(const std::string& name) {
 std::complex<double> relative_permittivity(const Material& material, double frequency_hz) {
   constexpr double kVacuumPermittivity = 8.8541878128e-12;
   const double ghz = frequency_hz / 1e9;
+  if (material.loss_db && std::isfinite(material.thickness_m)) {
+    constexpr double kLightWall = 3;  // Between wood and brick.
+    const double own = material.itu_name.empty() ? kLightWall : nearest_row(material, ghz).a;
+    return permittivity_for_loss(material.permittivity.value_or(own),
+                                 material.thickness_m * 2 * std::numbers::pi * frequency_hz / kSpeedOfLight,
+                                 *material.loss_db);
+  }
   double permittivity = material.permittivity.value_or(0);
   double conductivity = material.conductivity.value_or(0);
   if (!material.permittivity || !material.conductivity) {
@@ -121,7 +144,7 @@ std::vector<Slab<Real>> make_slabs(const Scene& scene, double frequency_hz) {
     const double loss = std::max(permittivity.imag(), -1e15);
     double thickness = std::isinf(material.thickness_m) ? kHalfSpace : material.thickness_m * wavenumber;
     if (is_facade(material, scene.buildings))
-      thickness = kHalfSpace - facade_loss_db(scene.buildings.entry, frequency_hz);
+      thickness = kHalfSpace - material.loss_db.value_or(facade_loss_db(scene.buildings.entry, frequency_hz));
     slabs.push_back({{static_cast<Real>(permittivity.real()), static_cast<Real>(loss)},
                      static_cast<Real>(thickness),
                      static_cast<Real>(roughness_of(material, scene.buildings, frequency_hz))});
@@ -133,7 +156,7 @@ template std::vector<Slab<float>> make_slabs(const Scene&, double);
 template std::vector<Slab<double>> make_slabs(const Scene&, double);
 
 std::optional<std::string> range_warning(const Material& material, double frequency_hz) {
-  if (material.permittivity && material.conductivity) return std::nullopt;
+  if (material.loss_db || (material.permittivity && material.conductivity)) return std::nullopt;
   const double ghz = frequency_hz / 1e9;
   const ItuRow& row = nearest_row(material, ghz);
   if (range_excess(row, ghz) <= 1) return std::nullopt;

@@ -105,6 +105,7 @@ void check_materials(const Scene& scene) {
     check("permittivity", material.permittivity, ranges::kPermittivity);
     check("conductivity", material.conductivity, ranges::kConductivity);
     check("thickness", material.thickness_m, ranges::kThickness);
+    check("loss", material.loss_db, ranges::kWallLoss);
     check("scattering", material.scattering, ranges::kScattering);
     check("cross_polarization", material.cross_polarization, ranges::kCrossPolarization);
     check("lobe_exponent", std::max(material.lobe_exponent, 0), ranges::kLobeExponent);

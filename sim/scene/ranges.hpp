@@ -45,6 +45,7 @@ inline constexpr Range kCoverHeight{Unit::metres, 0, 200};
 inline constexpr Range kPermittivity{Unit::none, 1, 1e6};
 inline constexpr Range kConductivity{Unit::siemens_per_metre, 0, 1e9};
 inline constexpr Range kThickness{Unit::metres, 1e-9, INFINITY};
+inline constexpr Range kWallLoss{Unit::decibels, 0.01, 150};
 inline constexpr Range kScattering{Unit::none, 0, 1};
 inline constexpr Range kCrossPolarization{Unit::none, 0, 1};
 inline constexpr CountRange kLobeExponent{1, 100};

@@ -5,19 +5,12 @@
 #include <algorithm>
 #include <set>
 
+#include "sim/paths/placement.hpp"
 #include "sim/physics/buildings.hpp"
 #include "sim/physics/town.hpp"
 
 namespace rfsim {
 namespace {
-
-bool lies_on_a_wall(World& world, Vec3d point) {
-  const float near = 2 * world.geometry().tolerance();
-  const auto crosses = [&](Vec3f axis) {
-    return world.closest({point.as<float>() - axis * near, axis, 2 * near}).found();
-  };
-  return crosses({1, 0, 0}) || crosses({0, 1, 0}) || crosses({0, 0, 1});
-}
 
 void warn_of_expectation(const Scene& scene, World& world, const std::set<double>& frequencies, Warnings& warnings) {
   constexpr double kLowestCheckedHz = 0.4e9, kHighestCheckedHz = 6e9;
@@ -56,8 +49,8 @@ Warnings scene_warnings(const Scene& scene, World& world) {
     };
     if (lies_on_a_wall(world, position)) {
       warn("device_on_surface",
-           "lies on a surface, so which side it radiates to is undefined; move it a few centimetres");
-    } else if (world.is_covered(position)) {
+           "lies on a surface, and is taken to be just off it, on the side with open sky if there is one");
+    } else if (world.is_covered(position) && (!scene.indoor || position.z < world.geometry().bounds.min.z)) {
       warn("transmitter_covered", position.z < world.geometry().bounds.min.z
                                       ? "is underground: all geometry lies above it"
                                       : "is inside a building or under a roof");

@@ -7,9 +7,12 @@
 #include "base/text.hpp"
 #include "geometry/import/mesh_file.hpp"
 #include "geometry/import/orient.hpp"
-#include "io/geo/cityjson.hpp"
+#include "io/antenna/pattern_file.hpp"
+#include "io/geo/city_model.hpp"
+#include "io/geo/floor_plan.hpp"
 #include "io/geo/gltf.hpp"
-#include "io/scene/pattern_file.hpp"
+#include "io/geo/insite.hpp"
+#include "io/geo/osm_xml.hpp"
 #include "io/scene/table.hpp"
 #include "rfsim/scene_file.hpp"
 
@@ -99,6 +102,44 @@ void fuzz_pattern(const std::string& bytes) {
           "finite gains");
 }
 
+template <auto parse>
+void fuzz_pattern_text(const std::string& bytes) {
+  fuzz_pattern<[](const std::string& text, const std::string& name, Warnings& warnings) {
+    return parse({text, name, 1e9, warnings}).grid;
+  }>(bytes);
+}
+
+/// What follows `=` is the .el file.
+FilePattern parse_joined_splat(const PatternText& both) {
+  const size_t cut = std::min(both.text.find('='), both.text.size());
+  const std::string round = both.text.substr(0, cut), down = both.text.substr(std::min(cut + 1, both.text.size()));
+  const PatternText azimuths{round, both.name, 0, both.warnings}, elevations{down, both.name, 0, both.warnings};
+  return parse_splat_pattern(&azimuths, down.empty() ? nullptr : &elevations);
+}
+
+void check_city(CityModel city) {
+  triangulate(city, {"fuzz"});
+  check_model(std::move(city.model));
+}
+
+void fuzz_osm(const std::string& bytes) {
+  if (const auto tidy = tidied_osm(decode_text(bytes, "fuzz"), "fuzz"))
+    promise(tidy->ends_with("</osm>\n"), "a whole document");
+}
+
+/// Each five bytes are a line and its layer, within 13 m.
+void fuzz_plan(const std::string& bytes) {
+  FeatureSet set;
+  const auto at = [&](size_t i) { return 0.05 * static_cast<uint8_t>(bytes[i]); };
+  for (size_t i = 0; i + 5 <= std::min<size_t>(bytes.size(), 500); i += 5) {
+    Feature& feature = set.features.emplace_back();
+    feature.lines = {{{at(i), at(i + 1), 0}, {at(i + 2), at(i + 3), 0}}};
+    feature.layer = bytes[i + 4] % 4 == 0 ? "door" : "wall";
+  }
+  merge_wall_outlines(set, 0.6);
+  check_model(extrude(set, {}, {[](double, double) { return 0.0; }}, {"fuzz"}).solid);
+}
+
 void fuzz_mitsuba(const std::string& bytes) {
   const std::string text = decode_text(bytes, "fuzz");
   if (!may_name_a_path(text)) check_model(parse_mitsuba(text, std::filesystem::path(kNoFolder) / "fuzz.xml"));
@@ -124,8 +165,17 @@ const std::map<std::string, FuzzTarget>& fuzz_targets() {
       {"obj", [](const std::string& bytes) { check_model(parse_obj(decode_text(bytes, "fuzz"), "fuzz")); }},
       {"ply", [](const std::string& bytes) { check_model(parse_ply(bytes, "fuzz")); }},
       {"mitsuba", fuzz_mitsuba},
-      {"cityjson",
-       [](const std::string& bytes) { check_model(parse_cityjson(decode_text(bytes, "fuzz"), "fuzz", 3).model); }},
+      {"cityjson", [](const std::string& bytes) { check_city(parse_cityjson(decode_text(bytes, "fuzz"), "fuzz", 3)); }},
+      {"citygml", [](const std::string& bytes) { check_city(parse_citygml(decode_text(bytes, "fuzz"), "fuzz", 3)); }},
+      {"insite", [](const std::string& bytes) { check_city(parse_insite(decode_text(bytes, "fuzz"), "fuzz").city); }},
+      {"osm", fuzz_osm},
+      {"plan", fuzz_plan},
+      {"nsma", fuzz_pattern_text<parse_nsma_pattern>},
+      {"radio_mobile", fuzz_pattern_text<parse_radio_mobile_pattern>},
+      {"splat", fuzz_pattern_text<parse_joined_splat>},
+      {"far_field", fuzz_pattern_text<parse_far_field_table>},
+      {"ffd", fuzz_pattern_text<parse_hfss_fields>},
+      {"ffs", fuzz_pattern_text<parse_cst_fields>},
       {"glb", fuzz_glb}};
   return targets;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "io/scene/pattern_file.hpp"
+#include "io/antenna/pattern_file.hpp"
 #include "tests/input/loading.hpp"
 
 namespace rfsim::test {

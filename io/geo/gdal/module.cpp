@@ -6,6 +6,7 @@
 #include <ogr_spatialref.h>
 
 #include "base/encoding.hpp"
+#include "base/module.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
 
@@ -80,21 +81,40 @@ GdalCrs chosen_crs(const std::string& given, OGRSpatialReferenceH of_file, const
   return GdalCrs(OSRClone(of_file));
 }
 
+HeightUnit height_unit_of(OGRSpatialReferenceH crs) {
+  if (crs == nullptr) return {};
+  if (OSRIsCompound(crs) != 0) return {OSRGetTargetLinearUnits(crs, "VERT_CS", nullptr), true};
+  return {OSRIsGeographic(crs) != 0 ? 1 : OSRGetLinearUnits(crs, nullptr), false};
+}
+
 GeographicTransform::GeographicTransform(OGRSpatialReferenceH from, Location where)
     : from_degrees_(OSRIsGeographic(from) != 0),
-      metres_per_unit_(from_degrees_ ? 1 : OSRGetLinearUnits(from, nullptr)),
+      from_earth_centre_(OSRIsGeocentric(from) != 0),
+      metres_per_unit_(from_earth_centre_ ? 1 : height_unit_of(from).metres),
       where_(std::move(where)) {
   const GdalCrs plan(OSRClone(from));
-  OSRDemoteTo2D(plan.get(), nullptr);  // Heights stay in the file's own datum.
-  if (OSRIsCompound(from) != 0) metres_per_unit_ = OSRGetTargetLinearUnits(from, "VERT_CS", nullptr);
-  transformation_.reset(OCTNewCoordinateTransformation(plan.get(), parse_crs("EPSG:4326", where_).get()));
+  if (!from_earth_centre_) OSRDemoteTo2D(plan.get(), nullptr);  // Heights stay in the file's own datum.
+  transformation_.reset(OCTNewCoordinateTransformation(
+      plan.get(), parse_crs(from_earth_centre_ ? "EPSG:4979" : "EPSG:4326", where_).get()));
   if (!transformation_) fail_without_crs(where_, "its reference system cannot be tied to latitude and longitude");
+  Box<double> area{{}, {}};
+  if (OSRGetAreaOfUse(plan.get(), &area.min.x, &area.min.y, &area.max.x, &area.max.y, nullptr) != 0 &&
+      area.min.x < area.max.x)
+    area_ = area;
+}
+
+bool GeographicTransform::covers(Vec3d point) const {
+  constexpr double kMarginDeg = 1;
+  return OCTTransform(transformation_.get(), 1, &point.x, &point.y, nullptr) != 0 && std::abs(point.y) <= 90 &&
+         point.x > area_.min.x - kMarginDeg && point.x < area_.max.x + kMarginDeg &&
+         point.y > area_.min.y - kMarginDeg && point.y < area_.max.y + kMarginDeg;
 }
 
 void GeographicTransform::apply(std::vector<Vec3d>& points) const {
   for (Vec3d& point : points) {
     const Vec3d given = point;
-    const bool converted = OCTTransform(transformation_.get(), 1, &point.x, &point.y, nullptr) != 0;
+    const bool converted =
+        OCTTransform(transformation_.get(), 1, &point.x, &point.y, from_earth_centre_ ? &point.z : nullptr) != 0;
     point.z *= metres_per_unit_;
     if (converted && std::abs(point.x) <= 360 && std::abs(point.y) <= 90) continue;
     const std::string place = fmt::format("the point ({}, {})", given.x, given.y);
@@ -107,13 +127,31 @@ void GeographicTransform::apply(std::vector<Vec3d>& points) const {
 
 GdalImplementation::GdalImplementation() {
   const GdalSession quiet;
+  // A wheel carries the data of its own GDAL and PROJ.
+  if (const std::filesystem::path data = find_module("proj_data"); !data.empty()) {
+    const char* const folders[] = {data.c_str(), nullptr};
+    OSRSetPROJSearchPaths(folders);
+    CPLSetConfigOption("GDAL_DATA", (data.parent_path() / "gdal_data").c_str());
+  }
+  OSRSetPROJEnableNetwork(FALSE);
   GDALAllRegister();
 }
 
-void GdalImplementation::to_geographic(std::vector<Vec3d>& points, const std::string& crs,
+void GdalImplementation::to_geographic(std::vector<Vec3d>& points, const std::string& crs, AxisOrder order,
                                        const Location& where) const {
   const GdalSession quiet;
-  GeographicTransform(parse_crs(crs, where).get(), where).apply(points);
+  const GdalCrs source = parse_crs(crs, where), plan(OSRClone(source.get()));
+  const GeographicTransform transform(source.get(), where);
+  OSRDemoteTo2D(plan.get(), nullptr);
+  const bool is_defined_north_first =
+      OSREPSGTreatsAsLatLong(plan.get()) != 0 || OSREPSGTreatsAsNorthingEasting(plan.get()) != 0;
+  if (order != AxisOrder::east_first && is_defined_north_first && !points.empty()) {
+    const bool fits = transform.covers(points[0]), fits_swapped = transform.covers({points[0].y, points[0].x, 0});
+    if (fits == fits_swapped ? order == AxisOrder::as_defined : fits_swapped) {
+      for (Vec3d& point : points) std::swap(point.x, point.y);
+    }
+  }
+  transform.apply(points);
 }
 
 }  // namespace rfsim

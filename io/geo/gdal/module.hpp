@@ -21,6 +21,8 @@ using GdalOwner = std::unique_ptr<std::remove_pointer_t<Handle>, GdalRelease<Han
 
 using GdalDataset = GdalOwner<GDALDatasetH, GDALClose>;
 using GdalCrs = GdalOwner<OGRSpatialReferenceH, OSRRelease>;
+using GdalFeature = GdalOwner<OGRFeatureH, OGR_F_Destroy>;
+using GdalTransformation = GdalOwner<OGRCoordinateTransformationH, OCTDestroyCoordinateTransformation>;
 using GdalGeometry = GdalOwner<OGRGeometryH, OGR_G_DestroyGeometry>;
 
 /// While it lives, GDAL's messages on this thread come here instead of to the terminal, and GDAL fetches nothing from
@@ -52,15 +54,21 @@ GdalCrs parse_crs(const std::string& text, const Location& where);
 /// The reference system that the user gave, else the file's own; null for kLocalCrs.
 GdalCrs chosen_crs(const std::string& given, OGRSpatialReferenceH of_file, const Location& where);
 
+/// `crs` may be null.
+HeightUnit height_unit_of(OGRSpatialReferenceH crs);
+
 /// Takes points to longitude and latitude on WGS 84.
 class GeographicTransform {
  public:
   GeographicTransform(OGRSpatialReferenceH from, Location where);
   void apply(std::vector<Vec3d>& points) const;
+  /// Whether a point lies about where the reference system is meant for.
+  [[nodiscard]] bool covers(Vec3d point) const;
 
  private:
-  GdalOwner<OGRCoordinateTransformationH, OCTDestroyCoordinateTransformation> transformation_;
-  bool from_degrees_;
+  GdalTransformation transformation_;
+  bool from_degrees_, from_earth_centre_;
+  Box<double> area_{{-360, -90, 0}, {360, 90, 0}};
   double metres_per_unit_;
   Location where_;
 };
@@ -70,10 +78,15 @@ class GdalImplementation final : public Gdal {
   GdalImplementation();
 
   [[nodiscard]] FeatureSet read_features(const FeatureQuery& query) const override;
-  void to_geographic(std::vector<Vec3d>& points, const std::string& crs, const Location& where) const override;
+  void to_geographic(std::vector<Vec3d>& points, const std::string& crs, AxisOrder order,
+                     const Location& where) const override;
   [[nodiscard]] RasterOutline raster_outline(const std::filesystem::path& file, const std::string& crs) const override;
-  std::string sample_raster(const std::filesystem::path& file, const std::string& crs, const std::string& grid_crs,
-                            RasterValues values, Terrain& grid) const override;
+  void sample_raster(const RasterQuery& query, Terrain& grid) const override;
+  [[nodiscard]] std::vector<Sheet> read_workbook(const std::filesystem::path& file, char decimal_mark) const override;
+  [[nodiscard]] std::vector<Polygon> enclosed_areas(const std::vector<Polyline>& walls,
+                                                    double opening_m) const override;
+  [[nodiscard]] std::map<int32_t, std::vector<Polygon>> outline_regions(
+      const Terrain& grid, const std::vector<int32_t>& labels) const override;
   void write_geotiff(const std::filesystem::path& file, const std::string& grid_crs, const MapGrid& grid,
                      const RasterBands& bands) const override;
 };

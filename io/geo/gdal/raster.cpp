@@ -4,14 +4,16 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "base/text.hpp"
+#include "io/geo/gdal/local_raster.hpp"
 #include "io/geo/gdal/module.hpp"
 
 namespace rfsim {
 namespace {
 
 GdalDataset open_raster(const std::filesystem::path& file, const GdalSession& session) {
-  GdalDataset raster(GDALOpenEx(file.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr, nullptr, nullptr));
-  if (!raster || GDALGetRasterCount(raster.get()) == 0) session.fail({file.string()}, "cannot be read as a raster");
+  GdalDataset raster = open_local_raster(file, session);
+  if (GDALGetRasterCount(raster.get()) == 0) session.fail({file.string()}, "cannot be read as a raster");
   if (GDALGetRasterCount(raster.get()) >= 3 &&
       GDALGetRasterColorInterpretation(GDALGetRasterBand(raster.get(), 1)) == GCI_RedBand) {
     throw InputError({file.string()}, "this is a colour picture, not a raster of heights or classes");
@@ -34,6 +36,71 @@ CPLErr transfer_rows_upwards(GDALRasterBandH band, GDALRWFlag direction, Value* 
   const auto row_bytes = GSpacing{columns} * static_cast<GSpacing>(sizeof(Value));
   return GDALRasterIOEx(band, direction, 0, 0, columns, rows, values + static_cast<size_t>(rows - 1) * columns, columns,
                         rows, sizeof(Value) == 4 ? GDT_Float32 : GDT_Float64, 0, -row_bytes, nullptr);
+}
+
+/// Pixels of a raster, as GDAL counts them.
+struct Window {
+  int column, row, columns, rows;
+};
+
+/// Those round a grid. `to_raster` is null if the grid is in the raster's own coordinates.
+Window window_under(GDALDatasetH raster, double* affine, const Terrain& grid, OGRCoordinateTransformationH to_raster) {
+  constexpr int kSteps = 16;
+  const double columns = GDALGetRasterXSize(raster), rows = GDALGetRasterYSize(raster);
+  double inverse[6];
+  if (GDALInvGeoTransform(affine, inverse) == 0) return {};
+  // A raster in degrees may count its longitudes from 0 to 360.
+  const bool is_past_date_line =
+      to_raster != nullptr && std::abs(affine[1]) < 1 && affine[0] + columns * affine[1] > 181 && affine[0] < 360;
+  Box<double> pixels;
+  for (int i = 0; i <= kSteps; ++i) {
+    for (int j = 0; j <= kSteps; ++j) {
+      double x = grid.x0 + grid.dx * ((grid.columns + 3.0) * i / kSteps - 2),
+             y = grid.y0 + grid.dy * ((grid.rows + 3.0) * j / kSteps - 2);
+      if (to_raster != nullptr && OCTTransform(to_raster, 1, &x, &y, nullptr) == 0) continue;
+      if (is_past_date_line && x < affine[0] - 1) x += 360;
+      pixels.add({inverse[0] + x * inverse[1] + y * inverse[2], inverse[3] + x * inverse[4] + y * inverse[5], 0});
+    }
+  }
+  const auto within = [](double place, double most) { return static_cast<int>(std::clamp(place, 0.0, most)); };
+  const int column = within(pixels.min.x - 2, columns), row = within(pixels.min.y - 2, rows);
+  return {column, row, within(pixels.max.x + 3, columns) - column, within(pixels.max.y + 3, rows) - row};
+}
+
+/// A copy of a window in metres, with NaN for every kind of gap, so that none is blended into its neighbours.
+GdalDataset clean_copy(GDALDatasetH raster, const double* affine, Window window, const RasterQuery& query) {
+  constexpr double kMostPixels = 40e6;
+  const double thinning = std::max(1.0, std::sqrt(1.0 * window.columns * window.rows / kMostPixels));
+  const int columns = std::max(1, static_cast<int>(window.columns / thinning)),
+            rows = std::max(1, static_cast<int>(window.rows / thinning));
+  std::vector<double> values(static_cast<size_t>(columns) * rows);
+  std::vector<uint8_t> has_data(values.size());
+  GDALRasterBandH band = GDALGetRasterBand(raster, 1);
+  const auto read = [&](GDALRasterBandH from, void* to, GDALDataType type) {
+    return GDALRasterIO(from, GF_Read, window.column, window.row, window.columns, window.rows, to, columns, rows, type,
+                        0, 0) == CE_None;
+  };
+  if (!read(band, values.data(), GDT_Float64) || !read(GDALGetMaskBand(band), has_data.data(), GDT_Byte))
+    return nullptr;
+  const double scale = GDALGetRasterScale(band, nullptr), offset = GDALGetRasterOffset(band, nullptr);
+  for (size_t i = 0; i < values.size(); ++i) {
+    const double stored = values[i], value = (stored * scale + offset) * query.metres_per_unit;
+    const bool is_mark = value < kLowestGroundM || value > kHighestGroundM || stored == -9999 || stored == -999 ||
+                         stored == -99 || stored == -32768 || stored == -32767 || stored == 65535;
+    values[i] = has_data[i] == 0 || (is_mark && query.values != RasterValues::classes) ? NAN : value;
+  }
+  GdalDataset copy(GDALCreate(GDALGetDriverByName("MEM"), "", columns, rows, 1, GDT_Float64, nullptr));
+  if (!copy) return nullptr;
+  const double across = 1.0 * window.columns / columns, down = 1.0 * window.rows / rows;
+  double moved[6] = {
+      affine[0] + window.column * affine[1] + window.row * affine[2], affine[1] * across, affine[2] * down,
+      affine[3] + window.column * affine[4] + window.row * affine[5], affine[4] * across, affine[5] * down};
+  GDALSetGeoTransform(copy.get(), moved);
+  GDALRasterBandH own = GDALGetRasterBand(copy.get(), 1);
+  GDALSetRasterNoDataValue(own, NAN);
+  if (GDALRasterIO(own, GF_Write, 0, 0, columns, rows, values.data(), columns, rows, GDT_Float64, 0, 0) != CE_None)
+    return nullptr;
+  return copy;
 }
 
 }  // namespace
@@ -60,19 +127,34 @@ RasterOutline GdalImplementation::raster_outline(const std::filesystem::path& fi
   if (const GdalCrs source = chosen_crs(crs, GDALGetSpatialRef(raster.get()), where)) {
     GeographicTransform(source.get(), where).apply(corners);
     outline.geographic = true;
+    outline.height_unit = height_unit_of(source.get());
+  }
+  const std::string unit = lower_case(GDALGetRasterUnitType(GDALGetRasterBand(raster.get(), 1)));
+  for (const auto& [pattern, metres] : {std::pair{"m", 1.0},
+                                        {"met*", 1},
+                                        {"ft*", 0.3048},
+                                        {"*foot*", 0.3048},
+                                        {"*feet*", 0.3048},
+                                        {"cm", 0.01},
+                                        {"centim*", 0.01},
+                                        {"dm", 0.1},
+                                        {"decim*", 0.1},
+                                        {"mm", 1e-3},
+                                        {"millim*", 1e-3}}) {
+    if (matches_pattern(unit, pattern)) outline.height_unit = {metres, true};
   }
   std::copy(corners.begin(), corners.end(), outline.corners.begin());
   return outline;
 }
 
-std::string GdalImplementation::sample_raster(const std::filesystem::path& file, const std::string& crs,
-                                              const std::string& grid_crs, RasterValues values, Terrain& grid) const {
+void GdalImplementation::sample_raster(const RasterQuery& query, Terrain& grid) const {
   const GdalSession session;
-  const Location where{file.string()};
-  const GdalDataset raster = open_raster(file, session);
-  std::vector<std::string> arguments{"-of",        "MEM",  "-ot", "Float64",
-                                     "-dstnodata", "nan",  "-r",  values == RasterValues::classes ? "near" : "bilinear",
-                                     "-et",        "0.001"};
+  const Location where{query.file.string()};
+  const GdalDataset raster = open_raster(query.file, session);
+  std::vector<std::string> arguments{
+      "-of",        "MEM",  "-ot", "Float64",
+      "-dstnodata", "nan",  "-r",  query.values == RasterValues::heights ? "bilinear" : "near",
+      "-et",        "0.001"};
   // Each post is the centre of a pixel.
   arguments.emplace_back("-te");
   for (const double edge : {grid.x0 - grid.dx / 2, grid.y0 - grid.dy / 2, grid.x0 + (grid.columns - 0.5) * grid.dx,
@@ -80,26 +162,29 @@ std::string GdalImplementation::sample_raster(const std::filesystem::path& file,
     arguments.push_back(fmt::format("{}", edge));
   }
   arguments.insert(arguments.end(), {"-ts", std::to_string(grid.columns), std::to_string(grid.rows)});
-  if (!grid_crs.empty()) {
-    const GdalCrs source = chosen_crs(crs, GDALGetSpatialRef(raster.get()), where);
+  GdalTransformation to_raster;
+  if (!query.grid_crs.empty()) {
+    const GdalCrs source = chosen_crs(query.crs, GDALGetSpatialRef(raster.get()), where);
     OSRDemoteTo2D(source.get(), nullptr);
     char* text = nullptr;
     const char* const format[] = {"FORMAT=WKT2", nullptr};
     OSRExportToWktEx(source.get(), &text, format);
     const GdalOwner<char*, VSIFree> owned_text(text);
-    arguments.insert(arguments.end(), {"-s_srs", text == nullptr ? "" : text, "-t_srs", grid_crs});
+    arguments.insert(arguments.end(), {"-s_srs", text == nullptr ? "" : text, "-t_srs", query.grid_crs});
+    to_raster.reset(OCTNewCoordinateTransformation(parse_crs(query.grid_crs, where).get(), source.get()));
   }
   arguments.emplace_back("-novshift");
-  const GdalDataset sampled = warped(raster.get(), arguments);
-  grid.heights.resize(size_t{grid.columns} * grid.rows);
+  grid.heights.assign(size_t{grid.columns} * grid.rows, NAN);
+  double affine[6];
+  GDALGetGeoTransform(raster.get(), affine);
+  const Window window = window_under(raster.get(), affine, grid, to_raster.get());
+  if (window.columns <= 0 || window.rows <= 0) return;
+  const GdalDataset clean = clean_copy(raster.get(), affine, window, query);
+  const GdalDataset sampled = clean ? warped(clean.get(), arguments) : nullptr;
   if (!sampled || transfer_rows_upwards(GDALGetRasterBand(sampled.get(), 1), GF_Read, grid.heights.data(), grid.columns,
                                         grid.rows) != CE_None) {
     session.fail(where, "the raster is damaged or cut short");
   }
-  GDALRasterBandH band = GDALGetRasterBand(raster.get(), 1);
-  const double scale = GDALGetRasterScale(band, nullptr), offset = GDALGetRasterOffset(band, nullptr);
-  for (double& height : grid.heights) height = height * scale + offset;
-  return GDALGetRasterUnitType(band);
 }
 
 void GdalImplementation::write_geotiff(const std::filesystem::path& file, const std::string& grid_crs,

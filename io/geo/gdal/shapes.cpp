@@ -2,15 +2,13 @@
 
 #include <algorithm>
 
-#include "base/number.hpp"
-
 namespace rfsim {
 namespace {
 
 Polyline corners_of(OGRGeometryH line) {
   Polyline corners;
   for (int i = 0; i < OGR_G_GetPointCount(line); ++i) {
-    const Vec3d corner{OGR_G_GetX(line, i), OGR_G_GetY(line, i), 0};
+    const Vec3d corner{OGR_G_GetX(line, i), OGR_G_GetY(line, i), OGR_G_GetZ(line, i)};
     if (corners.empty() || corner != corners.back()) corners.push_back(corner);
   }
   return corners;
@@ -30,12 +28,22 @@ void collect_members(OGRGeometryH geometry, OGRGeometryH polygons, std::vector<P
   }
 }
 
-/// Null if the geometry has no area.
-GdalGeometry areas_of(OGRGeometryH geometry, std::vector<Polyline>* lines = nullptr) {
-  GdalGeometry polygons(OGR_G_CreateGeometry(wkbMultiPolygon));
-  collect_members(geometry, polygons.get(), lines);
-  if (OGR_G_GetGeometryCount(polygons.get()) == 0) polygons.reset();
-  return polygons;
+void collect_faces(OGRGeometryH geometry, std::vector<Polygon>& faces) {
+  const OGRwkbGeometryType type = wkbFlatten(OGR_G_GetGeometryType(geometry));
+  const bool is_face = type == wkbPolygon || type == wkbTriangle;
+  Polygon face;
+  for (int i = 0; i < OGR_G_GetGeometryCount(geometry); ++i) {
+    OGRGeometryH member = OGR_G_GetGeometryRef(geometry, i);
+    if (!is_face) {
+      collect_faces(member, faces);
+      continue;
+    }
+    Polyline ring = corners_of(member);
+    if (ring.size() > 1 && ring.front() == ring.back()) ring.pop_back();
+    if (ring.size() < 3 && face.empty()) return;
+    face.push_back(std::move(ring));
+  }
+  if (!face.empty()) faces.push_back(std::move(face));
 }
 
 /// Where pieces of one footprint overlap, the result covers both.
@@ -48,49 +56,34 @@ GdalGeometry repaired(OGRGeometryH multipolygon) {
   return whole;
 }
 
-double area_of(const GdalGeometry& geometry) {
-  return geometry ? OGR_G_Area(geometry.get()) : 0;
-}
-
-GdalGeometry without(const GdalGeometry& area, const GdalGeometry& other) {
-  return area ? areas_of(GdalGeometry(OGR_G_Difference(area.get(), other.get())).get()) : nullptr;
-}
-
-bool starts_above_ground(const Feature& part) {
-  const auto height = parse_typed_number(part.tag(kMinHeightTags)), level = parse_typed_number(part.tag(kMinLevelTags));
-  return (height && height->value > 0) || (level && level->value > 0);
-}
-
-struct BoxedPart {
-  OGREnvelope box;
-  ShapedFeature* part;
-};
-
-OGREnvelope envelope_of(const ShapedFeature& shaped) {
-  OGREnvelope box;
-  OGR_G_GetEnvelope(shaped.area.get(), &box);
-  return box;
-}
-
-void yield_outline(ShapedFeature& outline, const std::vector<ShapedFeature*>& nearby) {
-  const double whole = area_of(outline.area);
-  GdalGeometry uncovered(OGR_G_Clone(outline.area.get())), free_at_ground(OGR_G_Clone(outline.area.get()));
-  for (ShapedFeature* part : nearby) {
-    if (area_of(without(part->area, outline.area)) > 0.5 * area_of(part->area)) continue;  // A neighbour's.
-    uncovered = without(uncovered, part->area);
-    if (!starts_above_ground(part->feature)) free_at_ground = without(free_at_ground, part->area);
-    for (const char* name : {"building:material", "height", "building:levels"}) {
-      const bool has_own_height = !part->feature.tag({"height", "building:levels"}).empty();
-      if (outline.feature.tags.contains(name) && (!has_own_height || std::string_view(name) == "building:material")) {
-        part->feature.tags.emplace(name, outline.feature.tags[name]);
-      }
-    }
-  }
-  // What is left of an outline that the parts all but cover is slivers of careless drawing.
-  outline.area = area_of(uncovered) < 0.1 * whole ? nullptr : std::move(free_at_ground);
-}
-
 }  // namespace
+
+GdalGeometry areas_of(OGRGeometryH geometry, std::vector<Polyline>* lines) {
+  GdalGeometry polygons(OGR_G_CreateGeometry(wkbMultiPolygon));
+  collect_members(geometry, polygons.get(), lines);
+  if (OGR_G_GetGeometryCount(polygons.get()) == 0) polygons.reset();
+  return polygons;
+}
+
+bool has_upright_face(const std::vector<Polygon>& faces) {
+  return std::ranges::any_of(faces, [](const Polygon& face) {
+    Vec3d normal{};
+    Box<double> box;
+    for (size_t i = 0; i < face[0].size(); ++i) {
+      box.add(face[0][i]);
+      if (i >= 2) normal = normal + cross(face[0][i - 1] - face[0][0], face[0][i] - face[0][0]);
+    }
+    // In plan alone, since x and y may be degrees.
+    return box.size().z > 0 && std::abs(normal.z) <= 0.01 * (square(box.size().x) + square(box.size().y)) &&
+           std::hypot(normal.x, normal.y) >= 0.5 * box.size().z * std::hypot(box.size().x, box.size().y);
+  });
+}
+
+std::vector<Polygon> faces_of(OGRGeometryH geometry) {
+  std::vector<Polygon> faces;
+  if (OGR_G_Is3D(geometry) != 0) collect_faces(geometry, faces);
+  return faces;
+}
 
 void take_geometry(OGRGeometryH geometry, ShapedFeature& shaped, FeatureSet& counts) {
   const GdalGeometry straight(OGR_G_GetLinearGeometry(geometry, 0, nullptr));
@@ -101,28 +94,6 @@ void take_geometry(OGRGeometryH geometry, ShapedFeature& shaped, FeatureSet& cou
   if (!shaped.area || OGR_G_IsValid(shaped.area.get()) != 0) return;
   shaped.area = repaired(shaped.area.get());
   ++(shaped.area ? counts.repaired : counts.skipped);
-}
-
-void yield_outlines_to_parts(std::vector<ShapedFeature>& features) {
-  std::vector<BoxedPart> parts;
-  double widest = 0;
-  for (ShapedFeature& shaped : features) {
-    if (!shaped.area || !shaped.feature.is_building_part()) continue;
-    const OGREnvelope& box = parts.emplace_back(BoxedPart{envelope_of(shaped), &shaped}).box;
-    widest = std::max(widest, box.MaxX - box.MinX);
-  }
-  std::stable_sort(parts.begin(), parts.end(), [](const auto& a, const auto& b) { return a.box.MinX < b.box.MinX; });
-  for (ShapedFeature& shaped : features) {
-    if (!shaped.area || !shaped.feature.is_building()) continue;
-    const OGREnvelope box = envelope_of(shaped);
-    std::vector<ShapedFeature*> nearby;
-    auto next =
-        std::partition_point(parts.begin(), parts.end(), [&](const auto& p) { return p.box.MinX < box.MinX - widest; });
-    for (; next != parts.end() && next->box.MinX < box.MaxX; ++next) {
-      if (box.Intersects(next->box) != 0) nearby.push_back(next->part);
-    }
-    if (!nearby.empty()) yield_outline(shaped, nearby);
-  }
 }
 
 std::vector<Polygon> polygons_of(OGRGeometryH multipolygon) {

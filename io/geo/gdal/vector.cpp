@@ -8,6 +8,7 @@
 #include "base/files.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "geometry/import/mesh_file.hpp"
 #include "io/geo/gdal/shapes.hpp"
 
 namespace rfsim {
@@ -42,6 +43,13 @@ std::string osm_settings(const std::vector<std::string>& extra_tags) {
                              "building:levels",
                              "building:min_level",
                              "roof:levels",
+                             "roof:height",
+                             "roof:shape",
+                             "roof:direction",
+                             "roof:orientation",
+                             "building:levels:underground",
+                             "layer",
+                             "parking",
                              "building:material",
                              "building:facade:material",
                              "roof:material",
@@ -72,7 +80,7 @@ class FeatureReader {
   FeatureSet read() {
     open();
     OGRLayerH layer = nullptr;
-    while (const OwnedFeature next{GDALDatasetGetNextFeature(dataset_.get(), &layer, nullptr, nullptr, nullptr)}) {
+    while (const GdalFeature next{GDALDatasetGetNextFeature(dataset_.get(), &layer, nullptr, nullptr, nullptr)}) {
       session_.check(where_);
       add(next.get(), layer);
       session_.failure.clear();  // GEOS fails on the polygons that are then repaired or counted.
@@ -82,17 +90,17 @@ class FeatureReader {
       throw InputError(where_, "no layer with data fits 'layers:'; the layers are " +
                                    listed({layer_names_.begin(), layer_names_.end()}));
     }
-    yield_outlines_to_parts(features_);
+    choose_faces_or_footprints();
+    yield_outlines_to_parts(features_, query_.heights);
     for (size_t i = 0; i < features_.size(); ++i) finish(features_[i], transforms_.at(layers_[i]));
     return std::move(result_);
   }
 
  private:
-  using OwnedFeature = GdalOwner<OGRFeatureH, OGR_F_Destroy>;
-
   void open() {
     const std::string extension = extension_of(query_.file), start = read_start(query_.file, 4);
     const bool is_wide = start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF");
+    if (query_.text) decoded_.emplace(*query_.text, ".osm");
     if (is_wide && extension.find("json") != std::string::npos)
       decoded_.emplace(read_text(query_.file, limits::kGeometryFileBytes), extension);
     // The OSM driver tells of what it leaves out only in its debug messages.
@@ -100,13 +108,15 @@ class FeatureReader {
     session_.set_option("OSM_CONFIG_FILE", osm_settings_.name().c_str());
     session_.set_option("OSM_USE_CUSTOM_INDEXING", "NO");  // It needs rising ids, which an edited file does not have.
     session_.set_option("OGR_GEOJSON_MAX_OBJ_SIZE", "1000");
+    session_.set_option("DXF_INCLUDE_RAW_CODE_VALUES", "TRUE");
+    session_.set_option("DXF_MERGE_BLOCK_GEOMETRIES", query_.as_shown ? "FALSE" : "TRUE");
     session_.on_debug_message = [this](const char* message) { note_osm_gap(message); };
     const char* const drivers[] = {"OSM",  "GeoJSON",    "GeoJSONSeq", "ESRIJSON", "TopoJSON", "ESRI Shapefile",
                                    "GPKG", "FlatGeobuf", "DXF",        nullptr};
     const std::string name =
         decoded_ ? decoded_->name() : (extension == ".zip" ? "/vsizip/" : "") + query_.file.string();
     dataset_.reset(GDALOpenEx(name.c_str(), GDAL_OF_VECTOR | GDAL_OF_VERBOSE_ERROR, drivers, nullptr, nullptr));
-    if (!dataset_) session_.fail(where_, "cannot be read as geodata");
+    if (!dataset_) session_.fail(where_, std::string("cannot be read as geodata; ") + kGeometryFormats);
     driver_ = GDALGetDriverShortName(GDALGetDatasetDriver(dataset_.get()));
     // Otherwise it buffers the other layers, and gives up on a large file.
     if (driver_ == "OSM")
@@ -143,26 +153,67 @@ class FeatureReader {
            });
   }
 
+  /// False for what the drawing does not show, unless its layer is asked for by name.
+  bool take_drawn(OGRFeatureH source, Feature& feature) {
+    // GDAL draws frozen and switched-off layers in a colour without opacity.
+    const char* style = OGR_F_GetStyleString(source);
+    const auto is_named = [&](const std::string& name) { return lower_case(name) == lower_case(feature.layer); };
+    if (style != nullptr && matches_pattern(style, "*c:#??????00*") && std::ranges::none_of(query_.layers, is_named)) {
+      result_.hidden_layers.insert(feature.layer);
+      return false;
+    }
+    feature.tags.erase("rawcodevalues");
+    char** codes = OGR_F_GetFieldAsStringList(source, OGR_F_GetFieldIndex(source, "RawCodeValues"));
+    for (; codes != nullptr && *codes != nullptr; ++codes) {
+      const std::string_view code = *codes;
+      // How far a line is drawn upwards.
+      if (code.starts_with("39 ")) feature.tags["drawn_height"] = trimmed(code.substr(3));
+    }
+    return true;
+  }
+
+  /// A polygon with a z is a roof if the file has walls in 3D, and else a footprint.
+  void choose_faces_or_footprints() {
+    for (ShapedFeature& shaped : features_) {
+      Feature& feature = shaped.feature;
+      if (feature.faces.empty() || !shaped.area) continue;
+      if (has_walls_in_3d_) {
+        shaped.area.reset();
+        continue;
+      }
+      for (const Polygon& face : feature.faces)
+        feature.highest_z = std::max(feature.highest_z.value_or(-kFar), std::ranges::max(face[0], {}, &Vec3d::z).z);
+      feature.faces.clear();
+    }
+  }
+
   void add(OGRFeatureH source, OGRLayerH layer) {
     ShapedFeature shaped;
     shaped.feature.tags = tags_of(source);
     shaped.feature.layer = driver_ == "DXF" ? shaped.feature.tag({"layer"}) : as_utf8(OGR_L_GetName(layer));
     layer_names_.insert(shaped.feature.layer);
     if (!is_wanted(shaped.feature) || OGR_L_GetGeomType(layer) == wkbNone) return;
+    if (driver_ == "DXF" && query_.as_shown && !take_drawn(source, shaped.feature)) return;
     OGRGeometryH geometry = OGR_F_GetGeometryRef(source);
     if (geometry == nullptr || OGR_G_IsEmpty(geometry) != 0) {
       ++result_.skipped;
       return;
     }
     const bool is_way = driver_ == "OSM" && shaped.feature.layer == "lines";
-    take_geometry(is_way ? polygon_of_way(geometry).get() : geometry, shaped, result_);
+    shaped.feature.faces = faces_of(geometry);
+    if (has_upright_face(shaped.feature.faces)) {
+      has_walls_in_3d_ = true;
+    } else {
+      take_geometry(is_way ? polygon_of_way(geometry).get() : geometry, shaped, result_);
+    }
     if (is_way && shaped.area && partial_ways_.contains(shaped.feature.tag({"osm_id"}))) ++result_.clipped;
-    if (!shaped.area && shaped.feature.lines.empty()) return;
+    if (!shaped.area && shaped.feature.lines.empty() && shaped.feature.faces.empty()) return;
     if (!transforms_.contains(layer)) {
       const GdalCrs crs = chosen_crs(query_.crs, OGR_L_GetSpatialRef(layer), where_);
       auto& transform = transforms_[layer];
       if (crs) transform.emplace(crs.get(), where_);
       result_.geographic = crs != nullptr;
+      result_.height_unit = height_unit_of(crs.get());
     }
     features_.push_back(std::move(shaped));
     layers_.push_back(layer);
@@ -173,10 +224,8 @@ class FeatureReader {
     feature.polygons = polygons_of(shaped.area.get());
     shaped.area.reset();
     if (!transform) return;
-    for (Polyline& line : feature.lines) transform->apply(line);
-    for (Polygon& polygon : feature.polygons) {
-      for (Polyline& ring : polygon) transform->apply(ring);
-    }
+    feature.for_each_line([&](Polyline& line) { transform->apply(line); });
+    if (feature.highest_z) *feature.highest_z *= result_.height_unit.metres;
   }
 
   const FeatureQuery& query_;
@@ -188,6 +237,7 @@ class FeatureReader {
   std::optional<MemoryFile> decoded_;
   GdalDataset dataset_;
   std::string driver_;
+  bool has_walls_in_3d_ = false;
   std::vector<ShapedFeature> features_;
   std::vector<OGRLayerH> layers_;  ///< Of each feature.
   std::map<OGRLayerH, std::optional<GeographicTransform>> transforms_;

@@ -182,8 +182,9 @@ addEventListener('unhandledrejection', (event) => showFailure(event.reason));
 showRun();
 if (summary.coverage) {
   byId('coverage-section').hidden = false;
-  fillSelect('coverage-layer', Object.entries(QUANTITY_NAMES).map(([key, [name]]) => [key, name]), showCoverage);
-  showCoverage('rsrp_dbm');
+  const quantities = [...new Set([summary.main_level, 'power_dbm', 'sinr_db'])];
+  fillSelect('coverage-layer', quantities.map((key) => [key, QUANTITY_NAMES[key][0]]), showCoverage);
+  showCoverage(summary.main_level);
 }
 if (summary.measurements) showMeasurements(summary.measurements);
 const page = new Page();

@@ -8,7 +8,8 @@ endforeach()
 
 get_filename_component(root ../../.. ABSOLUTE)
 set(patterns base/*.cpp geometry/mesh.cpp geometry/terrain.cpp geometry/import/*.cpp sim/physics/material.cpp
-  sim/scene/checks.cpp io/scene/*.cpp io/geo/*.cpp io/format/checksum.cpp io/format/output_file.cpp tests/fuzz/targets.cpp)
+  sim/scene/checks.cpp sim/physics/buildings.cpp io/antenna/*.cpp io/scene/*.cpp
+  io/geo/*.cpp io/format/checksum.cpp io/format/output_file.cpp tests/fuzz/targets.cpp)
 list(TRANSFORM patterns PREPEND ${root}/)
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 list(FILTER sources EXCLUDE REGEX base/version.cpp)
