@@ -94,7 +94,7 @@ TEST_F(Geodata, TheLocalFrameAgreesWithProj) {
     const LocalFrame frame(origin);
     const std::vector<Vec3d> points{{0, 0, 0}, {0, 5000, 0}, {20'000, -30'000, 0}};
     std::vector<Vec3d> places = points;
-    gdal({}).to_geographic(places, frame.proj_string(), {});
+    gdal({}).to_geographic(places, frame.proj_string(), AxisOrder::east_first, {});
     for (size_t i = 0; i < points.size(); ++i) expect_near(frame.to_local(places[i].y, places[i].x), points[i], 1e-3);
     EXPECT_NEAR(places[1].x, origin.longitude_deg, 1e-9);
   }

@@ -81,7 +81,7 @@ TEST(PatternFile, MakersFilesPeakAtTheirStatedGain) {
        {std::pair("AMB4520R8v06_1845_P45_04T_y1.msi", 16.46 + 2.15), std::pair("B800A065-18-4E.pln", 13.6 + 2.15),
         std::pair("aw3939_3600_T0.msi", 11.1)}) {
     Warnings warnings;
-    const GainGrid grid = read_pattern_file(shared_path("data/antennas") / name, warnings);
+    const GainGrid grid = read_pattern_file(shared_path("data/antennas") / name, 1e9, warnings).grid;
     EXPECT_NEAR(*std::max_element(grid.gain_dbi.begin(), grid.gain_dbi.end()), gain_dbi, 0.05) << name;
     EXPECT_TRUE(warnings.empty());
   }

@@ -101,8 +101,8 @@ TEST_F(Tables, GiveMeasurementsInGroups) {
   EXPECT_EQ(measurements.points[1].group, 1U);
   EXPECT_EQ(measurements.points[2].group, 0U);
   EXPECT_THAT(warnings_of(scene), HasSubstr("no measured value and are left out (line 4)"));
-  EXPECT_THAT(table_error("measurements", table + "mats,p,1,1,-80\n", "height: 2"),
-              HasSubstr("table.csv:6: tx: no transmitter is named 'mats'"));
+  EXPECT_THAT(warnings_of(with_table("measurements", table + "mats,p,1,1,-80\n", "height: 2")),
+              HasSubstr("are of other cells and are left out (line 6); no transmitter is named 'mats'"));
 }
 
 }  // namespace

@@ -1,5 +1,3 @@
-#include <cpl_vsi.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
@@ -9,28 +7,11 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "geometry/import/mesh_file.hpp"
+#include "io/geo/gdal/memory_file.hpp"
 #include "io/geo/gdal/shapes.hpp"
 
 namespace rfsim {
 namespace {
-
-/// A file in GDAL's memory.
-class MemoryFile {
- public:
-  MemoryFile(std::string content, const std::string& extension)
-      : content_(std::move(content)),
-        name_(fmt::format("/vsimem/rfsim_{}{}", reinterpret_cast<uintptr_t>(this), extension)) {
-    VSIFCloseL(VSIFileFromMemBuffer(name_.c_str(), reinterpret_cast<GByte*>(content_.data()), content_.size(), FALSE));
-  }
-  MemoryFile(const MemoryFile&) = delete;
-  MemoryFile& operator=(const MemoryFile&) = delete;
-  ~MemoryFile() { VSIUnlink(name_.c_str()); }
-
-  [[nodiscard]] const std::string& name() const { return name_; }
-
- private:
-  std::string content_, name_;
-};
 
 /// GDAL's own settings for OSM give neither heights nor building parts.
 std::string osm_settings(const std::vector<std::string>& extra_tags) {

@@ -1,7 +1,11 @@
+#include <cpl_string.h>
+
 #include "base/encoding.hpp"
+#include "base/files.hpp"
 #include "base/limits.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
+#include "io/geo/gdal/memory_file.hpp"
 #include "io/geo/gdal/module.hpp"
 
 namespace rfsim {
@@ -24,6 +28,42 @@ std::string csv_of(OGRLayerH sheet, char decimal_mark, const Location& where) {
   return csv;
 }
 
+/// The numbers of rows are optional in ECMA-376, and GDAL needs them.
+std::string with_rows_numbered(std::string_view sheet) {
+  std::string numbered;
+  int64_t row = 0;
+  for (size_t at = sheet.find("<row"); at != std::string_view::npos; at = sheet.find("<row")) {
+    numbered += sheet.substr(0, at + 4);
+    sheet.remove_prefix(at + 4);
+    if (sheet.find_first_of(" />") != 0) continue;
+    const size_t own = sheet.substr(0, sheet.find('>')).find(" r=");
+    if (own == std::string_view::npos) {
+      numbered += fmt::format(" r=\"{}\"", ++row);
+    } else {
+      row = parse_integer(sheet.substr(own + 4, sheet.find_first_of("\"'", own + 4) - own - 4)).value_or(0) %
+            limits::kReceivers;
+    }
+  }
+  return numbered += sheet;
+}
+
+void copy_with_rows_numbered(const std::filesystem::path& file, const std::string& copy) {
+  const std::string from = "/vsizip/" + file.string();
+  const CPLStringList members(VSIReadDirRecursive(from.c_str()));
+  for (int i = 0; i < members.size(); ++i) {
+    const std::string name = members[i];
+    GByte* bytes = nullptr;
+    vsi_l_offset size = 0;
+    if ((!name.ends_with(".xml") && !name.ends_with(".rels")) ||
+        VSIIngestFile(nullptr, fmt::format("{}/{}", from, name).c_str(), &bytes, &size, limits::kTableFileBytes) == 0)
+      continue;
+    const GdalOwner<GByte*, VSIFree> owned(bytes);
+    const std::string text = with_rows_numbered({reinterpret_cast<const char*>(bytes), size});
+    const GdalOwner<VSILFILE*, VSIFCloseL> member(VSIFOpenL(fmt::format("/vsizip/{}/{}", copy, name).c_str(), "wb"));
+    if (member) VSIFWriteL(text.data(), 1, text.size(), member.get());
+  }
+}
+
 }  // namespace
 
 std::vector<Sheet> GdalImplementation::read_workbook(const std::filesystem::path& file, char decimal_mark) const {
@@ -34,7 +74,11 @@ std::vector<Sheet> GdalImplementation::read_workbook(const std::filesystem::path
   for (const char* option : {"OGR_XLSX_FIELD_TYPES", "OGR_ODS_FIELD_TYPES", "OGR_XLS_FIELD_TYPES"})
     session.set_option(option, "STRING");
   const char* const drivers[] = {"XLSX", "ODS", "XLS", nullptr};
-  const GdalDataset book(GDALOpenEx(file.c_str(), GDAL_OF_VECTOR, drivers, nullptr, nullptr));
+  const MemoryFile copy(".xlsx");
+  const bool is_xlsx = extension_of(file) == ".xlsx" || extension_of(file) == ".xlsm";
+  if (is_xlsx) copy_with_rows_numbered(file, copy.name());
+  const GdalDataset book(
+      GDALOpenEx(is_xlsx ? copy.name().c_str() : file.c_str(), GDAL_OF_VECTOR, drivers, nullptr, nullptr));
   std::vector<Sheet> sheets;
   for (int i = 0; book && i < GDALDatasetGetLayerCount(book.get()); ++i) {
     OGRLayerH sheet = GDALDatasetGetLayer(book.get(), i);
