@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 #include <unordered_map>
 
 #include "base/limits.hpp"
@@ -93,8 +94,8 @@ class CityGmlReader {
     }
     city_.account_for(left_out_, highest_lod_, where_);
     // Some surveys write the zone in front of the easting.
-    if (city_.model.mesh.vertices[0].x > 3e7 && (city_.crs == "EPSG:25832" || city_.crs == "EPSG:25833"))
-      city_.crs = city_.crs == "EPSG:25832" ? "EPSG:4647" : "EPSG:5650";
+    if (city_.model.mesh.vertices[0].x > 3e7)
+      city_.crs = replace_all(replace_all(city_.crs, "EPSG:25832", "EPSG:4647"), "EPSG:25833", "EPSG:5650");
     return std::move(city_);
   }
 
@@ -141,12 +142,14 @@ class CityGmlReader {
     // A solid repeats the surfaces that have a meaning, by reference or in full.
     const auto has = [&](const char* type) { return std::ranges::count(surfaces, type, &Surface::type) > 0; };
     const bool is_whole = has("WallSurface") && has("RoofSurface");
-    std::set<Element> named;
-    for (const Surface& surface : surfaces) {
-      if (!surface.type.empty()) named.insert(surface.polygon);
-    }
-    for (const Surface& surface : surfaces) {
-      if (!surface.type.empty() || !(is_whole || named.contains(surface.polygon))) add_polygon_of(surface);
+    std::set<std::tuple<Element, double, double, double>> added;
+    for (const bool with_meaning : {true, false}) {
+      for (const Surface& surface : surfaces) {
+        const Vec3d place = surface.placement.origin;
+        if (surface.type.empty() != with_meaning && (with_meaning || !is_whole) &&
+            added.emplace(surface.polygon, place.x, place.y, place.z).second)
+          add_polygon_of(surface);
+      }
     }
   }
 

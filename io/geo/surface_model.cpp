@@ -171,7 +171,7 @@ class SurfaceReader {
         std::erase_if(lowest, [&](uint32_t post) { return surface_.heights[post] > limit; });
         const auto top = static_cast<float>(quantile(lowest, surface_.heights, 0.5));
         features[i].top_z = top;
-        if (step > 1) features[i].bottom_z = last_top[regions[i][0]];
+        if (step > 1) features[i].bottom_z = last_top[regions[i][0]] - 0.05;  // Clear of the roof below.
         if (step > 1 && top <= last_top[regions[i][0]]) features[i].top_z = last_top[regions[i][0]] + 0.1;
         for (const uint32_t post : regions[i]) {
           roofs[post] = surface_.heights[post] > limit ? 1 : 0;

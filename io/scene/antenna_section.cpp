@@ -119,7 +119,12 @@ void AntennaReader::read_file(const Node& node, double frequency_hz, Antenna& an
   if (is_new) {
     Warnings found;
     file->second = read_pattern_file(antenna.pattern_file, frequency_hz, found);
-    warnings_.merge(found);
+    Warnings kept;
+    const bool is_turned = node.has("downtilt") && std::abs(node.at("downtilt").number(ranges::kTilt)) > 45;
+    for (const Warning& warning : found.details()) {
+      if (!is_turned || warning.kind != "pattern_axis_suspect") kept.add(warning);
+    }
+    warnings_.merge(kept);
   }
   auto& grid = grids_[{&file->second, antenna.file_gain_dbi, antenna.file_tilt_deg}];
   if (!grid) grid = std::make_shared<GainGrid>(changed(file->second, antenna, node));

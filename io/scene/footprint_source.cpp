@@ -71,6 +71,7 @@ class FootprintSource final : public GeometryFile {
     for (Feature& feature : set_.features) feature.for_each_line([&](Polyline& line) { to_scene(line, land); });
     GroundHeight ground = ground_of(land, placement_.origin.z);
     if (takes_z_) raise_to_z(land);
+    const Box<double> drawn = bounds();
     const std::vector<Polygon> rooms = lay_out_rooms();
     // A floor is level, whatever lies under it.
     const double floor_z =
@@ -86,6 +87,7 @@ class FootprintSource final : public GeometryFile {
     PlacedItem placed = placed_extrusion(std::move(built), warnings_);
     placed.is_map_data = is_town;
     placed.has_rooms = !rooms.empty();
+    if (placed.has_rooms) placed.subject = drawn;  // The slabs overhang it.
     return placed;
   }
 
@@ -169,13 +171,18 @@ class FootprintSource final : public GeometryFile {
                     listed({symbols.begin(), symbols.end()}, 8)));
   }
 
-  void read_unit() {
-    const auto unit_m = is_drawing_ && !set_.geographic ? drawing_unit_m(source_.file) : 1;
+  Box<double> bounds() {
     Box<double> box;
     for (Feature& feature : set_.features) {
       feature.for_each_line(
           [&](const Polyline& line) { std::ranges::for_each(line, [&](Vec3d corner) { box.add(corner); }); });
     }
+    return box;
+  }
+
+  void read_unit() {
+    const auto unit_m = is_drawing_ && !set_.geographic ? drawing_unit_m(source_.file) : 1;
+    const Box<double> box = bounds();
     const double width_m = std::max(box.size().x, box.size().y) * unit_m.value_or(1);
     constexpr double kNarrowestM = 3, kWidestM = 3000;
     if (is_drawing_ && !set_.geographic && !item_.has("scale") &&

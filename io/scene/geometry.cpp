@@ -297,6 +297,11 @@ class GeometryAssembler {
     if (item.has("terrain")) {
       model = terrain_model(*land_.terrain, item);
       result_.has_map_data = true;
+      if (!geographic_.empty() && overhang_m(standing, plan_bounds(*land_.terrain)) > 1) {
+        result_.warnings.add(
+            "terrain_too_small", item.where(),
+            "the terrain does not cover all buildings; those beyond it stand at the height of its border");
+      }
       if (geographic_.empty()) add_bounds(result_.subject, without_growth(model.mesh.bounds()));
     } else {
       if (item.at("ground").is_scalar()) item.set("ground", Node::mapping());

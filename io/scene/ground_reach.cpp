@@ -9,7 +9,7 @@ Box<double> GroundRoom::reach_for(const Box<double>& area) const {
   const Box<double> wanted = overlap_of(area, most);
   if (usual.empty() || area.empty() || wanted.size().y < 0 || overhang_m(wanted, usual) < kSlackM) return {};
   const auto step = [&](double beyond) {
-    return beyond < kSlackM ? 0 : kMarginM * std::exp2(std::ceil(std::log2(beyond / kMarginM + 1)));
+    return beyond < kSlackM ? 0 : kMarginM * std::exp2(std::ceil(std::log2(1.25 * beyond / kMarginM + 1)));
   };
   return overlap_of({usual.min - Vec3d{step(usual.min.x - wanted.min.x), step(usual.min.y - wanted.min.y), 0},
                      usual.max + Vec3d{step(wanted.max.x - usual.max.x), step(wanted.max.y - usual.max.y), 0}},

@@ -161,10 +161,6 @@ SampledRaster read_raster(Node& item, RasterValues values, const RasterRequest& 
 SampledRaster read_terrain(Node& item, const RasterRequest& request, Landscape& land, Warnings& warnings) {
   SampledRaster raster = read_raster(item, RasterValues::heights, request, land, warnings);
   Terrain& grid = raster.grid;
-  if (overhang_m(request.wanted, plan_bounds(grid)) > 1) {
-    warnings.add("terrain_too_small", item.where(),
-                 "the terrain does not cover all buildings; those beyond it stand at the height of its border");
-  }
   const auto gaps =
       static_cast<size_t>(std::ranges::count_if(grid.heights, [](double height) { return std::isnan(height); }));
   if (gaps == grid.heights.size())

@@ -63,8 +63,38 @@ class Program:
     def summary(self):
         return json.loads((self.out / "summary.json").read_text(encoding="utf-8"))
 
+    def put(self, name, text):
+        (self.folder / name).write_text(text, encoding="utf-8")
+        return name
+
+    def gains(self):
+        return [float(row["gain_db"] or "-inf") for row in self.table("receivers")]
+
+    def warnings(self, kind):
+        return [warning["message"] for warning in self.summary()["warning_details"] if warning["kind"] == kind]
+
+    def links(self, scene, start, *ends):
+        """The gains of the direct paths alone, through whatever is in their way."""
+        off = dict.fromkeys(["reflection", "scattering", "diffraction", "over_roof"], False)
+        devices = {"transmitters": [{"position": start}], "receivers": [{"position": end} for end in ends]}
+        self.run({"frequency": "3.5 GHz", "solver": off | {"rays": 1e3}} | devices | scene)
+        return self.gains()
+
+    def sees(self, scene, start, *ends):
+        self.links(scene, start, *ends)
+        return [row["line_of_sight"] == "1" for row in self.table("receivers")]
+
     def snapshot(self):
         return {file.name: file.read_bytes() for file in self.out.iterdir() if file.is_file()}
+
+
+def free_space_db(distance, frequency=3.5e9):
+    return 20 * np.log10(299792458 / (4 * np.pi * frequency * distance))
+
+
+def seed(name):
+    """A sample of a format, from the fuzzer's corpus."""
+    return (ROOT / "tests/fuzz/corpus" / name).read_text(encoding="utf-8")
 
 
 def pytest_configure(config):

@@ -111,9 +111,14 @@ TEST_P(Invariance, TheLimitOnPathsKeepsTheStrongestAndIsReported) {
   EXPECT_FALSE(warns_of(whole, "paths_per_link"));
   scene.solver.paths_per_link = 1;
   const Results capped = solve(scene);
-  EXPECT_TRUE(warns_of(capped, "paths_per_link"));
+  EXPECT_FALSE(warns_of(capped, "paths_per_link")) << "one path carries all that matters here";
   ASSERT_EQ(capped.paths->links[0].paths.size(), 1);
   EXPECT_EQ(capped.paths->links[0].paths[0].gain, std::ranges::max(whole.paths->links[0].paths, {}, &Path::gain).gain);
+
+  // Several edges of the block serve a low link across it about equally.
+  scene.transmitters[0].position = {-40, 0, 2};
+  scene.receivers = {receiver_at({40, -14, 1.5})};
+  EXPECT_TRUE(warns_of(solve(scene), "paths_per_link"));
 }
 
 }  // namespace
