@@ -26,8 +26,7 @@ std::vector<std::filesystem::path> own_folders() {
 
 std::filesystem::path find_module(const std::string& file_name) {
   for (const std::filesystem::path& folder : own_folders()) {
-    for (const auto& file :
-         {folder / file_name, folder / "../lib/rfsim" / file_name, folder / "../rfsim" / file_name}) {
+    for (const auto& file : {folder / file_name, folder / "../lib/rfsim" / file_name}) {
       std::error_code error;
       if (std::filesystem::exists(file, error)) return file;
     }

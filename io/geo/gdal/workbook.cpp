@@ -49,9 +49,9 @@ std::string with_rows_numbered(std::string_view sheet) {
 
 void copy_with_rows_numbered(const std::filesystem::path& file, const std::string& copy) {
   const std::string from = "/vsizip/" + file.string();
-  const CPLStringList members(VSIReadDirRecursive(from.c_str()));
-  for (int i = 0; i < members.size(); ++i) {
-    const std::string name = members[i];
+  const GdalOwner<char**, CSLDestroy> members(VSIReadDirRecursive(from.c_str()));
+  for (char** each = members.get(); each != nullptr && *each != nullptr; ++each) {
+    const std::string name = *each;
     GByte* bytes = nullptr;
     vsi_l_offset size = 0;
     if ((!name.ends_with(".xml") && !name.ends_with(".rels")) ||
