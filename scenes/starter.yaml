@@ -7,7 +7,7 @@ bandwidth: 20 MHz
 
 geometry:
   - city: {blocks: [4, 4], seed: 1}     # generated; put your own in its place:
-  # - file: district.obj                # or PLY, glTF, DAE, STL, FBX, Mitsuba XML, OSM, GeoJSON, CityJSON
+  # - file: district.obj                # or PLY, glTF, DAE, STL, FBX, Mitsuba XML, OSM, GeoJSON, CityGML, DXF
   #   material: concrete                # for parts whose own material name means nothing to rfsim
   # - box: {min: [-10, -10, 0], max: [10, 10, 15]}
   #   material: brick
