@@ -75,3 +75,8 @@ def test_other_formats_and_projections_give_the_same_buildings_in_the_right_plac
     middles = "".join("{} {}\n".format(*np.mean(ring, axis=0)) for ring in rings if len(ring) == 4)
     command = ["gdallocationinfo", "-valonly", "-wgs84", rfsim.out / "indoor.tif"]
     assert set(subprocess.check_output(command, input=middles, text=True).split()) == {"1"}
+
+
+def test_a_school_whose_only_part_is_its_attic_stands_on_the_ground(rfsim):
+    street, room = ({"lat": lat, "lon": 24.9520, "height": 2} for lat in (60.17484, 60.17492))
+    assert rfsim.sees({"geometry": [{"file": str(DATA / "osm/Helsinki.osm.pbf")}]}, street, room) == [False]

@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -164,3 +165,15 @@ def test_a_stopped_run_leaves_the_previous_results(rfsim, block, stop, status):
     rfsim.run(block)
     assert json.loads(before["summary.json"])["segments"] == rfsim.summary()["segments"]
     assert not (rfsim.out / ".rfsim-work").exists()
+
+
+@pytest.mark.skipif(
+    not Path("/usr/share/fonts/truetype/lohit-devanagari").exists(), reason="no Devanagari font is installed"
+)
+def test_letters_that_the_built_in_font_lacks_are_not_boxes(rfsim, block):
+    pictures = set()
+    for name in ("कमल", "नगर"):
+        block["transmitters"][0]["name"] = name
+        rfsim.run(block)
+        pictures.add((rfsim.out / "map.png").read_bytes())
+    assert len(pictures) == 2

@@ -113,7 +113,8 @@ def test_the_projects_scenes_and_a_scene_with_all_defaults_are_valid(rfsim, bloc
 
 def test_the_reference_names_every_key():
     pages = "".join(
-        (ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("scene.md", "geodata.md", "indoor.md", "calibration.md")
+        (ROOT / "docs" / name).read_text(encoding="utf-8")
+        for name in ("scene.md", "geodata.md", "indoor.md", "calibration.md")
     )
     keys = {key for part in all_closed_sets(SCHEMA) for key in part.get("properties", [])}
     assert sorted(key for key in keys if f"`{key}`" not in pages) == []
