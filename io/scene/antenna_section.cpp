@@ -23,7 +23,10 @@ void read_sector(const Node& node, Antenna& antenna) {
         (antenna.pattern == Pattern::file && suits_pattern_file(key)))
       continue;
     node.at(key).fail(std::string("only 'pattern: sector' takes this") +
-                      (suits_pattern_file(key) ? ", or a pattern file" : ""));
+                      (suits_pattern_file(key) ? ", or a pattern file" : "") +
+                      (node.has("pattern") ? ""
+                                           : "; none is given. For a table, write 'defaults: {pattern: sector}', or a "
+                                             "pattern for each model under 'patterns:'"));
   }
   if (antenna.pattern != Pattern::sector) return;
   SectorShape& sector = antenna.sector;

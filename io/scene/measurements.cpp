@@ -81,9 +81,10 @@ std::string choose_cell_column(const Table& table, const Node& section, const Tr
   return "";
 }
 
-/// Words such as `n/a` or a dash, where a number belongs.
+/// Words such as `n/a`, a dash or a spreadsheet's `#DIV/0!`, where a number belongs.
 bool is_blank(const Node* cell) {
-  return cell == nullptr || cell->text().find_first_of("0123456789") == std::string::npos;
+  return cell == nullptr || cell->text().starts_with('#') ||
+         cell->text().find_first_of("0123456789") == std::string::npos;
 }
 
 /// Loggers also write a level that cannot be: -200, -999, 99, the largest integer, or 0 among weak levels.

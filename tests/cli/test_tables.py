@@ -70,7 +70,7 @@ def test_a_workbook_is_read_as_its_csv(rfsim, name):
 
 
 def test_marks_for_no_reading_and_no_fix_are_left_out_and_counted(rfsim):
-    levels = ["-80", "2147483647", "-200", "n/a", "-", "0", "99", "", "-90.5"]
+    levels = ["-80", "2147483647", "-200", "n/a", "#DIV/0!", "0", "99", "", "-90.5"]
     places = ["0,0", ",", "NaN,NaN", "-1,-1", "0.0,0.0"]
     rows = [f"48.001,11.00{i},{level}" for i, level in enumerate(levels)] + [f"{place},-70" for place in places]
     assert log(rfsim, "\n".join(["Latitude,Longitude,RSRP", *rows])) == [-80, -90.5]
