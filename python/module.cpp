@@ -32,7 +32,7 @@ nb::list warning_fields(const Warnings& warnings) {
   return all;
 }
 
-/// A back end that starts at once, and the simulator that the first solve makes on it.
+/// A back end that starts at once, and the simulator that the first scene makes on it.
 class PythonSolver {
  public:
   PythonSolver(const std::string& backend, unsigned threads, int gpu) {
@@ -43,7 +43,18 @@ class PythonSolver {
     backend_ = open_backend(options);
   }
 
-  Outcome solve(const Scene& scene, const std::string& title, nb::handle progress, nb::handle warn,
+  void prepare(const Scene& scene) {
+    if (simulator_) {
+      simulator_->set_scene(scene);
+    } else {
+      simulator_.emplace(scene, backend_);
+    }
+  }
+
+  [[nodiscard]] nb::list warnings() const { return warning_fields(simulator_.value().warnings()); }
+
+  /// Of the scene that was prepared last.
+  Outcome solve(const Scene& scene, const std::string& title, nb::handle progress,
                 const std::optional<Overrides>& bounds) {
     SolveControl control;
     control.progress = [progress](double share) {
@@ -52,17 +63,9 @@ class PythonSolver {
       if (!progress.is_none()) progress(share);
     };
     const nb::gil_scoped_release unlocked;
-    if (simulator_) {
-      simulator_->set_scene(scene);
-    } else {
-      simulator_.emplace(scene, backend_);
-    }
-    {
-      const nb::gil_scoped_acquire locked;
-      warn(warning_fields(simulator_->warnings()));
-    }
-    Outcome outcome = bounds ? calibrate_outcome(*simulator_, CalibrationOptions::parse(*bounds), control)
-                             : solve_outcome(*simulator_, control);
+    Simulator& simulator = simulator_.value();
+    Outcome outcome = bounds ? calibrate_outcome(simulator, CalibrationOptions::parse(*bounds), control)
+                             : solve_outcome(simulator, control);
     outcome.title = title;
     outcome.drop = scene.random_receivers;
     return outcome;
@@ -138,8 +141,10 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the 
   rfsim::bind_outcome(module);
   nb::class_<rfsim::PythonSolver>(module, "Solver")
       .def(nb::init<const std::string&, unsigned, int>(), nb::call_guard<nb::gil_scoped_release>())
+      .def("prepare", &rfsim::PythonSolver::prepare, nb::call_guard<nb::gil_scoped_release>())
+      .def("warnings", &rfsim::PythonSolver::warnings)
       .def("solve", &rfsim::PythonSolver::solve, nb::arg("scene"), nb::arg("title"), nb::arg("progress").none(),
-           nb::arg("warn"), nb::arg("bounds").none());
+           nb::arg("bounds").none());
   module.def("version", &rfsim::version);
   module.def("devices", &rfsim::describe_devices, nb::call_guard<nb::gil_scoped_release>());
 }

@@ -29,13 +29,10 @@ class Outcome:
 
 class Solver:
     def __init__(self, backend: str, threads: int, gpu: int, /) -> None: ...
+    def prepare(self, scene: Scene, /) -> None: ...
+    def warnings(self) -> list[tuple[str, str, str, int]]: ...
     def solve(
-        self,
-        scene: Scene,
-        title: str,
-        progress: Callable[[float], object] | None,
-        warn: Callable[[list[tuple[str, str, str, int]]], object],
-        bounds: list[str] | None,
+        self, scene: Scene, title: str, progress: Callable[[float], object] | None, bounds: list[str] | None
     ) -> Outcome: ...
 
 def version() -> str: ...

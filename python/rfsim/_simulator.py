@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
+from ._background import Steps
 from ._results import Results, SceneWarning
 
 Progress = Callable[[float], object]
@@ -57,14 +58,15 @@ class Simulator:
             raise _core.InputError("threads and gpu cannot be negative")
         self._solver = _core.Solver(backend, threads, gpu)
         self._lock = threading.RLock()
+        self._steps = Steps()
         self._warned: set[str] = set()
         assignments = _assignments(overrides or {})
         if isinstance(scene, Mapping):
             self._title = "scene"
-            self._scene = _core.Scene.parse(_as_yaml(scene), self._title, Path.cwd(), assignments)
+            self._scene = self._steps.run(_core.Scene.parse, _as_yaml(scene), self._title, Path.cwd(), assignments)
         else:
             self._title = Path(scene).name
-            self._scene = _core.Scene.load(Path(scene), assignments)
+            self._scene = self._steps.run(_core.Scene.load, Path(scene), assignments)
 
     @property
     def scene(self) -> dict[str, Any]:
@@ -79,7 +81,7 @@ class Simulator:
         refused, none is made. Geometry, receivers and measurements are read again only if the change concerns them.
         """
         with self._lock:
-            self._scene = self._scene.changed(_assignments(changes))
+            self._scene = self._steps.run(self._scene.changed, _assignments(changes))
 
     def move_transmitter(self, transmitter: str | SupportsIndex, position: ArrayLike | Mapping[str, float]) -> None:
         """Moves a transmitter, given by name or index, to `[x, y, z]` or `{"lat":, "lon":, "height":}`."""
@@ -116,7 +118,9 @@ class Simulator:
 
     def _run(self, progress: Progress | None, bounds: list[str] | None) -> Results:
         with self._lock:
-            outcome = self._solver.solve(self._scene, self._title, progress, self._warn, bounds)
+            self._steps.run(self._solver.prepare, self._scene)
+            self._warn(self._solver.warnings())
+            outcome = self._solver.solve(self._scene, self._title, progress, bounds)
             if bounds is not None:
                 self._scene = outcome.scene()
         self._warn(outcome.warnings())

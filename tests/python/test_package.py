@@ -152,6 +152,23 @@ def test_other_threads_run_and_ctrl_c_stops_a_solve(scene):
     assert shares and shares == sorted(shares)
 
 
+def test_ctrl_c_does_not_wait_for_a_step_that_cannot_be_stopped():
+    steps, release, order = rfsim._background.Steps(), threading.Event(), []
+
+    def stubborn():
+        os.kill(os.getpid(), signal.SIGINT)
+        release.wait(20)
+        order.append("given up")
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        steps.run(stubborn)
+    assert order == []
+    threading.Timer(0.1, release.set).start()
+    steps.run(order.append, "next")
+    assert order == ["given up", "next"]
+
+
 def test_calibration_keeps_the_fitted_scene(scene):
     points = np.random.default_rng(1).uniform(-500, 500, (50, 2))
     measured = 30 - 7 - 20 * np.log10(4 * np.pi * np.hypot(*points.T) * 3.5e9 / 299792458)
