@@ -181,6 +181,11 @@ void check_height_attribute(const FeatureSet& set, const std::string& attribute,
                                       in_quotes(attribute), listed(known), suggestion(attribute, known)));
 }
 
+std::string advice_on_unread(const FeatureSet& set) {
+  return fmt::format("entities of the kinds {} are not read; explode them to lines or faces",
+                     listed({set.unread_kinds.begin(), set.unread_kinds.end()}, 8));
+}
+
 void warn_of_damage(const FeatureSet& set, size_t passed_over, const Location& where, Warnings& warnings) {
   std::vector<std::string> counts;
   const auto count = [&](size_t number, const char* what) {
@@ -193,6 +198,7 @@ void warn_of_damage(const FeatureSet& set, size_t passed_over, const Location& w
   count(passed_over, "features passed over that are not buildings above ground");
   if (!set.hidden_layers.empty())
     counts.push_back("hidden layers left out: " + listed({set.hidden_layers.begin(), set.hidden_layers.end()}, 8));
+  if (!set.unread_kinds.empty()) counts.push_back(advice_on_unread(set));
   if (!counts.empty()) warnings.add("features_left_out", where, listed(counts));
 }
 
@@ -220,6 +226,7 @@ void keep_buildable(FeatureSet& set, const ExtrusionSettings& settings, const Lo
   }
   std::erase_if(set.features,
                 [](const Feature& f) { return f.polygons.empty() && f.lines.empty() && f.faces.empty(); });
+  if (set.features.empty() && !set.unread_kinds.empty()) throw InputError(where, advice_on_unread(set));
   if (set.features.empty())
     throw InputError(where, settings.all_woods ? "the file has no woods" : "the file has no buildings, walls or woods");
   if (!settings.heights.attribute.empty()) check_height_attribute(set, settings.heights.attribute, where);

@@ -97,6 +97,7 @@ struct FeatureSet {
   bool geographic = false;  ///< x is longitude and y latitude on WGS 84. Otherwise both are the file's own.
   HeightUnit height_unit;
   std::set<std::string> hidden_layers;  ///< Of a drawing, and left out.
+  std::set<std::string> unread_kinds;   ///< Of a drawing's entities.
   size_t repaired = 0;                  ///< Polygons that crossed themselves.
   size_t skipped = 0;                   ///< Those beyond repair.
   size_t clipped = 0;                   ///< Those that lack some of their corners, at the border of an OSM extract.

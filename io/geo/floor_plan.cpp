@@ -1,6 +1,7 @@
 #include "io/geo/floor_plan.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.hpp"
 #include "geometry/import/polygon.hpp"
@@ -59,6 +60,25 @@ std::set<std::string> drop_symbols(FeatureSet& set, bool by_name) {
     feature.polygons.clear();
   }
   return dropped;
+}
+
+void outline_areas(FeatureSet& set) {
+  for (Feature& feature : set.features) {
+    for (Polygon& polygon : std::exchange(feature.polygons, {})) {
+      for (Polyline& ring : polygon) {
+        ring.push_back(Vec3d(ring.front()));
+        feature.lines.push_back(std::move(ring));
+      }
+    }
+  }
+}
+
+void fill_closed_lines(FeatureSet& set) {
+  for (Feature& feature : set.features) {
+    for (const Polyline& line : feature.lines) {
+      if (line.size() > 3 && line.front() == line.back()) feature.polygons.push_back({{line.begin(), line.end() - 1}});
+    }
+  }
 }
 
 std::vector<Polygon> find_rooms(const FeatureSet& set, bool must_cover, const Location& where, Warnings& warnings) {

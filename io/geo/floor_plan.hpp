@@ -26,4 +26,10 @@ struct Storeys {
 /// Repeats the walls for each storey, and puts a slab over the rooms under and above each.
 void stack_storeys(Model& walls, const std::vector<Polygon>& rooms, Storeys storeys, const Location& where);
 
+/// Turns polygons into their rings: in a plan, a filled area is a wall.
+void outline_areas(FeatureSet& set);
+
+/// Makes a footprint of each closed line.
+void fill_closed_lines(FeatureSet& set);
+
 }  // namespace rfsim

@@ -141,6 +141,7 @@ class FootprintSource final : public GeometryFile {
     settings_.all_woods = source_.is_vegetation;
     settings_.shapes_roofs = settings_.knows_plans = is_current;
     settings_.walls = !source_.is_vegetation && !has_faces_ && (is_drawing_ || only_lines);
+    if (is_drawing_ && is_current) item_.read("walls", settings_.walls);
     if (settings_.walls) settings_.default_height_m = (is_current ? settings_.heights : HeightRules{}).level_m;
     if (source_.is_vegetation) settings_.default_height_m = settings_.tree_height_m;
     item_.read("default_height", settings_.default_height_m, kHeightRange);
@@ -158,6 +159,8 @@ class FootprintSource final : public GeometryFile {
     }
     // Lines on a map are fences and barriers.
     const bool is_plan = settings_.walls && settings_.knows_plans && !has_faces_ && (is_drawing_ || !set_.geographic);
+    if (is_plan && is_drawing_) outline_areas(set_);
+    if (is_drawing_ && settings_.knows_plans && !settings_.walls && !has_faces_) fill_closed_lines(set_);
     merge_within_m_ = is_plan ? 0.6 : 0;
     has_ceiling_ = is_plan;
     item_.read("merge_within", merge_within_m_, {Unit::metres, 0, 5});
@@ -224,7 +227,6 @@ class FootprintSource final : public GeometryFile {
   }
 
   std::vector<Polygon> lay_out_rooms() {
-    if (!settings_.walls) return {};
     for (Feature& feature : set_.features) {
       const TaggedHeights tagged = tagged_heights(feature, settings_.heights);
       if (!feature.lines.empty() && !tagged.from_levels) feature.height_m = tagged.top;
@@ -232,6 +234,7 @@ class FootprintSource final : public GeometryFile {
       const double drawn_m = parse_real(feature.tag({"drawn_height"})).value_or(0) * length(placement_.z);
       if (drawn_m > 0.5) feature.height_m = drawn_m;
     }
+    if (!settings_.walls) return {};
     std::vector<Polygon> rooms =
         has_ceiling_ ? find_rooms(set_, item_.has("ceiling"), where_, warnings_) : std::vector<Polygon>();
     if (merge_within_m_ > 0) merge_wall_outlines(set_, merge_within_m_);

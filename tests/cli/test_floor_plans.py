@@ -11,8 +11,8 @@ def outline(layer, west, south, east, north):
     return [(layer, *corners[i - 1], *corners[i]) for i in range(4)]
 
 
-def drawing(rfsim, lines, **keys):
-    entities = "".join("0 LINE 8 {} 10 {} 20 {} 11 {} 21 {} ".format(*line) for line in lines)
+def drawing(rfsim, lines, more="", **keys):
+    entities = more + "".join("0 LINE 8 {} 10 {} 20 {} 11 {} 21 {} ".format(*line) for line in lines)
     text = f"0 SECTION 2 HEADER 9 $INSUNITS 70 6 0 ENDSEC 0 SECTION 2 ENTITIES {entities}0 ENDSEC 0 EOF "
     return {"geometry": [{"file": rfsim.put("plan.dxf", text.replace(" ", "\n")), "material": "brick"} | keys]}
 
@@ -40,6 +40,25 @@ PARTITION = ([10, 0, 0], [10, 10, 3])
 def test_what_is_drawn_is_one_slab(rfsim, lines, material, thickness):
     expected = rfsim.links(sheets(material, thickness, PARTITION), *ACROSS)
     assert rfsim.links(drawing(rfsim, HOUSE + lines), *ACROSS) == pytest.approx(expected, abs=0.01)
+
+
+def test_a_filled_wall_is_one_slab_and_what_cannot_be_read_is_named(rfsim):
+    expected = rfsim.links(sheets("brick", 0.24, PARTITION), *ACROSS)
+    solid = "0 SOLID 8 WALL 10 9.88 20 0 11 10.12 21 0 12 9.88 22 10 13 10.12 23 10 0 AEC_WALL 8 WALL "
+    assert rfsim.links(drawing(rfsim, HOUSE, solid), *ACROSS) == pytest.approx(expected, abs=0.01)
+    assert "AEC_WALL" in rfsim.warnings("features_left_out")[0]
+
+
+def test_a_line_is_as_high_as_its_thickness_and_not_its_pen(rfsim):
+    for code, sees in [(39, [True, False]), (370, [False, False])]:
+        counter = drawing(rfsim, HOUSE, f"0 LINE 8 WALL {code} 1 10 10 20 0 11 10 21 10 ")
+        assert rfsim.sees(counter, [5, 5, 1], [15, 5, 1.1], [15, 5, 0.9]) == sees
+
+
+def test_closed_lines_can_be_the_footprints_of_buildings(rfsim):
+    ring = "0 LWPOLYLINE 8 A 90 4 70 1 39 12 10 0 20 0 10 9 20 0 10 9 20 9 10 0 20 9 "
+    block = drawing(rfsim, [], ring, walls=False)
+    assert rfsim.sees(block, [4, 4, 50], [4, 5, 12.1], [4, 5, 11.9]) == [True, False]
 
 
 def test_merged_walls_leave_no_crack_at_corners(rfsim):

@@ -53,6 +53,21 @@ GdalGeometry polygon_of_way(OGRGeometryH way) {
   return polygon;
 }
 
+/// GDAL takes the group code 39, a line's extent upwards, for the width of its pen. One that it does not know is passed
+/// on.
+constexpr std::string_view kDrawnHeightCode = "149";
+
+std::string with_drawn_heights(const std::string& drawing) {
+  std::string changed;
+  changed.reserve(drawing.size());
+  LineReader lines(drawing);
+  for (std::string_view line; lines.next(line);) {
+    changed += lines.number() % 2 == 1 && trimmed(line) == "39" ? kDrawnHeightCode : trimmed(line);
+    changed += '\n';
+  }
+  return changed;
+}
+
 class FeatureReader {
  public:
   explicit FeatureReader(const FeatureQuery& query)
@@ -84,14 +99,18 @@ class FeatureReader {
     if (query_.text) decoded_.emplace(*query_.text, ".osm");
     if (is_wide && extension.find("json") != std::string::npos)
       decoded_.emplace(read_text(query_.file, limits::kGeometryFileBytes), extension);
-    // The OSM driver tells of what it leaves out only in its debug messages.
-    session_.set_option("CPL_DEBUG", "OSM");
+    if (extension == ".dxf" && query_.as_shown && start != "Auto")  // As a binary drawing starts.
+      decoded_.emplace(with_drawn_heights(is_wide ? read_text(query_.file, limits::kGeometryFileBytes)
+                                                  : read_bytes(query_.file, limits::kGeometryFileBytes)),
+                       extension);
+    // These drivers tell of what they leave out only in their debug messages.
+    session_.set_option("CPL_DEBUG", "OSM,DXF");
     session_.set_option("OSM_CONFIG_FILE", osm_settings_.name().c_str());
     session_.set_option("OSM_USE_CUSTOM_INDEXING", "NO");  // It needs rising ids, which an edited file does not have.
     session_.set_option("OGR_GEOJSON_MAX_OBJ_SIZE", "1000");
     session_.set_option("DXF_INCLUDE_RAW_CODE_VALUES", "TRUE");
     session_.set_option("DXF_MERGE_BLOCK_GEOMETRIES", query_.as_shown ? "FALSE" : "TRUE");
-    session_.on_debug_message = [this](const char* message) { note_osm_gap(message); };
+    session_.on_debug_message = [this](const char* message) { note_gap(message); };
     const char* const drivers[] = {"OSM",  "GeoJSON",    "GeoJSONSeq", "ESRIJSON", "TopoJSON", "ESRI Shapefile",
                                    "GPKG", "FlatGeobuf", "DXF",        nullptr};
     const std::string name =
@@ -104,7 +123,11 @@ class FeatureReader {
       GDALDatasetExecuteSQL(dataset_.get(), "SET interest_layers = lines,multipolygons", nullptr, nullptr);
   }
 
-  void note_osm_gap(std::string_view message) {
+  void note_gap(std::string_view message) {
+    if (matches_pattern(message, "DXF: Ignoring * entity '*'*") && message.find("VIEWPORT") == std::string_view::npos) {
+      const std::string_view kind = message.substr(message.find('\'') + 1);
+      result_.unread_kinds.insert(as_utf8(kind.substr(0, kind.rfind('\''))));
+    }
     constexpr std::string_view kPartWay = "OSM: For way ";
     if (message.starts_with(kPartWay))
       partial_ways_.emplace(message.substr(kPartWay.size(), message.find(',') - kPartWay.size()));
@@ -146,9 +169,8 @@ class FeatureReader {
     feature.tags.erase("rawcodevalues");
     char** codes = OGR_F_GetFieldAsStringList(source, OGR_F_GetFieldIndex(source, "RawCodeValues"));
     for (; codes != nullptr && *codes != nullptr; ++codes) {
-      const std::string_view code = *codes;
-      // How far a line is drawn upwards.
-      if (code.starts_with("39 ")) feature.tags["drawn_height"] = trimmed(code.substr(3));
+      std::string_view rest = *codes;
+      if (take_word(rest) == kDrawnHeightCode) feature.tags["drawn_height"] = trimmed(rest);
     }
     return true;
   }
