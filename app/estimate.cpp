@@ -9,7 +9,9 @@
 #include "io/scene/settings.hpp"
 #include "io/scene/yaml.hpp"
 #include "sim/cpu/cpu_backend.hpp"
+#include "sim/insides.hpp"
 #include "sim/map/layout.hpp"
+#include "sim/network/reach.hpp"
 #include "sim/physics/buildings.hpp"
 
 namespace rfsim {
@@ -32,27 +34,49 @@ double ray_ns(double triangles, const SolverSettings& solver) {
          (1 + std::min(solver.max_depth, 12U)) / 6;
 }
 
-double cpu_ns_per_transmitter(const Scene& scene, const CpuBackend& cpu) {
+/// What the parts of a job cost on one processor, in nanoseconds.
+struct PartCosts {
+  double ray, wave_factor, cell, trace, link;
+};
+
+PartCosts costs_on_cpu(const Scene& scene, const CpuBackend& cpu) {
   const SolverSettings& solver = scene.solver;
-  const auto triangles = static_cast<double>(scene.mesh->triangles.size());
-  const bool bounces = triangles > 0 && solver.max_depth > 0;
+  const bool bounces = !scene.mesh->triangles.empty() && solver.max_depth > 0;
+  const double threads = cpu.threads();
+  return {.ray = bounces ? ray_ns(static_cast<double>(scene.mesh->triangles.size()), solver) / threads : 0,
+          .wave_factor = scene.map && cpu.would_use_waves(scene) ? kWaveFactor : 1,
+          .cell = (kCellNs + (bounces && solver.over_roof ? kRoofCellNs : 0) +
+                   (street_mechanisms(scene).over_roofs() ? kStreetCellNs : 0)) /
+                  threads,
+          .trace = 0,
+          .link = bounces ? (solver.diffraction ? kDiffractedLinkNs : kLinkNs) / threads : 0};
+}
+
+PartCosts costs_on_gpu(const Scene& scene) {
+  // In threads of that CPU. Each guided trace also waits for some hundred short launches.
+  constexpr double kForRays = 1100, kForCells = 150, kForLinks = 600, kTraceNs = 2e7;
+  const PartCosts one = costs_on_cpu(scene, CpuBackend(1));
+  return {one.ray / kForRays, 1, one.cell / kForCells, scene.solver.sampling == Sampling::learned ? kTraceNs : 0,
+          one.link / kForLinks};
+}
+
+double solver_ns(const Scene& scene, const std::vector<SitePlan>& plans, const PartCosts& costs, bool on_cpu) {
+  const SolverSettings& solver = scene.solver;
   double ns = 0;
-  const double rays_ns = bounces ? static_cast<double>(solver.rays) * ray_ns(triangles, solver) : 0;
   if (scene.map) {
-    const SamplingPlan plan(with_rays_chosen(scene, true));
-    const double unguided =
-        plan.learns_specular ? 0 : static_cast<double>(plan.rays) * (cpu.would_use_waves(scene) ? kWaveFactor : 1);
-    const bool has_stages = plan.learns_specular || solver.diffraction || has_diffuse_rays(scene);
-    const double guided = has_stages ? static_cast<double>(plan.guided_rays) * kGuidedRayFactor : 0;
-    if (bounces) ns += (unguided + guided) * ray_ns(triangles, solver);
-    ns += static_cast<double>(scene.map->cells()) * (kCellNs + (bounces && solver.over_roof ? kRoofCellNs : 0) +
-                                                     (street_mechanisms(scene).over_roofs() ? kStreetCellNs : 0));
+    const SamplingPlan sampling(with_rays_chosen(scene, on_cpu, plans.size()));
+    const double unguided = sampling.learns_specular ? 0 : static_cast<double>(sampling.rays) * costs.wave_factor;
+    const bool has_stages = sampling.learns_specular || solver.diffraction || has_diffuse_rays(scene);
+    const double guided = has_stages ? static_cast<double>(sampling.guided_rays) * kGuidedRayFactor : 0;
+    for (const SitePlan& plan : plans)
+      ns += (unguided + guided) * costs.ray + static_cast<double>(plan.window.cells()) * costs.cell + costs.trace;
+    ns *= 1 + static_cast<double>(scene.map_options.more_heights_m.size());
   }
   const size_t receivers = scene.receivers.size() + (scene.random_receivers ? scene.random_receivers->count : 0) +
                            (scene.measurements ? scene.measurements->points.size() / scene.transmitters.size() : 0);
-  if (receivers > 0 && bounces)
-    ns += rays_ns + static_cast<double>(receivers) * (solver.diffraction ? kDiffractedLinkNs : kLinkNs);
-  return ns;
+  if (receivers == 0) return ns;
+  return ns + static_cast<double>(scene.transmitters.size()) *
+                  (static_cast<double>(solver.rays) * costs.ray + static_cast<double>(receivers) * costs.link);
 }
 
 }  // namespace
@@ -68,10 +92,29 @@ BackendEstimate estimate_backend(const Scene& scene, unsigned threads) {
   const CpuBackend cpu(threads);
   BackendEstimate estimate;
   estimate.cpu_ms =
-      cpu_ns_per_transmitter(scene, cpu) * static_cast<double>(scene.transmitters.size()) / cpu.threads() / 1e6;
+      solver_ns(scene, scene.map ? plan_traces(scene) : std::vector<SitePlan>(), costs_on_cpu(scene, cpu), true) / 1e6;
   estimate.prefers_gpu = estimate.cpu_ms > kGpuStartMs;
   estimate.reason = fmt::format("auto: the CPU is estimated to need {:.2f} s, and a GPU {:.2f} s just to start",
                                 estimate.cpu_ms / 1e3, kGpuStartMs / 1e3);
+  return estimate;
+}
+
+JobEstimate estimate_job(const Simulator& simulator, unsigned threads) {
+  const Scene& scene = simulator.scene();
+  const CpuBackend cpu(threads);
+  JobEstimate estimate;
+  std::vector<SitePlan> plans;
+  if (scene.map) {
+    plans = plan_traces(scene);
+    estimate.warnings = plan_warnings(scene, plans);
+    narrow_windows(scene, SimulatorInsides::world(simulator), {}, plans);
+    estimate.traces = plans.size();
+    estimate.traced_share = traced_share(plans, *scene.map);
+    estimate.memory = memory_needs(scene, plans);
+  }
+  estimate.threads = cpu.threads();
+  estimate.cpu_s = solver_ns(scene, plans, costs_on_cpu(scene, cpu), true) / 1e9;
+  estimate.gpu_s = solver_ns(scene, plans, costs_on_gpu(scene), false) / 1e9;
   return estimate;
 }
 

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "rfsim/scene.hpp"
+#include "rfsim/simulator.hpp"
+#include "sim/network/plan.hpp"
 
 namespace rfsim {
 
@@ -24,6 +26,18 @@ struct BackendEstimate {
 
 /// `threads` 0 is every core that this process may use.
 BackendEstimate estimate_backend(const Scene& scene, unsigned threads);
+
+/// What a job is predicted to take, for `--check`.
+struct JobEstimate {
+  double cpu_s = 0, gpu_s = 0;  ///< For the solver: on this machine's threads, and on an H100.
+  unsigned threads = 0;
+  size_t traces = 0;  ///< Of the map, at each height.
+  double traced_share = 1;
+  MemoryNeeds memory;
+  Warnings warnings;
+};
+
+JobEstimate estimate_job(const Simulator& simulator, unsigned threads);
 
 /// Whether a scene file asks for so many rays that the estimate will prefer a GPU whatever its geometry, which lets
 /// the GPU start while that loads. False for a file with mistakes, which loading then reports.

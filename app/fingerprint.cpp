@@ -1,5 +1,7 @@
 #include "app/fingerprint.hpp"
 
+#include <fmt/core.h>
+
 #include <array>
 #include <cmath>
 
@@ -7,6 +9,8 @@
 #include "io/format/output_file.hpp"
 #include "io/scene/yaml.hpp"
 #include "rfsim/scene_file.hpp"
+#include "rfsim/version.hpp"
+#include "sim/network/plan.hpp"
 #include "sim/physics/buildings.hpp"
 
 namespace rfsim {
@@ -30,7 +34,9 @@ uint32_t scene_fingerprint(const Scene& scene) {
   // Stored sweeps have fingerprints without these, so they count only where they change the work.
   settings.erase("buildings");
   settings.erase("indoor");
-  settings.find("network")->erase("location_probability");
+  for (const char* key : {"location_probability", "overlap", "handset_power", "site_noise_figure", "uplink_margin"})
+    settings.find("network")->erase(key);
+  for (Node& transmitter : settings.find("transmitters")->children()) transmitter.erase("technology");
   if (scene.prediction == Prediction::traced) settings.erase("prediction");
   settings.set("format_version", uint32_t{1});
   Checksum sum;
@@ -55,6 +61,25 @@ uint32_t scene_fingerprint(const Scene& scene) {
     for (const float gain : transmitter.antenna.grid->gain_dbi) sum.add(std::llround(gain * 10));
   }
   return sum.value();
+}
+
+std::string run_fingerprint(const Scene& scene, const std::string& device) {
+  Scene mapped = scene;
+  mapped.receivers.clear();
+  Checksum settings, shapes;
+  for (const std::string& text : {scene_to_json(mapped), device, std::string(version())}) settings.add(text);
+  for (const Transmitter& transmitter : scene.transmitters) {
+    if (transmitter.antenna.grid) settings.add(bytes_of(transmitter.antenna.grid->gain_dbi));
+  }
+  for (const Mesh* mesh : {scene.mesh.get(), scene.vegetation.mesh.get()}) {
+    if (mesh == nullptr) continue;
+    for (const std::string_view bytes :
+         {bytes_of(mesh->vertices), bytes_of(mesh->triangles), bytes_of(mesh->materials)})
+      shapes.add(bytes);
+  }
+  if (scene.land_cover) shapes.add(bytes_of(scene.land_cover->heights));
+  // The memory at hand may decide this, and with it the windows.
+  return fmt::format("{:08x}{:08x}{:d}", settings.value(), shapes.value(), keeps_layers(scene));
 }
 
 }  // namespace rfsim

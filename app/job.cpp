@@ -5,15 +5,20 @@
 
 #include "app/calibration/calibration.hpp"
 #include "app/estimate.hpp"
+#include "app/fingerprint.hpp"
 #include "app/mpi.hpp"
+#include "app/optimization/search.hpp"
+#include "app/site_files.hpp"
 #include "app/team_solve.hpp"
 #include "base/files.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "io/geo/gdal.hpp"
 #include "io/geo/gltf.hpp"
+#include "io/results/planned_files.hpp"
 #include "io/results/result_folder.hpp"
 #include "io/results/results_writer.hpp"
+#include "io/scene/planning.hpp"
 #include "rfsim/scene_file.hpp"
 #include "sim/backend/progress.hpp"
 
@@ -23,10 +28,11 @@ namespace {
 constexpr const char* kSceneResults = "scene";
 
 // Before the work, so that a long run does not fail at its end for what was plain at its start.
-void check_room(const ResultFolder& folder, const Scene& scene, bool calibrating) {
+// Returns the bytes that the results need.
+double check_room(const ResultFolder& folder, const Scene& scene, JobKind kind) {
   std::vector<std::string> names;
   double bytes = 0;
-  for (const PlannedFile& file : planned_files(scene, calibrating)) {
+  for (const PlannedFile& file : planned_files(scene, kind)) {
     names.push_back(file.name);
     bytes += file.bytes;
   }
@@ -38,6 +44,7 @@ void check_room(const ResultFolder& folder, const Scene& scene, bool calibrating
                             fmt::format("the results need {:.0f} MB, and the output folder has room for {:.0f} MB",
                                         bytes / 1e6, static_cast<double>(space.available) / 1e6));
   }
+  return bytes;
 }
 
 /// Compares with any measurements, which may change the scene, and then solves its map and receivers.
@@ -59,7 +66,11 @@ Outcome compare_and_solve(Simulator& simulator, const CalibrationOptions* calibr
   }
   if (has_own_solve) outcome.results = simulator.solve(part_of(control, parts - 1, parts));
   if (scene.measurements) add_solve(outcome.results, std::move(measuring));
-  if (outcome.results.map) outcome.network = network_maps(scene, *outcome.results.map);
+  for (MapResults& map : outcome.results.more_heights) {
+    if (!map.network) map.network = network_maps(scene, map);
+  }
+  if (auto& map = outcome.results.map)
+    outcome.network = map->network ? std::exchange(map->network, std::nullopt) : network_maps(scene, *map);
   outcome.results.timing_ms.total = watch.elapsed_ms();
   return outcome;
 }
@@ -100,6 +111,12 @@ BackendChoice backend_choice_named(const std::string& name) {
 
 void check_can_calibrate(const Scene& scene) {
   if (!scene.measurements) throw InputError("a calibration needs a scene with `measurements:`");
+  for (const Measurement& point : scene.measurements->points) {
+    const Transmitter& transmitter = scene.transmitters.at(point.transmitter);
+    if (transmitter.antenna.beams.empty()) continue;
+    throw InputError(transmitter.where,
+                     "a calibration cannot fit an antenna with beams; give it the measured one as 'steering'");
+  }
 }
 
 Outcome solve_outcome(Simulator& simulator, const SolveControl& control) {
@@ -114,7 +131,7 @@ Outcome calibrate_outcome(Simulator& simulator, const CalibrationOptions& option
 std::vector<std::string> save_outcome(const Outcome& outcome, const std::filesystem::path& out,
                                       const std::function<void()>& poll) {
   ResultFolder folder(out, kSceneResults);
-  check_room(folder, outcome.scene, outcome.comparison && outcome.comparison->calibration);
+  check_room(folder, outcome.scene, kind_of(outcome));
   write_outcome(outcome, folder.staging(), poll);
   if (poll) poll();
   return folder.commit();
@@ -138,7 +155,13 @@ void export_geometry(const Scene& scene, const std::filesystem::path& file) {
 Outcome run_job(const JobRequest& request) {
   const Stopwatch watch;
   const bool as_team = request.mpi || !request.gpus.empty();
-  if (as_team && request.calibration) throw InputError("--calibrate runs on one device, without --gpus or mpirun");
+  if (request.optimize && request.calibration)
+    throw InputError("run --calibrate first, and --optimize on its calibrated.yaml");
+  const JobKind kind =
+      request.optimize ? JobKind::optimization : (request.calibration ? JobKind::calibration : JobKind::plain);
+  if (as_team && kind != JobKind::plain)
+    throw InputError(
+        fmt::format("--{} runs on one device, without --gpus or mpirun", request.optimize ? "optimize" : "calibrate"));
   // First, so that a GPU starts while the scene loads; unless it takes the scene to tell whether one is worth it.
   std::vector<std::shared_ptr<Backend>> backends;
   if (as_team) {
@@ -153,22 +176,32 @@ Outcome run_job(const JobRequest& request) {
   Scene scene = load_scene(request.scene_file, request.overrides);
   const double load_ms = load_watch.elapsed_ms();
   if (request.warn) request.warn(scene.warnings);
+  if (request.optimize) check_can_optimize(scene, optimize_settings(scene));
+  if (scene.map) check_fits(scene, {.results = memory_needs(scene, {}).results}, 0);
   const std::string reason =
       !as_team && needs_estimate(request) ? open_by_estimate(scene, request.backend, backends) : "";
 
   if (request.poll) request.poll();
   std::optional<ResultFolder> folder;
+  double result_bytes = 0;
   if (!request.mpi || request.mpi->rank == 0) {
     folder.emplace(request.out, kSceneResults).keep(request.scene_file);
-    check_room(*folder, scene, request.calibration.has_value());
+    result_bytes = check_room(*folder, scene, kind);
   }
   if (scene.origin && scene.map && !gdal_is_available()) {
     scene.warnings.add("no_gdal", {}, "this installation has no GDAL module, so no GeoTIFFs are written");
   }
 
+  std::optional<SiteFiles> finished_sites;
   const auto solve = [&](Simulator& simulator, Team* team) {
     if (request.warn && !as_team) request.warn(simulator.warnings());
-    const SolveControl control{.progress = request.progress, .team = team};
+    SolveControl control{.progress = request.progress, .team = team, .keeps_traces = false};
+    if (kind == JobKind::plain && scene.map && scene.transmitters.size() > 1) {
+      constexpr double kSpareBytes = 1e9;
+      control.store = &finished_sites.emplace(
+          request.out, run_fingerprint(scene, simulator.backend().start_up().device), 2 * result_bytes + kSpareBytes);
+    }
+    if (request.optimize) return optimize_outcome(simulator, control);
     return request.calibration ? calibrate_outcome(simulator, *request.calibration, control)
                                : solve_outcome(simulator, control);
   };
@@ -187,6 +220,8 @@ Outcome run_job(const JobRequest& request) {
   timings = write_outcome(outcome, folder->staging(), request.poll);
   if (request.poll) request.poll();
   folder->commit();
+  if (!finished_sites) finished_sites.emplace(request.out, "", 0);
+  finished_sites->remove_all();
   return outcome;
 }
 

@@ -16,6 +16,7 @@
 #include "base/text.hpp"
 #include "cuda/gpu.hpp"
 #include "io/format/checksum.hpp"
+#include "sim/network/plan.hpp"
 
 namespace rfsim {
 namespace {
@@ -91,6 +92,7 @@ Scene map_alone(Scene scene) {
   scene.random_receivers.reset();
   scene.measurements.reset();
   scene.channel.reset();
+  scene.link_profiles = false;
   return scene;
 }
 
@@ -172,7 +174,8 @@ Outcome solve_as_team(const Scene& scene, const std::vector<std::shared_ptr<Back
   Checksum job;
   if (processes) {
     for (const uint64_t part : {uint64_t{scene_fingerprint(scene)}, scene.solver.rays, uint64_t{scene.solver.max_depth},
-                                uint64_t{scene.solver.walls_are_free()}, uint64_t{scene.solver.chooses_rays()}})
+                                uint64_t{scene.solver.walls_are_free()}, uint64_t{scene.solver.chooses_rays()},
+                                uint64_t{scene.map && keeps_layers(scene)}})
       job.add(part);
   }
   Outcome outcome;

@@ -30,6 +30,7 @@ inline constexpr uint64_t kMapCells = 400'000'000;
 inline constexpr uint64_t kMapValues = 4'000'000'000;  ///< Cells times transmitters.
 inline constexpr size_t kTransmitters = 10'000;
 inline constexpr size_t kReceivers = 5'000'000;
+inline constexpr size_t kProfiledLinks = 200;
 inline constexpr size_t kArrayElements = 4096;
 inline constexpr size_t kTableColumns = 2000;
 

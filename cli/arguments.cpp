@@ -12,7 +12,8 @@ namespace {
 
 constexpr const char* kUsage = R"(rfsim: radio coverage maps and multipath channels by ray tracing
 
-  rfsim scene.yaml [--out DIR] [--set KEY=VALUE]... [--check] [--calibrate]
+  rfsim scene.yaml [--out DIR] [--set KEY=VALUE]... [--check] [--calibrate] [--optimize]
+  rfsim --diff BEFORE AFTER [--out DIR]
   rfsim scene.yaml --export-geometry city.glb
   rfsim --init [scene.yaml]
   rfsim --sweep [sweep.yaml] [--scene scene.yaml] [--quick] [--out DIR]
@@ -32,7 +33,7 @@ struct CommandRule {
 
 const std::vector<CommandRule>& command_rules() {
   static const std::vector<std::string> run_options{"--out", "--backend",   "--threads", "--gpus",
-                                                    "--set", "--calibrate", "--fit"};
+                                                    "--set", "--calibrate", "--fit",     "--optimize"};
   static const std::vector<CommandRule> rules{
       {Command::run, "", 1, 1, "one scene file; `rfsim --init` writes one to start from", "out", run_options},
       {Command::check, "--check", 1, 1, "one scene file", "out", run_options},
@@ -51,6 +52,7 @@ const std::vector<CommandRule>& command_rules() {
        "sweep",
        {"--out", "--backend", "--threads", "--set", "--scene", "--quick"}},
       {Command::compare, "--compare", 1, SIZE_MAX, "the sweep.json files to compare", "comparison", {"--out"}},
+      {Command::difference, "--diff", 2, 2, "two folders of results", "difference", {"--out", "--threads"}},
       {Command::init, "--init", 0, 1, "one file name at most", "", {}},
       {Command::devices, "--devices", 0, 0, "no file", "", {}}};
   return rules;
@@ -89,7 +91,8 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   app.allow_extras();
   app.footer("Exit status: 0 done, 2 the input is wrong, 1 anything else.");
   app.add_option("files", files)->group("");
-  app.add_option("-o,--out", out, "Folder for the results (default: out, sweep or comparison)")->type_name("DIR");
+  app.add_option("-o,--out", out, "Folder for the results (default: out, sweep, comparison or difference)")
+      ->type_name("DIR");
   app.add_option("--backend", backend, "Where to trace (default: auto)")->type_name("auto|cpu|gpu");
   app.add_option("--threads", arguments.backend.threads, "CPU threads (default: all)")
       ->check(CLI::Range(0, 4096).description(""))
@@ -99,11 +102,13 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   app.add_option("--set", arguments.overrides, "Override one key of the scene, as in solver.rays=1e6")
       ->allow_extra_args(false)
       ->type_name("KEY=VALUE");
-  app.add_flag("--check")->description("Load and validate, tell the size of the results, trace nothing");
+  app.add_flag("--check")->description("Load and validate, estimate time and memory, trace nothing");
   app.add_flag("--calibrate")->description("Fit antennas and losses to the scene's measurements");
   app.add_option("--fit", bounds, "With --calibrate: bound a parameter, or hold it with NAME=fixed")
       ->allow_extra_args(false)
       ->type_name("NAME=LOW:HIGH");
+  app.add_flag("--optimize", arguments.optimize, "Choose tilts and azimuths, or sites, for the scene's goal");
+  app.add_flag("--diff")->description("Map the difference between two runs, with its uncertainty");
   app.add_option("--export-geometry", out, "Write the prepared geometry as glTF, trace nothing")->type_name("FILE");
   app.add_flag("--init")->description("Write a commented starter scene");
   app.add_flag("--sweep")->description("Measure how speed depends on scene, rays and hardware");

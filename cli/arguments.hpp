@@ -9,7 +9,7 @@
 
 namespace rfsim {
 
-enum class Command { print, run, check, export_geometry, sweep, compare, devices, init };
+enum class Command { print, run, check, export_geometry, sweep, compare, difference, devices, init };
 
 struct Arguments {
   Command command = Command::run;
@@ -22,7 +22,7 @@ struct Arguments {
   BackendOptions backend{};
   std::string gpus;
   std::optional<CalibrationOptions> calibration;
-  bool quick = false;
+  bool quick = false, optimize = false;
 };
 
 /// Throws InputError for anything that is wrong, or that would have no effect.

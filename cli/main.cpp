@@ -9,10 +9,12 @@
 #include <iostream>
 #include <set>
 
+#include "app/optimization/search.hpp"
 #include "bench/sweep.hpp"
 #include "cli/arguments.hpp"
 #include "cli/terminal.hpp"
 #include "io/format/output_file.hpp"
+#include "io/scene/planning.hpp"
 #include "rfsim/job.hpp"
 #include "rfsim/scene_file.hpp"
 #include "sim/backend/world.hpp"
@@ -79,7 +81,8 @@ void run_scene_command(const Arguments& arguments) {
                                    .calibration = arguments.calibration,
                                    .progress = progress,
                                    .poll = stop_if_interrupted,
-                                   .warn = warn});
+                                   .warn = warn,
+                                   .optimize = arguments.optimize});
   bar.erase();
   if (place && place->rank > 0) return;
   warn(outcome.results.warnings);
@@ -89,11 +92,17 @@ void run_scene_command(const Arguments& arguments) {
 void run_check_command(const Arguments& arguments) {
   const Scene scene = load_scene(arguments.files.front(), arguments.overrides);
   if (arguments.calibration) check_can_calibrate(scene);
+  if (arguments.optimize) check_can_optimize(scene, optimize_settings(scene));
+  if (scene.map) check_fits(scene, {.results = memory_needs(scene, {}).results}, 0);
   BackendOptions on_the_cpu = arguments.backend;
   on_the_cpu.choice = BackendChoice::cpu;
   const Simulator simulator(scene, open_backend(on_the_cpu));
   print_warnings(simulator.warnings());
-  print_plan(simulator.scene(), simulator.geometry().triangles.size(), arguments.calibration.has_value());
+  const JobEstimate estimate = estimate_job(simulator, arguments.backend.threads);
+  print_warnings(estimate.warnings);
+  const JobKind kind = arguments.calibration ? JobKind::calibration : JobKind::plain;
+  print_plan(simulator.scene(), simulator.geometry().triangles.size(), estimate,
+             arguments.optimize ? JobKind::optimization : kind);
 }
 
 void run_export_command(const Arguments& arguments) {
@@ -154,6 +163,8 @@ void run_command(const Arguments& arguments) {
 #endif
     case Command::export_geometry:
       return run_export_command(arguments);
+    case Command::difference:
+      return print_difference(write_difference(arguments.files[0], arguments.files[1], arguments.out), arguments.out);
     case Command::devices:
       return fmt::print("{}", describe_devices());
     case Command::init:

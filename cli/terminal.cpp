@@ -6,11 +6,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/memory.hpp"
 #include "base/text.hpp"
 #include "io/picture/layers.hpp"
 #include "io/results/comparison.hpp"
-#include "io/results/results_writer.hpp"
 #include "rfsim/paths.hpp"
+#include "sim/network/goal.hpp"
+#include "sim/network/technology.hpp"
 
 namespace rfsim {
 namespace {
@@ -68,21 +70,73 @@ void print_accuracy_row(const MapResults& map) {
                         worst.target_error_db, map.transmitters > 1 ? ", for the worst transmitter" : ""));
 }
 
-void print_coverage_row(const Scene& scene, const MapResults& map, const NetworkMaps& network) {
+void print_carrier_rows(const Scene& scene) {
+  constexpr size_t kMostRows = 6;
+  std::vector<std::string> rows;
+  for (const Transmitter& tx : scene.transmitters) {
+    if (tx.technology == Technology::other || rows.size() == kMostRows) continue;
+    const std::string row =
+        fmt::format("{} at {:g} MHz: {:g} MHz, {:g} resource blocks at {:g} kHz",
+                    tx.technology == Technology::lte ? "LTE" : "NR", tx.frequency_hz / 1e6, tx.bandwidth_hz / 1e6,
+                    subcarriers_of(tx, scene.network) / 12, subcarrier_spacing_hz(tx, scene.network) / 1e3);
+    if (std::ranges::find(rows, row) != rows.end()) continue;
+    print_row(rows.empty() ? "Carriers" : "", row);
+    rows.push_back(row);
+  }
+}
+
+void print_site_rows(const MapResults& map) {
+  if (map.sites.resumed > 0) print_row("Resumed", counted(map.sites.resumed, "site") + " of a run that was stopped");
+  if (map.left_out.traced_share == 1) return;
+  print_row("Reach",
+            fmt::format("each site covers {:.1f}% of the map; the rest may cost the SINR up to {:.1f} dB in the median "
+                        "cell, and {:.1f} dB in 95%",
+                        100 * map.left_out.traced_share, map.left_out.median_db, map.left_out.percentile_95_db));
+}
+
+void print_coverage_rows(const Scene& scene, const MapResults& map, const NetworkMaps& network) {
   const bool wifi = is_wifi_job(scene);
-  const int usable_dbm = wifi ? -70 : -110;
-  const Coverage coverage = assured_coverage(network, wifi ? network.power_dbm : network.rsrp_dbm, map.indoor);
+  const double usable_dbm = usable_level_dbm(scene);
+  const std::vector<float> people = people_in_cells(scene, map.grid);
+  struct Part {
+    const char *label, *noun;
+    double all = 0, with_signal = 0, usable = 0;
+  };
+  std::array<Part, 3> parts{{{"Outdoors", "cells"}, {"Indoors", "cells"}, {"People", "them"}}};
+  for (size_t cell = 0; cell < map.indoor.size(); ++cell) {
+    const float level = network.assured(wifi ? network.power_dbm : network.rsrp_dbm, cell);
+    for (const auto& [part, weight] :
+         {std::pair{&parts[map.indoor[cell]], 1.F}, {&parts[2], people.empty() ? 0 : people[cell]}}) {
+      part->all += weight;
+      part->with_signal += std::isnan(level) ? 0 : weight;
+      part->usable += level >= usable_dbm ? weight : 0;
+    }
+  }
+  if (scene.indoor) std::swap(parts[0], parts[1]);
   const std::string at_locations =
       network.deviations == 0 ? "" : fmt::format(" at {:g}% of locations", 100 * scene.network.location_probability);
-  for (const bool indoors : {scene.indoor, !scene.indoor}) {
-    const Distribution& part = indoors ? coverage.indoor : coverage.outdoor;
-    if (part.cells == 0) continue;
-    const auto percent = [&](int level) { return std::floor(1000 * part.share_at_least(level)) / 10; };
-    print_row(
-        indoors ? "Indoors" : "Outdoors",
-        fmt::format("{:.1f}% of cells have a signal, {:.1f}% {} of {} dBm or more{}", percent(Distribution::kLowestDb),
-                    percent(usable_dbm), wifi ? "a power" : "an RSRP", usable_dbm, at_locations));
+  for (const Part& part : parts) {
+    if (part.all == 0) continue;
+    const auto percent = [&](double some) { return std::floor(1000 * (some / part.all)) / 10; };
+    print_row(part.label,
+              fmt::format("{:.1f}% of {} have a signal, {:.1f}% {} of {:g} dBm or more{}", percent(part.with_signal),
+                          part.noun, percent(part.usable), wifi ? "a power" : "an RSRP", usable_dbm, at_locations));
   }
+}
+
+void print_optimization_rows(const Optimization& found) {
+  const OptimizeSettings& settings = found.settings;
+  const bool is_rate = settings.goal == Goal::throughput, is_sinr = settings.goal == Goal::sinr;
+  const auto score = [&](double value) { return fmt::format("{:.1f}{}", value, is_rate ? " Mbit/s" : "%"); };
+  print_row("Goal", is_rate ? "the mean throughput"
+                            : fmt::format("the share with {} of {:g} {} or more", is_sinr ? "a SINR" : "an RSRP",
+                                          settings.threshold, is_sinr ? "dB" : "dBm"));
+  const std::string common = found.score_with_common_tilt
+                                 ? fmt::format("; {} with the best common tilt of {:g}",
+                                               score(*found.score_with_common_tilt), found.common_tilt_deg)
+                                 : "";
+  print_row("Score", fmt::format("{} before and {} after, on a fresh trace{}", score(found.score_before),
+                                 score(found.score_after), common));
 }
 
 void print_comparison_rows(const Comparison& comparison) {
@@ -147,24 +201,28 @@ void print_outcome(const Outcome& outcome, const std::filesystem::path& out) {
   }
   print_row("Traced", counted(results.rays, "ray") + ", " + counted(results.segments, "segment") +
                           (results.paths ? ", " + counted(results.paths->path_count(), "path") : ""));
-  if (results.map) print_accuracy_row(*results.map);
+  if (results.map) {
+    print_accuracy_row(*results.map);
+    print_site_rows(*results.map);
+    print_carrier_rows(outcome.scene);
+  }
   print_row("Levels", outcome.scene.prediction == Prediction::expected
                           ? "expected: what a measurement is likely to read"
                           : "traced: the sum of the paths' powers");
   if (outcome.comparison) print_comparison_rows(*outcome.comparison);
-  if (results.map && outcome.network) print_coverage_row(outcome.scene, *results.map, *outcome.network);
+  if (results.map && outcome.network) print_coverage_rows(outcome.scene, *results.map, *outcome.network);
+  if (outcome.optimization) print_optimization_rows(*outcome.optimization);
   const std::string device_start = results.backend == "gpu" ? ", GPU start " + duration_text(time.device_init) : "";
   print_row("Time", fmt::format("{} (load {}, build {}{}, trace {}, write {})", duration_text(time.total),
                                 duration_text(time.load), duration_text(time.build), device_start,
                                 duration_text(time.trace), duration_text(time.write)));
-  print_row(
-      "Results",
-      fmt::format(
-          "{}, {} and the rest", (out / "report.html").string(),
-          (out / (outcome.comparison && outcome.comparison->calibration ? "calibrated.yaml" : "map.png")).string()));
+  print_row("Results", fmt::format("{}, {} and the rest", (out / "report.html").string(),
+                                   (out / std::array{"map.png", "calibrated.yaml",
+                                                     "optimized.yaml"}[static_cast<size_t>(kind_of(outcome))])
+                                       .string()));
 }
 
-void print_plan(const Scene& scene, uint64_t triangles, bool calibrating) {
+void print_plan(const Scene& scene, uint64_t triangles, const JobEstimate& estimate, JobKind kind) {
   print_scene_rows(scene, triangles);
   const SolverSettings& solver = scene.solver;
   const std::string rays =
@@ -172,13 +230,36 @@ void print_plan(const Scene& scene, uint64_t triangles, bool calibrating) {
           ? fmt::format("until the map's error is {:g} dB, with a cap", solver.target_error_db.value_or(kUsualTargetDb))
           : counted(solver.rays, "ray") + " per transmitter";
   print_row("Rays", fmt::format("{}, depth {}", rays, solver.max_depth));
-  const std::vector<PlannedFile> files = planned_files(scene, calibrating);
+  if (scene.map) {
+    print_carrier_rows(scene);
+    print_row("Traces", fmt::format("{}, each over {:.3g}% of the map", estimate.traces, 100 * estimate.traced_share));
+    const MemoryNeeds& memory = estimate.memory;
+    print_row("Memory",
+              fmt::format("predicted: {} on the CPU; or {} with {} on a GPU. This machine has {}",
+                          size_text(memory.geometry + memory.results + memory.working),
+                          size_text(memory.geometry + memory.results), size_text(memory.geometry + memory.working),
+                          size_text(static_cast<double>(host_memory_bytes()))));
+  }
+  print_row("Time", fmt::format("predicted for one solve: up to about {} on {}, or {} on an H100",
+                                duration_text(1e3 * estimate.cpu_s), counted(estimate.threads, "thread"),
+                                duration_text(1e3 * estimate.gpu_s)));
+  const std::vector<PlannedFile> files = planned_files(scene, kind);
   double total = 0;
   for (const PlannedFile& file : files) total += file.bytes;
   print_row("Results", counted(files.size(), "file") + (total > 0 ? ", with " + size_text(total) + " of arrays" : ""));
   for (const PlannedFile& file : files) {
     if (file.bytes > 0) print_row("", fmt::format("{:<24}{:>10}", file.name, size_text(file.bytes)));
   }
+}
+
+void print_difference(const std::vector<LayerChange>& changes, const std::filesystem::path& out) {
+  for (const LayerChange& change : changes) {
+    print_row(change.layer.c_str(),
+              fmt::format("{:+.2f} dB in the mean; beyond two errors, {:.1f}% of cells are higher and {:.1f}% lower",
+                          change.mean_db, change.percent_higher, change.percent_lower));
+  }
+  print_row("Results", fmt::format("{}, {} and the rest", (out / "difference.json").string(),
+                                   (out / "rsrp_change_db.png").string()));
 }
 
 }  // namespace rfsim

@@ -3,7 +3,9 @@
 
 #include <filesystem>
 
+#include "app/estimate.hpp"
 #include "base/stopwatch.hpp"
+#include "io/results/planned_files.hpp"
 #include "rfsim/job.hpp"
 
 namespace rfsim {
@@ -29,6 +31,8 @@ class ProgressBar {
 void print_warnings(const Warnings& warnings);
 void print_outcome(const Outcome& outcome, const std::filesystem::path& out);
 /// What a run of the scene would do and write.
-void print_plan(const Scene& scene, uint64_t triangles, bool calibrating);
+void print_plan(const Scene& scene, uint64_t triangles, const JobEstimate& estimate, JobKind kind);
+
+void print_difference(const std::vector<LayerChange>& changes, const std::filesystem::path& out);
 
 }  // namespace rfsim

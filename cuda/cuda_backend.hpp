@@ -21,6 +21,7 @@ class CudaBackend final : public Gpu {
   const StartUp& start_up() override;
   [[nodiscard]] uint64_t rays_per_launch() const override { return uint64_t{facts_.limits.sms} << 23; }
   size_t batch_memory() override;
+  size_t own_memory() override { return facts().memory_bytes; }
 
   std::shared_ptr<void> allocate(size_t bytes) override;
   void copy_in(void* device, const void* host, size_t bytes) override;

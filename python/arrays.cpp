@@ -60,14 +60,16 @@ std::vector<Value> room_for(const std::vector<uint64_t>& shape) {
 
 }  // namespace
 
-nb::dict map_arrays(nb::pointer_and_handle<Outcome> outcome) {
-  nb::dict arrays;
-  const Outcome& from = *outcome.p;
-  if (!from.results.map || !from.network) return arrays;
-  for_each_map_array(*from.results.map, *from.network, [&](const char* name, const auto& shape, const auto& values) {
-    arrays[name] = numpy_view(values.data(), shape, outcome.h);
-  });
-  return arrays;
+nb::list map_arrays(nb::pointer_and_handle<Outcome> outcome) {
+  nb::list views;
+  for (const MapView& view : map_views(*outcome.p)) {
+    nb::dict arrays;
+    for_each_map_array(view, [&](const char* name, const auto& shape, const auto& values) {
+      arrays[name] = numpy_view(values.data(), shape, outcome.h);
+    });
+    views.append(nb::make_tuple(view.map.grid.height_m, view.network.frequency_hz, arrays));
+  }
+  return views;
 }
 
 nb::dict path_arrays(const Outcome& outcome) {
@@ -114,7 +116,7 @@ nb::dict link_arrays(const Outcome& outcome) {
   std::vector<double> power_dbm;
   for (const Link& link : results.links) {
     statistics.push_back(link_statistics(link));
-    power_dbm.push_back(outcome.scene.transmitters[link.transmitter].power_dbm + in_decibels(statistics.back().gain));
+    power_dbm.push_back(outcome.scene.transmitters[link.transmitter].fed_dbm() + in_decibels(statistics.back().gain));
   }
   const auto column = [&](const auto& get) { return numpy_column(statistics, get, shape); };
   arrays["paths"] = numpy_column(
@@ -137,6 +139,8 @@ nb::dict link_arrays(const Outcome& outcome) {
       results.links, [](const Link& link) { return in_decibels(link.expected_gain); }, shape);
   arrays["prediction_error_db"] = numpy_column(results.links, &Link::prediction_error_db, shape);
   arrays["sampling_error_db"] = numpy_column(results.links, &Link::sampling_error_db, shape);
+  arrays["beam"] = numpy_column(
+      results.links, [](const Link& link) { return static_cast<int32_t>(link.beam); }, shape);
   arrays["receiver_positions"] = numpy_positions(outcome.scene.receivers, &Receiver::position);
   return arrays;
 }

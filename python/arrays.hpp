@@ -8,7 +8,8 @@
 namespace rfsim {
 
 /// Views of the outcome's memory, which they keep alive; named as the .npy files.
-nanobind::dict map_arrays(nanobind::pointer_and_handle<Outcome> outcome);
+/// For each MapView, its height, its band's frequency or 0, and its arrays.
+nanobind::list map_arrays(nanobind::pointer_and_handle<Outcome> outcome);
 /// A row per path.
 nanobind::dict path_arrays(const Outcome& outcome);
 /// [tx, rx].

@@ -55,7 +55,7 @@ class PythonSolver {
 
   /// Of the scene that was prepared last.
   Outcome solve(const Scene& scene, const std::string& title, nb::handle progress,
-                const std::optional<Overrides>& bounds) {
+                const std::optional<Overrides>& bounds, bool optimize) {
     SolveControl control;
     control.progress = [progress](double share) {
       raise_pending_signal();
@@ -65,7 +65,7 @@ class PythonSolver {
     const nb::gil_scoped_release unlocked;
     Simulator& simulator = simulator_.value();
     Outcome outcome = bounds ? calibrate_outcome(simulator, CalibrationOptions::parse(*bounds), control)
-                             : solve_outcome(simulator, control);
+                             : (optimize ? optimize_outcome : solve_outcome)(simulator, control);
     outcome.title = title;
     outcome.drop = scene.random_receivers;
     return outcome;
@@ -144,7 +144,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the 
       .def("prepare", &rfsim::PythonSolver::prepare, nb::call_guard<nb::gil_scoped_release>())
       .def("warnings", &rfsim::PythonSolver::warnings)
       .def("solve", &rfsim::PythonSolver::solve, nb::arg("scene"), nb::arg("title"), nb::arg("progress").none(),
-           nb::arg("bounds").none());
+           nb::arg("bounds").none(), nb::arg("optimize"));
   module.def("version", &rfsim::version);
   module.def("devices", &rfsim::describe_devices, nb::call_guard<nb::gil_scoped_release>());
 }

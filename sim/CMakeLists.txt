@@ -1,6 +1,6 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 
-rfsim_library(sim analysis backend cpu cpu/wave map paths physics scene)
+rfsim_library(sim analysis backend cpu cpu/wave map network paths physics scene)
 target_link_libraries(rfsim_sim PUBLIC rfsim_geometry PRIVATE Eigen3::Eigen)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -1,15 +1,16 @@
 #include "rfsim/simulator.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/stopwatch.hpp"
 #include "geometry/inside.hpp"
+#include "sim/analysis/link_profile.hpp"
 #include "sim/backend/progress.hpp"
 #include "sim/backend/pulse.hpp"
 #include "sim/backend/world.hpp"
 #include "sim/insides.hpp"
-#include "sim/map/dense_sink.hpp"
-#include "sim/map/solver.hpp"
+#include "sim/network/solver.hpp"
 #include "sim/paths/reuse.hpp"
 #include "sim/paths/solver.hpp"
 #include "sim/scene/warnings.hpp"
@@ -22,16 +23,6 @@ void build_ahead(const Scene& scene, World& world) {
   if (scene.solver.diffraction || scene.solver.over_roof) world.host_edges();
 }
 
-Work solve_dense_map(const Scene& scene, World& world, const SolveControl& control, Results& results) {
-  DenseSink sink(scene, world.backend());
-  const MapReport report = solve_map(scene, sites_of(scene), world, control, sink);
-  results.map = sink.finish();
-  results.rays += report.rays;
-  results.warnings.append(report.warnings);
-  results.timing_ms.download += sink.download_ms();
-  return report.work;
-}
-
 }  // namespace
 
 struct Simulator::State {
@@ -39,6 +30,8 @@ struct Simulator::State {
   Scene scene;
   std::shared_ptr<World> world;
   Warnings warnings;
+  TraceCache traces{};
+  bool has_solved = false;  ///< This scene.
 };
 
 Simulator::Simulator(Scene scene, std::shared_ptr<Backend> backend) : state_(std::make_unique<State>()) {
@@ -99,7 +92,8 @@ void Simulator::set_scene(Scene scene) {
     scene.receivers.insert(scene.receivers.end(), dropped.begin(), dropped.end());
     scene.random_receivers.reset();
   }
-  *state_ = {state_->backend, std::move(scene), std::move(world), std::move(warnings)};
+  TraceCache traces = world == state_->world ? std::move(state_->traces) : TraceCache();
+  *state_ = {state_->backend, std::move(scene), std::move(world), std::move(warnings), std::move(traces)};
 }
 
 Results SimulatorInsides::run(Simulator& simulator, const std::function<Work(const Scene&, World&, Results&)>& job) {
@@ -138,8 +132,11 @@ Results Simulator::solve(const SolveControl& control) {
   return SimulatorInsides::run(*this, [&](const Scene& scene, World& world, Results& results) {
     const size_t parts = scene.map && !scene.receivers.empty() ? 2 : 1;
     Work work;
-    if (scene.map) work = solve_dense_map(scene, world, part_of(pulse.control(), 0, parts), results);
+    // Who solves one scene twice is timing it, or checking that it repeats.
+    if (std::exchange(state_->has_solved, true) || !control.keeps_traces) state_->traces.clear();
+    if (scene.map) work = solve_network(scene, world, part_of(pulse.control(), 0, parts), state_->traces, results);
     if (!scene.receivers.empty()) solve_paths(scene, world, part_of(pulse.control(), parts - 1, parts), results);
+    if (scene.link_profiles) results.profiles = link_profiles(scene, world);
     return work;
   });
 }

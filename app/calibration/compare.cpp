@@ -54,7 +54,7 @@ Readings readings_of(const Scene& scene, const std::vector<double>& gains, doubl
   std::vector<PointSet> groups(measurements.group_names.size());
   for (const uint32_t i : all_points(measurements)) {
     const Measurement& point = measurements.points[i];
-    signal_dbm.push_back(scene.transmitters[point.transmitter].power_dbm + 10 * std::log10(gains[i]));
+    signal_dbm.push_back(scene.transmitters[point.transmitter].fed_dbm() + 10 * std::log10(gains[i]));
     readings.without_offsets_dbm.push_back(above_floor_dbm(measurements, floor_dbm, signal_dbm[i]));
     if (!groups.empty()) groups[point.group].push_back(i);
   }

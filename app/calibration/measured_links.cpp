@@ -32,6 +32,7 @@ Scene scene_of_batch(Scene scene, const std::vector<uint32_t>& batch) {
   scene.transmitters = {scene.transmitters[measurements.points[batch.front()].transmitter]};
   scene.map.reset();
   scene.channel.reset();
+  scene.link_profiles = false;
   scene.random_receivers.reset();
   scene.receivers.clear();
   // A local mean hardly needs the faint paths that a channel does, so few rays may mean few from the receivers too.

@@ -202,7 +202,7 @@ std::vector<double> CalibrationModel::readings_dbm(const PointSet& points, std::
                                                    const std::vector<double>& values) const {
   for (size_t i = 0; i < gains.size(); ++i) {
     const Measurement& point = measurements_.points[points[i]];
-    const double sent_dbm = scene_.transmitters[point.transmitter].power_dbm + offset_db(values, point.group);
+    const double sent_dbm = scene_.transmitters[point.transmitter].fed_dbm() + offset_db(values, point.group);
     gains[i] = 10 * std::log10(gains[i] * ratio_of_db(sent_dbm) + ratio_of_db(values[floor_]));
   }
   return gains;

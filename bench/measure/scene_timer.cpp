@@ -93,6 +93,7 @@ void SceneTimer::measure(Point& point, const LaunchOverrides& launch, const Stop
   if (point.setup.gpu) backends_.gpu(point.setup.sms)->flush_l2_before_rays(point.setup.flushed);
   // A progress callback waits for each launch, so only runs that are too long to sit through get one.
   SolveControl control;
+  control.keeps_traces = false;
   if (expected_ms > 1000) control.progress = [&](double) { poll_(); };
 
   Work warm_up = point.work;

@@ -8,6 +8,7 @@
 #include "io/format/npy.hpp"
 #include "io/scene/yaml.hpp"
 #include "rfsim/backend.hpp"
+#include "rfsim/job.hpp"
 #include "rfsim/paths.hpp"
 #include "rfsim/scene_file.hpp"
 #include "rfsim/simulator.hpp"
@@ -17,13 +18,14 @@ namespace {
 
 constexpr const char* kUsage =
     "usage: rfsim_time scene.yaml [--backend cpu|gpu] [--threads N] [--set KEY=VALUE]... [--repeats N]\n"
-    "                             [--out DIR [--geometry]]\n"
+    "                             [--out DIR [--geometry]] [--then KEY=VALUE]...\n"
     "Solves once to warm up and then N times (default 5; 0 reports that first solve). --out writes gain.npy and\n"
-    "error.npy, with indoor.npy and line_of_sight.npy or with receivers.npy; --geometry adds the triangles.";
+    "error.npy, with indoor.npy and line_of_sight.npy or with receivers.npy; --geometry adds the triangles.\n"
+    "--then makes each change in turn afterwards, and times it up to the network's new layers.";
 
 struct TimeOptions {
   std::filesystem::path scene, out;
-  std::vector<std::string> overrides;
+  std::vector<std::string> overrides, changes;
   BackendOptions backend{};
   uint64_t repeats = 5;
   bool geometry = false;
@@ -43,6 +45,8 @@ TimeOptions parse_time_options(const std::vector<std::string>& words) {
       options.backend.threads = value().count(1, 4096);
     } else if (word == "--set") {
       options.overrides.push_back(value().text());
+    } else if (word == "--then") {
+      options.changes.push_back(value().text());
     } else if (word == "--repeats") {
       options.repeats = value().count(0, 1'000'000);
     } else if (word == "--out") {
@@ -135,7 +139,14 @@ void time_scene(const TimeOptions& options) {
     write_gains(simulator.scene(), results, options.out);
     if (options.geometry) facts.set("materials", write_geometry(simulator.scene(), options.out));
   }
-  fmt::print("{}\n", to_json(facts));
+  std::vector<double> change_ms;
+  for (const std::string& change : options.changes) {
+    const Stopwatch watch;
+    simulator.set_scene(change_scene(simulator.scene(), {change}));
+    const Outcome outcome = solve_outcome(simulator);
+    change_ms.push_back(watch.elapsed_ms());
+  }
+  fmt::print("{}\n", to_json(facts.set("change_ms", change_ms)));
 }
 
 }  // namespace

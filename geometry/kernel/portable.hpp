@@ -69,6 +69,17 @@ RF_HD uint64_t atomic_add_few(uint64_t* counter, uint32_t amount) {
 #endif
 }
 
+/// Raises a shared number to at least `value`.
+RF_HD void atomic_raise(uint64_t* number, uint64_t value) {
+#ifdef __CUDA_ARCH__
+  atomicMax(reinterpret_cast<unsigned long long*>(number), static_cast<unsigned long long>(value));
+#else
+  uint64_t seen = __atomic_load_n(number, __ATOMIC_RELAXED);
+  while (seen < value && !__atomic_compare_exchange_n(number, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
+#endif
+}
+
 /// Raises a shared, non-negative number to at least `value`. Such floats sort as their bits do.
 RF_HD void atomic_raise(float* number, float value) {
   auto* bits = reinterpret_cast<uint32_t*>(number);

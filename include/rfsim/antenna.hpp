@@ -61,6 +61,8 @@ struct Antenna {
   std::vector<std::complex<double>> weights;
   /// What a scene file asked of its pattern file. `grid` has both already.
   std::optional<double> file_gain_dbi{}, file_tilt_deg{};
+  /// Instead of `steering` or `weights`: a transmitter serves each cell and each receiver with the best of these.
+  std::vector<Steering> beams{};
 };
 
 }  // namespace rfsim

@@ -21,6 +21,20 @@ struct WorkerReport {
   double wait = 0;   ///< For other workers, and to add up their sums.
 };
 
+/// What an optimisation started from, and how each network meets its goal: in Mbit/s, or in percent.
+struct Optimization {
+  OptimizeSettings settings;
+  std::vector<Transmitter> transmitters_before;
+  NetworkMaps network_before;
+  // On a trace that the search did not see.
+  double score_before = 0, score_after = 0;
+  std::optional<double> score_with_common_tilt;  ///< The best one, if tilts were chosen.
+  double common_tilt_deg = 0;
+  // On the search's own trace and sample of the cells.
+  double search_score = 0;
+  uint64_t search_seed = 0;
+};
+
 /// Everything that a run has to tell.
 struct Outcome {
   std::string title;  ///< Names the run in its report.
@@ -32,6 +46,7 @@ struct Outcome {
   std::vector<WorkerReport> workers;     ///< Empty unless the run had `--gpus` or mpirun.
   std::optional<NetworkMaps> network;    ///< Set if there is a map.
   std::optional<Comparison> comparison;  ///< Set if there are measurements.
+  std::optional<Optimization> optimization{};
 };
 
 /// This process's place in the job, which mpirun tells it without any call to MPI.
@@ -58,6 +73,7 @@ struct JobRequest {
   std::function<void()> poll;
   /// Gets the warnings so far as soon as the scene is loaded, and again before tracing. The outcome has them too.
   std::function<void(const Warnings&)> warn{};
+  bool optimize = false;
 };
 
 /// Runs a scene file and puts the results in `request.out`, whole or not at all. Under mpirun, the first rank does
@@ -70,6 +86,21 @@ Outcome solve_outcome(Simulator& simulator, const SolveControl& control = {});
 /// Fits the simulator's scene to its measurements. The outcome's scene, map and paths are those of the fitted scene;
 /// the simulator keeps its own.
 Outcome calibrate_outcome(Simulator& simulator, const CalibrationOptions& options, const SolveControl& control = {});
+
+/// Chooses tilts, azimuths or sites for the scene's `optimize` goal. The outcome is that of the new scene, which has
+/// the next seed; the simulator keeps its own.
+Outcome optimize_outcome(Simulator& simulator, const SolveControl& control = {});
+
+/// How one layer changes from one run to another, over the outdoor cells that both serve.
+struct LayerChange {
+  std::string layer;
+  double mean_db = 0, median_db = 0;
+  double percent_higher = 0, percent_lower = 0;  ///< By more than two standard errors.
+};
+
+/// Puts what the results in `after` have more than those in `before` in a folder, whole or not at all.
+std::vector<LayerChange> write_difference(const std::filesystem::path& before, const std::filesystem::path& after,
+                                          const std::filesystem::path& out);
 
 /// Writes the scene's geometry to a .glb file, whole or not at all.
 void export_geometry(const Scene& scene, const std::filesystem::path& file);

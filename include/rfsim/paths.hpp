@@ -47,6 +47,8 @@ struct Link {
   double expected_gain = 0, prediction_error_db = 0;
   double sampling_error_db = 0;  ///< One standard error of the paths' summed power, which more rays lower.
 
+  uint32_t beam = 0;  ///< Of the transmitter's `beams`, the one that its paths have: that with the most power.
+
   /// `LOS`, or letters O, R, T, D and S in order from the transmitter. One O stands for all bends over roofs.
   [[nodiscard]] std::string letters(const Path& path) const;
   /// Of the interactions, in the input's coordinates.

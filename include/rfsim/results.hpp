@@ -25,11 +25,55 @@ struct MapAccuracy {
   }
 };
 
+/// Each is [y, x] and describes the cell's best server: the transmitter with the highest RSRP, the first of
+/// equals. Where there is no signal the floats are NaN. The server, its power, RSRP and SINR follow the scene's
+/// prediction; the path gain and its error are always traced.
+struct NetworkMaps {
+  std::vector<int32_t> best_server;  ///< -1 for none.
+  std::vector<float> path_gain_db, error_db, power_dbm, rsrp_dbm, sinr_db;
+  std::vector<float> delay_spread_ns;  ///< Empty unless the map has it.
+  std::vector<uint8_t> line_of_sight;
+  std::vector<float> expected_gain_db, prediction_error_db;  ///< Empty unless the map has them.
+  /// How many of those errors lie between the expected level and the one reached at the location probability.
+  double deviations = 0;
+
+  std::vector<float> sinr_error_db{};  ///< From the transmitters' sampling errors, taken as independent.
+  std::vector<int32_t> best_beam{};    ///< -1 for none. Empty unless some antenna has beams.
+  std::vector<float> throughput_mbps{}, uplink_mbps{};  ///< Of one user who has the server to itself.
+  std::vector<float> field_v_m{};                       ///< RMS, of all transmitters together.
+  std::vector<uint8_t> overlap{};  ///< How many of the strongest lie within `overlap_db` on the server's channel.
+  /// [rank, y, x]: the few transmitters with the highest RSRP, from the best server on.
+  std::vector<int32_t> strongest{};
+  std::vector<float> strongest_rsrp_dbm{};
+  /// The same for each band's transmitters alone, if there are from two to eight bands. Channels that overlap are one.
+  std::vector<NetworkMaps> bands{};
+  double frequency_hz = 0;  ///< The middle of such a band.
+
+  /// What the location probability's share of measurements in a cell reaches, of a layer of levels.
+  [[nodiscard]] float assured(const std::vector<float>& layer_db, size_t cell) const {
+    return deviations == 0 ? layer_db[cell]
+                           : layer_db[cell] - static_cast<float>(deviations) * prediction_error_db[cell];
+  }
+};
+
+/// An upper estimate of the SINR that outdoor cells would lose if no site's trace were cut off.
+struct LeftOut {
+  double traced_share = 1;  ///< Of sites times cells.
+  double median_db = 0, percentile_95_db = 0;
+};
+
+/// Where the traces of a map's sites came from.
+struct SiteCounts {
+  uint32_t traced = 0;
+  uint32_t reused = 0;   ///< From the simulator's last solve.
+  uint32_t resumed = 0;  ///< From a run that was stopped.
+};
+
 /// What rays and cells gave for each transmitter.
 struct MapResults {
   MapGrid grid;
   size_t transmitters = 0;
-  // [tx, y, x]
+  // [tx, y, x], and empty unless the map keeps layers per transmitter.
   std::vector<float> path_gain;        ///< Linear; 0 is no signal.
   std::vector<float> error_db;         ///< One standard error; 0 where there is no signal.
   std::vector<float> delay_spread_ns;  ///< Empty unless the scene asks for it.
@@ -43,6 +87,35 @@ struct MapResults {
   std::vector<float> prediction_error_db;  ///< One standard deviation of measurements about that.
   // [tx]
   std::vector<MapAccuracy> accuracy{};
+
+  // [tx, y, x], and empty unless some antenna has beams. The other layers are then those of the best one.
+  std::vector<uint16_t> beam{};
+  std::vector<float> mean_beam_gain{};  ///< The predicted gain, averaged over the beams.
+
+  std::vector<uint32_t> building{};  ///< [y, x]: the object above each cell, or kNone. Empty unless asked for.
+  /// Set if the solver has worked it out on the way: for several transmitters, or without their layers. An Outcome has
+  /// it for each of `more_heights`, and has taken it out of the first map.
+  std::optional<NetworkMaps> network{};
+  LeftOut left_out{};
+  SiteCounts sites{};
+};
+
+/// What stands between the ends of a link, seen from the side. In metres, with heights as z plus the Earth's bulge.
+struct LinkProfile {
+  uint32_t transmitter = 0, receiver = 0;
+  double run_m = 0, from_z = 0, to_z = 0, wavelength_m = 0;
+  /// In the middle of even steps along the run: the terrain, and the top of all geometry. NaN where there is none.
+  std::vector<double> ground_z, top_z;
+  size_t tightest = 0;  ///< The step with the least clearance in Fresnel radii.
+
+  [[nodiscard]] double share_at(size_t step) const {
+    return (static_cast<double>(step) + 0.5) / static_cast<double>(top_z.size());
+  }
+  [[nodiscard]] double line_z(size_t step) const { return from_z + share_at(step) * (to_z - from_z); }
+  /// Of the first zone.
+  [[nodiscard]] double fresnel_radius_m(size_t step) const;
+  /// Of the line above the geometry, at right angles to it; negative if it is blocked, and NaN over nothing.
+  [[nodiscard]] double clearance_m(size_t step) const;
 };
 
 /// How the ray kernel was launched. On the CPU only `threads` and `launches` are set.
@@ -78,27 +151,11 @@ struct Results {
   Warnings warnings;  ///< From loading, preparing and solving.
   std::optional<MapResults> map;
   std::shared_ptr<const PathResults> paths;  ///< Null without receivers.
+  std::vector<LinkProfile> profiles{};       ///< Empty unless the scene asks for them.
+  std::vector<MapResults> more_heights{};    ///< One for each of the scene's.
 };
 
-/// Each is [y, x] and describes the cell's best server: the transmitter received with the most power, the first of
-/// equals. Where there is no signal the floats are NaN. The server, its power, RSRP and SINR follow the scene's
-/// prediction; the path gain and its error are always traced.
-struct NetworkMaps {
-  std::vector<int32_t> best_server;  ///< -1 for none.
-  std::vector<float> path_gain_db, error_db, power_dbm, rsrp_dbm, sinr_db;
-  std::vector<float> delay_spread_ns;  ///< Empty unless the map has it.
-  std::vector<uint8_t> line_of_sight;
-  std::vector<float> expected_gain_db, prediction_error_db;  ///< Empty unless the map has them.
-  /// How many of those errors lie between the expected level and the one reached at the location probability.
-  double deviations = 0;
-
-  /// What the location probability's share of measurements in a cell reaches, of a layer of levels.
-  [[nodiscard]] float assured(const std::vector<float>& layer_db, size_t cell) const {
-    return deviations == 0 ? layer_db[cell]
-                           : layer_db[cell] - static_cast<float>(deviations) * prediction_error_db[cell];
-  }
-};
-
+/// From the layers per transmitter. A map without those has its own `network`, which is returned.
 NetworkMaps network_maps(const Scene& scene, const MapResults& map);
 
 /// The subcarriers that share a transmitter's power: whole resource blocks of 12 in 90% of the bandwidth.

@@ -2,6 +2,7 @@
 // A job as plain data, in the input's coordinates: metres, Z up, X east, Y north. Cheap to copy.
 // docs/scene.md explains each member under its key in a scene file, with its range.
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -24,10 +25,20 @@ struct Device {
   Location where;
 };
 
+/// Decides how many subcarriers share a transmitter's power, and what rates it reaches.
+enum class Technology { other, lte, nr };
+
 struct Transmitter : Device {
   double frequency_hz = 3.5e9;
   double bandwidth_hz = 20e6;
   double power_dbm = 30;
+  Technology technology = Technology::other;
+  /// Unset: the usual one of the technology in this band; for `other`, the network's.
+  std::optional<double> subcarrier_spacing_hz{};
+  double feeder_loss_db = 0;
+
+  /// What reaches the antenna.
+  [[nodiscard]] double fed_dbm() const { return power_dbm - feeder_loss_db; }
 };
 
 using Receiver = Device;
@@ -108,6 +119,12 @@ struct NetworkSettings {
   double subcarrier_spacing_hz = 15e3;
   /// Coverage counts a cell as served at a level that this share of the measurements in it would reach.
   double location_probability = 0.5;
+  double overlap_db = 6;  ///< A cell overlaps the best server where its RSRP is this near.
+  /// Of the time, where both directions take turns on one channel. Unset: each has a channel of its own.
+  std::optional<double> downlink_share{};
+  double handset_power_dbm = 23;
+  double site_noise_figure_db = 3;
+  double uplink_margin_db = 3;  ///< By which other handsets raise a site's noise.
 };
 
 /// Ties the scene's frame to the Earth: a transverse Mercator projection of unit scale centred here.
@@ -141,6 +158,36 @@ struct MapGrid {
   [[nodiscard]] double center_y(uint32_t row) const { return corner_y + (row + 0.5) * cell_m; }
 };
 
+/// What a map holds beyond its grid.
+struct MapOptions {
+  std::vector<double> more_heights_m;  ///< As MapGrid::height_m.
+  /// Whether each transmitter's own layers are kept. Unset: if they fit in memory.
+  std::optional<bool> per_transmitter;
+  /// How far east, west, north and south of itself a site is traced. Unset: over the whole map for layers per
+  /// transmitter, and otherwise wherever it can matter.
+  std::optional<double> reach_m;
+  bool by_building = false;
+  /// By the name of a layer: rising levels that part its colours, and at which coverage is counted.
+  std::map<std::string, std::vector<double>> classes;
+};
+
+/// The mean throughput, or the share of the cells that reach a threshold of SINR or of RSRP.
+enum class Goal { throughput, sinr, rsrp };
+enum class GoalCells { outdoor, indoor, all };
+
+/// What an optimisation may change, and what for.
+struct OptimizeSettings {
+  Goal goal = Goal::throughput;
+  double threshold = 0;  ///< In dB or dBm.
+  GoalCells cells = GoalCells::outdoor;
+  bool tilts = true;
+  bool electrical = false;  ///< Which of the two tilts.
+  double least_tilt_deg = 0, most_tilt_deg = 15;
+  double most_turn_deg = 30;       ///< Of an azimuth, either way.
+  std::optional<uint32_t> sites;   ///< How many to keep, the fixed ones included.
+  std::vector<std::string> fixed;  ///< Patterns for the names of transmitters that stay, and stay as they are.
+};
+
 /// How a transmitter's rays are spread: by where the map is, evenly over the sphere, or by where earlier rays found
 /// that the map needs them.
 enum class Sampling { aimed, uniform, learned };
@@ -171,6 +218,9 @@ struct SolverSettings {
   /// While `rays` is kDefaultRays, a map is traced to `target_error_db`, or else to kUsualTargetDb, under a cap that
   /// follows from the scene and the back end.
   bool automatic_rays = false;
+  /// Whether a map traces each site without its antennas, and applies them afterwards. Unset: sites with several
+  /// antennas, if `sampling` is learned. Antennas with beams always are.
+  std::optional<bool> shared_trace{};
 
   [[nodiscard]] bool walls_are_free() const { return automatic_depth && max_depth == kDefaultDepth; }
   [[nodiscard]] bool chooses_rays() const { return automatic_rays && rays == kDefaultRays; }
@@ -222,6 +272,12 @@ struct Scene {
   Blend blend;
   /// The job is about rooms: results do not set indoor cells apart, and transmitters belong under a roof.
   bool indoor = false;
+
+  MapOptions map_options;
+  /// People per square metre, by which coverage is also weighed. Each post stands for the area round it.
+  std::shared_ptr<const Terrain> population;
+  bool link_profiles = false;  ///< Asks for each link's profile with its Fresnel clearance.
+  std::optional<OptimizeSettings> optimize;
 };
 
 /// Throws InputError, naming the value and what is allowed, for a scene that is incomplete or out of range. A simulator

@@ -10,8 +10,8 @@
 
 namespace rfsim {
 
-/// Workers (GPUs or processes) that each solve the same scene with their own Simulator and split its rays. They
-/// make the same calls in the same order, and all end with the same map as one worker would.
+/// Workers (GPUs or processes) that each solve the same scene with their own Simulator and split its sites or rays.
+/// They make the same calls in the same order, and all end with the same map as one worker would.
 class Team {
  public:
   virtual ~Team() = default;
@@ -21,11 +21,16 @@ class Team {
   virtual void sum(uint64_t* numbers, size_t count) = 0;
 };
 
+class SiteStore;
+
 struct SolveControl {
   /// Called on the solving thread several times a second with the share done, 0 to 1. Throw from it to stop.
   std::function<void(double)> progress;
   /// The workers that solve this job together, or null for one alone.
   Team* team = nullptr;
+  /// Whether the simulator keeps the sites' traces, within a limit on memory, for the next scene that it is given.
+  bool keeps_traces = true;
+  SiteStore* store = nullptr;  ///< rfsim's own, through which a job resumes.
 };
 
 /// The paths between a scene's devices as geometry alone, before any is pruned. Copies share them.
@@ -53,7 +58,8 @@ class Simulator {
   /// The scene being solved, with any random drop turned into receivers.
   [[nodiscard]] const Scene& scene() const;
 
-  /// Replaces the scene. The prepared geometry stays if `scene.mesh` is the same object.
+  /// Replaces the scene. The prepared geometry stays if `scene.mesh` is the same object. The next solve does not trace
+  /// again what only antennas, powers and network settings have changed for; docs/networks.md has the rules.
   void set_scene(Scene scene);
 
   /// Start-up times and warnings are those of the geometry in use, and so repeat from one solve to the next.

@@ -3,9 +3,13 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <fstream>
+#include <numeric>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+
+#include "base/files.hpp"
 
 namespace rfsim {
 namespace {
@@ -58,6 +62,24 @@ void NpyWriter<Value>::close() {
   if (written_ != size_) throw std::logic_error(fmt::format("an array got {} of {} values", written_.load(), size_));
   file_.close();
 }
+
+template <class Value>
+std::vector<Value> read_npy(const std::filesystem::path& path, const ArrayShape& shape) {
+  const std::string header = npy_header(npy_kind<Value>(), sizeof(Value), shape);
+  const double count = std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>());
+  const auto bytes = static_cast<double>(checked_file_size(path, UINT64_MAX));
+  if (read_start(path, header.size()) != header || bytes != static_cast<double>(header.size()) + count * sizeof(Value))
+    throw InputError({path.string()}, "this is not the array that rfsim wrote with the summary.json beside it");
+  std::vector<Value> values(static_cast<size_t>(count));
+  std::ifstream file(path, std::ios::binary);
+  if (!file.seekg(std::ssize(header)).read(reinterpret_cast<char*>(values.data()), std::ssize(bytes_of(values))))
+    throw InputError({path.string()}, "it cannot be read");
+  return values;
+}
+
+template std::vector<float> read_npy(const std::filesystem::path&, const ArrayShape&);
+template std::vector<uint8_t> read_npy(const std::filesystem::path&, const ArrayShape&);
+template std::vector<int32_t> read_npy(const std::filesystem::path&, const ArrayShape&);
 
 template class NpyWriter<float>;
 template class NpyWriter<double>;

@@ -33,6 +33,10 @@ class NpyWriter {
   std::atomic<uint64_t> written_ = 0;
 };
 
+/// Reads what `write_npy` wrote, of float, uint8_t or int32_t. Throws InputError unless it has this type and shape.
+template <class Value>
+std::vector<Value> read_npy(const std::filesystem::path& path, const ArrayShape& shape);
+
 template <class Value>
 void write_npy(const std::filesystem::path& path, const ArrayShape& shape, const std::vector<Value>& values) {
   NpyWriter<Value> writer(path, shape);

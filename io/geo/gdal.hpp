@@ -44,7 +44,7 @@ struct RasterOutline {
 };
 
 /// Only the heights of a terrain are blended.
-enum class RasterValues { heights, surface, classes };
+enum class RasterValues { heights, surface, classes, counts };
 
 struct RasterQuery {
   std::filesystem::path file;

@@ -39,6 +39,18 @@ Vec3d LocalFrame::to_local(double latitude_deg, double longitude_deg) const {
          Vec3d{0, origin_northing_m_, 0};
 }
 
+GeoOrigin LocalFrame::to_geographic(double x, double y) const {
+  // The projection is so nearly a scaling that each step gains a digit or more.
+  constexpr double kMetresPerDegree = 111'200;
+  GeoOrigin place = origin_;
+  for (int step = 0; step < 12; ++step) {
+    const Vec3d reached = to_local(place.latitude_deg, place.longitude_deg);
+    place.latitude_deg += (y - reached.y) / kMetresPerDegree;
+    place.longitude_deg += (x - reached.x) / (kMetresPerDegree * std::cos(place.latitude_deg * kPi<double> / 180));
+  }
+  return place;
+}
+
 std::string LocalFrame::proj_string() const {
   return fmt::format("+proj=tmerc +lat_0={} +lon_0={} +k=1 +x_0=0 +y_0=0 +datum=WGS84 +units=m +no_defs",
                      origin_.latitude_deg, origin_.longitude_deg);

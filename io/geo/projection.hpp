@@ -14,6 +14,8 @@ class LocalFrame {
 
   /// x east and y north; z is 0.
   [[nodiscard]] Vec3d to_local(double latitude_deg, double longitude_deg) const;
+  /// The other way.
+  [[nodiscard]] GeoOrigin to_geographic(double x, double y) const;
   /// The same projection as PROJ and GDAL take it.
   [[nodiscard]] std::string proj_string() const;
 

@@ -17,7 +17,7 @@ std::string png_number(size_t value) {
           static_cast<char>(value)};
 }
 
-void append_png_chunk(OutputFile& file, std::string_view type, std::string_view data) {
+void append_png_chunk(std::string& file, std::string_view type, std::string_view data) {
   file.append(png_number(data.size()) + std::string(type));
   file.append(data);
   file.append(png_number(libdeflate_crc32(libdeflate_crc32(0, type.data(), type.size()), data.data(), data.size())));
@@ -68,7 +68,7 @@ void Canvas::text(Pixel at, std::string_view words, const TextStyle& style) {
 
 // PNG (ISO/IEC 15948), 8-bit RGB. Rows are not filtered: a map has few distinct colours, which then repeat exactly.
 // libpng takes several times as long as libdeflate, and the pictures are most of a run's writing.
-void Canvas::write_png(const std::filesystem::path& path) const {
+std::string Canvas::png() const {
   static_assert(sizeof(Color) == 3);
   const size_t row_bytes = sizeof(Color) * width_;
   std::string rows;
@@ -76,13 +76,16 @@ void Canvas::write_png(const std::filesystem::path& path) const {
   for (int y = 0; y < height_; ++y) (rows += '\0') += bytes_of(pixels_).substr(y * row_bytes, row_bytes);
 
   constexpr size_t kPixelsPerMetreAt300Dpi = 11811;
-  OutputFile file(path);
-  file.append("\x89PNG\r\n\x1a\n");
+  std::string file = "\x89PNG\r\n\x1a\n";
   append_png_chunk(file, "IHDR", png_number(width_) + png_number(height_) + std::string{8, 2, 0, 0, 0});
   append_png_chunk(file, "pHYs", png_number(kPixelsPerMetreAt300Dpi) + png_number(kPixelsPerMetreAt300Dpi) + '\1');
   append_png_chunk(file, "IDAT", zlib_compressed(rows));
   append_png_chunk(file, "IEND", "");
-  file.close();
+  return file;
+}
+
+void Canvas::write_png(const std::filesystem::path& path) const {
+  write_file(path, png());
 }
 
 }  // namespace rfsim

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -60,6 +61,7 @@ class Canvas {
   void disc(Pixel center, double radius, Color color, float opacity = 1);
   void text(Pixel at, std::string_view words, const TextStyle& style);
 
+  [[nodiscard]] std::string png() const;
   void write_png(const std::filesystem::path& path) const;
 
  private:

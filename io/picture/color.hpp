@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 namespace rfsim {
 
@@ -37,8 +39,14 @@ Color category_color(size_t index);
 struct ColorScale {
   double low = 0, high = 1;
   const ColorRamp* ramp = &sequential_ramp();
+  /// If not empty, these rising levels part a few fixed colours, and the ends are unused.
+  std::vector<double> classes{};
+
+  /// Class 0 lies below the first level.
+  [[nodiscard]] Color of_class(size_t index) const { return (*ramp)[255 * index / classes.size()]; }
 
   [[nodiscard]] Color at(double value) const {
+    if (!classes.empty()) return of_class(std::ranges::upper_bound(classes, value) - classes.begin());
     const double step = (value - low) * 256 / (high - low);
     return (*ramp)[step >= 255 ? 255 : (step > 0 ? static_cast<size_t>(step) : 0)];
   }

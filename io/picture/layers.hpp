@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "io/picture/figure.hpp"
+#include "io/picture/map_views.hpp"
 #include "rfsim/results.hpp"
 
 namespace rfsim {
@@ -19,8 +20,18 @@ struct MapLayer {
   /// If not empty, values are indices into this, and `scale` is unused.
   std::vector<LegendEntry> categories;
   ColorScale scale;
-  double resolution = 1;     ///< The smallest difference worth showing.
-  std::string prediction{};  ///< `traced` or `expected`; empty for what is neither.
+  double resolution = 1;            ///< The smallest difference worth showing.
+  std::string prediction{};         ///< `traced` or `expected`; empty for what is neither.
+  const MapResults* map = nullptr;  ///< For its grid and its indoor cells.
+  std::string view{};               ///< MapView::label.
+  double frequency_hz = 0;          ///< Of its band, if it shows only one.
+  bool is_main = false;             ///< Every view has it, and it goes into the KMZ file.
+
+  [[nodiscard]] Color color_of(float of) const {
+    return categories.empty() ? scale.at(of) : categories[static_cast<size_t>(of)].color;
+  }
+  /// Its categories, or its classes from the highest down; none for a continuous scale.
+  [[nodiscard]] std::vector<LegendEntry> legend() const;
 
   [[nodiscard]] std::string heading() const {
     return prediction.empty() || name.starts_with(prediction) ? title : title + ", " + prediction;
@@ -28,7 +39,11 @@ struct MapLayer {
 };
 
 /// The path gain that the scene predicts comes first.
-std::vector<MapLayer> map_layers(const Scene& scene, const MapResults& map, const NetworkMaps& network);
+std::vector<MapLayer> map_layers(const Outcome& outcome);
+
+/// A layer of differences in dB, with a scale that is even about zero.
+MapLayer change_layer(const std::string& name, const std::string& title, const MapResults& map,
+                      std::function<float(size_t)> value);
 
 inline constexpr double kWidestScaleDb = 100;
 
@@ -37,5 +52,8 @@ ColorScale scale_for(std::vector<float> values, double widest);
 
 /// Such a job has no reference signal, so people are shown its received power in place of RSRP.
 bool is_wifi_job(const Scene& scene);
+
+/// The level of RSRP, or of power for Wi-Fi, from which a cell counts as served: the lowest class, if any is given.
+double usable_level_dbm(const Scene& scene);
 
 }  // namespace rfsim

@@ -105,9 +105,31 @@ std::string site_label(const std::vector<std::string>& names) {
                                           : fmt::format("{} +{}", short_label(names.front()), names.size() - 1);
 }
 
+/// As lit from the north-west. Gentle country is steepened until its hills show.
+std::vector<int8_t> relief_of(const Terrain& terrain, const PlotArea& area) {
+  const double pixel_m = (area.max_x - area.min_x) / area.width, step_m = std::max({pixel_m, terrain.dx, terrain.dy});
+  std::vector<float> slopes(static_cast<size_t>(area.width) * area.height);
+  tbb::parallel_for(0, area.height, [&](int row) {
+    for (int column = 0; column < area.width; ++column) {
+      const double x = area.min_x + (column + 0.5) * pixel_m, y = area.max_y - (row + 0.5) * pixel_m;
+      slopes[static_cast<size_t>(row) * area.width + column] = static_cast<float>(
+          (terrain.height_at(x + step_m / 2, y - step_m / 2) - terrain.height_at(x - step_m / 2, y + step_m / 2)) /
+          step_m);
+    }
+  });
+  double squares = 0;
+  for (const float slope : slopes) squares += slope * slope;
+  constexpr double kGentlestSlope = 0.03;
+  const double full = 2 * std::max(std::sqrt(squares / static_cast<double>(slopes.size())), kGentlestSlope);
+  std::vector<int8_t> relief(slopes.size());
+  std::ranges::transform(slopes, relief.begin(),
+                         [&](float slope) { return static_cast<int8_t>(127 * std::clamp(slope / full, -1.0, 1.0)); });
+  return relief;
+}
+
 // Indoor cells are hatched rather than tinted, so that their colours can still be read off the bar.
-void draw_layer_cells(Figure& figure, const PlotArea& area, const MapResults& map, const MapLayer& layer,
-                      bool hatched) {
+void draw_layer_cells(Figure& figure, const PlotArea& area, const MapLayer& layer, bool hatched) {
+  const MapResults& map = *layer.map;
   const MapGrid& grid = map.grid;
   const auto cell_at = [](int pixel, int pixels, uint32_t cells) {
     return (2 * pixel + 1) * size_t{cells} / (2 * pixels);
@@ -124,8 +146,7 @@ void draw_layer_cells(Figure& figure, const PlotArea& area, const MapResults& ma
       if (std::isnan(value)) {
         pixels[x] = indoor ? kEmptyIndoorColor : kPaperColor;
       } else {
-        pixels[x] =
-            layer.categories.empty() ? layer.scale.at(value) : layer.categories[static_cast<size_t>(value)].color;
+        pixels[x] = layer.color_of(value);
       }
       if (hatched && indoor && (x + y) % 5 == 0) pixels[x] = mixed(pixels[x], kInkColor, 0.55F);
     }
@@ -152,6 +173,7 @@ Plan::Plan(const Scene& scene, const PlotArea& area, double height_m)
       area_(area),
       walls_(wall_lines(scene, height_m, area)),
       wall_coverage_(static_cast<size_t>(area.width) * area.height) {
+  if (scene.terrain) relief_ = relief_of(*scene.terrain, area);
   // Thinner lines as the scale shrinks, or a whole city would be black.
   const double thickness = std::clamp(area.width / (area.max_x - area.min_x), 0.2, 2.5);
   for (const WallLine& wall : walls_) {
@@ -163,7 +185,21 @@ Plan::Plan(const Scene& scene, const PlotArea& area, double height_m)
   }
 }
 
+void Plan::draw_relief(Figure& figure) const {
+  // Faint enough that colours can still be read off the legend.
+  constexpr float kMostOpacity = 0.25F;
+  for (int y = 0; y < area_.height && !relief_.empty(); ++y) {
+    Color* pixels = figure.plot_row(y);
+    for (int x = 0; x < area_.width; ++x) {
+      const int8_t light = relief_[static_cast<size_t>(y) * area_.width + x];
+      pixels[x] = mixed(pixels[x], light > 0 ? kPaperColor : kInkColor,
+                        kMostOpacity * static_cast<float>(std::abs(light)) / 127);
+    }
+  }
+}
+
 void Plan::draw_walls(Figure& figure) const {
+  draw_relief(figure);
   for (int y = 0; y < area_.height; ++y) {
     const uint8_t* coverage = &wall_coverage_[static_cast<size_t>(y) * area_.width];
     Color* pixels = figure.plot_row(y);
@@ -176,6 +212,8 @@ void Plan::draw_walls(Figure& figure) const {
 void Plan::draw_transmitters(Figure& figure) const {
   constexpr size_t kMostLabels = 12;
   Canvas& canvas = figure.canvas();
+  // A city's markers would hide its map.
+  const double size = std::clamp(12 / std::sqrt(static_cast<double>(scene_.transmitters.size())), 0.25, 1.0);
   std::map<std::pair<double, double>, std::vector<std::string>> sites;
   for (const Transmitter& tx : scene_.transmitters) {
     if (!area_.contains(tx.position.x, tx.position.y)) continue;
@@ -184,14 +222,14 @@ void Plan::draw_transmitters(Figure& figure) const {
     if (pattern != Pattern::tr38901 && pattern != Pattern::sector && pattern != Pattern::file) continue;
     const double azimuth = tx.antenna.azimuth_deg * std::numbers::pi / 180;
     const Pixel at = figure.pixel_of(tx.position.x, tx.position.y);
-    const Pixel tip{at.x + 28 * std::sin(azimuth), at.y - 28 * std::cos(azimuth)};
-    canvas.line(at, tip, 9, kPaperColor);
-    canvas.line(at, tip, 4.5, kMarkerColor);
+    const Pixel tip{at.x + 28 * size * std::sin(azimuth), at.y - 28 * size * std::cos(azimuth)};
+    canvas.line(at, tip, 9 * size, kPaperColor);
+    canvas.line(at, tip, 4.5 * size, kMarkerColor);
   }
   for (const auto& [position, names] : sites) {
     const Pixel at = figure.pixel_of(position.first, position.second);
-    canvas.disc(at, 12, kPaperColor);
-    canvas.disc(at, 9, kMarkerColor);
+    canvas.disc(at, 12 * size, kPaperColor);
+    canvas.disc(at, 9 * size, kMarkerColor);
     if (sites.size() > kMostLabels) continue;
     const bool on_left = area_.pixel_of(position.first, position.second).x > 0.7 * area_.width;
     canvas.text({at.x + (on_left ? -34 : 34), at.y}, site_label(names),
@@ -205,22 +243,25 @@ void Plan::finish(Figure& figure, const std::filesystem::path& path, const std::
   figure.canvas().write_png(path);
 }
 
-void Plan::write_layer(const std::filesystem::path& path, const MapResults& map, const MapLayer& layer) const {
+void Plan::write_layer(const std::filesystem::path& path, const MapLayer& layer) const {
   constexpr size_t kLongestLegend = 90;
-  const bool has_legend = !layer.categories.empty() && layer.categories.size() <= kLongestLegend;
-  const int plain_margin_px = layer.categories.empty() ? Figure::kColorBarMarginPx : Figure::kPlainMarginPx;
-  Figure figure(area_, has_legend ? Figure::legend_margin_px(layer.categories, area_.height) : plain_margin_px);
-  draw_layer_cells(figure, area_, map, layer, !scene_.indoor);
+  const std::vector<LegendEntry> legend = layer.legend();
+  const bool has_legend = !legend.empty() && legend.size() <= kLongestLegend;
+  const int plain_margin_px = legend.empty() ? Figure::kColorBarMarginPx : Figure::kPlainMarginPx;
+  Figure figure(area_, has_legend ? Figure::legend_margin_px(legend, area_.height) : plain_margin_px);
+  // Where a pixel holds more than a cell, hatching would only darken the picture.
+  draw_layer_cells(figure, area_, layer, !scene_.indoor && area_.width >= static_cast<int>(layer.map->grid.columns));
   draw_walls(figure);
-  if (has_legend) figure.draw_legend(layer.categories);
-  if (layer.categories.empty()) figure.draw_color_bar(layer.scale, fmt::format("{} ({})", layer.title, layer.unit));
+  if (has_legend) figure.draw_legend(legend);
+  if (legend.empty()) figure.draw_color_bar(layer.scale, fmt::format("{} ({})", layer.title, layer.unit));
 
-  const double frequency_hz = scene_.transmitters.front().frequency_hz;
-  const bool one_band = std::all_of(scene_.transmitters.begin(), scene_.transmitters.end(),
-                                    [&](const Transmitter& tx) { return tx.frequency_hz == frequency_hz; });
+  double frequency_hz = scene_.transmitters.empty() ? 0 : scene_.transmitters.front().frequency_hz;
+  if (std::ranges::any_of(scene_.transmitters, [&](const Transmitter& tx) { return tx.frequency_hz != frequency_hz; }))
+    frequency_hz = layer.frequency_hz;
   finish(figure, path,
-         layer.heading() + (one_band ? fmt::format(", {:g} GHz", frequency_hz / 1e9) : "") +
-             fmt::format(fmt::runtime(scene_.terrain ? ", {:g} m above ground" : ", z = {:g} m"), map.grid.height_m));
+         layer.heading() + (frequency_hz > 0 ? fmt::format(", {:g} GHz", frequency_hz / 1e9) : "") +
+             fmt::format(fmt::runtime(scene_.terrain ? ", {:g} m above ground" : ", z = {:g} m"),
+                         layer.map->grid.height_m));
 }
 
 void Plan::write_points(const std::filesystem::path& path, const std::vector<PlanPoint>& points,

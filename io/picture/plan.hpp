@@ -34,12 +34,13 @@ class Plan {
   [[nodiscard]] const PlotArea& area() const { return area_; }
   [[nodiscard]] const std::vector<WallLine>& walls() const { return walls_; }
 
-  void write_layer(const std::filesystem::path& path, const MapResults& map, const MapLayer& layer) const;
+  void write_layer(const std::filesystem::path& path, const MapLayer& layer) const;
   void write_points(const std::filesystem::path& path, const std::vector<PlanPoint>& points, const ColorScale& scale,
                     const std::string& title, const std::string& label) const;
 
  private:
   Plan(const Scene& scene, const PlotArea& area, double height_m);
+  void draw_relief(Figure& figure) const;
   void draw_walls(Figure& figure) const;
   void draw_transmitters(Figure& figure) const;
   void finish(Figure& figure, const std::filesystem::path& path, const std::string& title) const;
@@ -47,6 +48,7 @@ class Plan {
   const Scene& scene_;
   PlotArea area_;
   std::vector<WallLine> walls_;
+  std::vector<int8_t> relief_;          ///< Per pixel of the plot: light above 0, shade below. Empty without a terrain.
   std::vector<uint8_t> wall_coverage_;  ///< Per pixel of the plot.
 };
 

@@ -25,7 +25,7 @@ Json receiver_json(const Scene& scene, const PathResults& results, size_t receiv
   for (size_t tx = 0; tx < results.transmitters; ++tx) {
     const Link& link = results.link(tx, receiver);
     for (const Path& path : link.paths) {
-      if (path.gain > 0) found.push_back({scene.transmitters[tx].power_dbm + 10 * std::log10(path.gain), &link, &path});
+      if (path.gain > 0) found.push_back({scene.transmitters[tx].fed_dbm() + 10 * std::log10(path.gain), &link, &path});
     }
   }
   const size_t kept = std::min(found.size(), kReportPathsPerReceiver);

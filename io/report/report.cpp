@@ -5,6 +5,7 @@
 #include <tbb/parallel_invoke.h>
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "base/files.hpp"
 #include "io/format/escape.hpp"
@@ -14,7 +15,7 @@
 namespace rfsim {
 namespace embedded {
 std::string_view report_page_html(), report_page_css(), report_data_js(), report_map_view_js(), report_city_view_js(),
-    report_charts_js(), report_main_js();
+    report_charts_js(), report_coverage_js(), report_main_js();
 }
 
 namespace {
@@ -29,17 +30,19 @@ Json color_json(Color color) {
 
 Json layer_json(const MapLayer& layer) {
   Json categories = Json::array();
-  for (const LegendEntry& entry : layer.categories) {
+  for (const LegendEntry& entry : layer.legend()) {
     categories.push_back({{"label", entry.label}, {"color", color_json(entry.color)}});
   }
   return {{"name", layer.name},
-          {"title", layer.title},
+          {"title", layer.title + (layer.view.empty() ? "" : ", " + layer.view)},
           {"prediction", layer.prediction},
           {"unit", layer.unit},
           {"low", layer.scale.low},
           {"high", layer.scale.high},
           {"origin", layer_code_origin(layer)},
           {"resolution", layer.resolution},
+          {"classes", layer.scale.classes},
+          {"ramp", layer.scale.ramp == &diverging_ramp() ? "diverging" : "ramp"},
           {"categories", categories}};
 }
 
@@ -119,11 +122,14 @@ Json Report::page_data(const Json& summary) const {
                {"layers", Json::array()}};
   for (const MapLayer& layer : layers_) data["layers"].push_back(layer_json(layer));
   for (const Color color : sequential_ramp()) data["ramp"].push_back(color_json(color));
+  for (const Color color : diverging_ramp()) data["diverging"].push_back(color_json(color));
   for (const Transmitter& tx : outcome_.scene.transmitters) {
     data["transmitters"].push_back({{"name", short_label(tx.name)}, {"at", report_position(tx.position, area_)}});
   }
   for (auto item = summary.begin(); item != summary.end(); ++item) {
-    data["summary"][item.key()] = item.key() == "coverage" || item.key() == "measurements" ? *item : abridged(*item);
+    const bool is_drawn =
+        std::set<std::string>{"coverage", "views", "optimization", "measurements"}.contains(item.key());
+    data["summary"][item.key()] = is_drawn ? *item : abridged(*item);
   }
   return data;
 }
@@ -146,9 +152,9 @@ void Report::write(const std::filesystem::path& path, const Json& summary) const
       append_report_blob(file, name, base64(read_bytes(picture, kMostPictureBytes)));
     }
   }
-  file.append(fmt::format("<script>\n'use strict';\n{}{}{}{}{}</script>\n", embedded::report_data_js(),
+  file.append(fmt::format("<script>\n'use strict';\n{}{}{}{}{}{}</script>\n", embedded::report_data_js(),
                           embedded::report_map_view_js(), embedded::report_city_view_js(), embedded::report_charts_js(),
-                          embedded::report_main_js()));
+                          embedded::report_coverage_js(), embedded::report_main_js()));
   file.close();
 }
 

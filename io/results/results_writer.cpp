@@ -3,36 +3,28 @@
 #include <fmt/core.h>
 #include <tbb/task_group.h>
 
+#include <deque>
 #include <nlohmann/json.hpp>
-#include <numeric>
 #include <set>
 
 #include "base/stopwatch.hpp"
-#include "io/format/escape.hpp"
 #include "io/format/npy.hpp"
 #include "io/geo/geotiff.hpp"
 #include "io/picture/plan.hpp"
+#include "io/picture/profile_picture.hpp"
 #include "io/report/report.hpp"
 #include "io/results/comparison.hpp"
+#include "io/results/coverage.hpp"
+#include "io/results/kmz.hpp"
 #include "io/results/map_arrays.hpp"
 #include "io/results/path_tables.hpp"
 #include "io/results/summary.hpp"
+#include "io/results/tables.hpp"
 #include "rfsim/paths.hpp"
-#include "sim/analysis/responses.hpp"
+#include "rfsim/scene_file.hpp"
 
 namespace rfsim {
 namespace {
-
-std::string transmitters_csv(const Scene& scene) {
-  std::string text = "index,name,x,y,z,frequency_hz,bandwidth_hz,power_dbm,azimuth_deg,downtilt_deg\n";
-  for (size_t i = 0; i < scene.transmitters.size(); ++i) {
-    const Transmitter& tx = scene.transmitters[i];
-    text += fmt::format("{},{},{:.3f},{:.3f},{:.3f},{},{},{:g},{:g},{:g}\n", i, csv_field(tx.name), tx.position.x,
-                        tx.position.y, tx.position.z, tx.frequency_hz, tx.bandwidth_hz, tx.power_dbm,
-                        tx.antenna.azimuth_deg, tx.antenna.downtilt_deg);
-  }
-  return text;
-}
 
 /// From the best server at each receiver; without receivers, as predicted at each measurement.
 std::vector<PlanPoint> received_powers(const Outcome& outcome) {
@@ -47,7 +39,7 @@ std::vector<PlanPoint> received_powers(const Outcome& outcome) {
       if (gain == 0) continue;
       float& best_dbm = points[link.receiver].value;
       best_dbm = std::fmax(best_dbm,
-                           static_cast<float>(scene.transmitters[link.transmitter].power_dbm + 10 * std::log10(gain)));
+                           static_cast<float>(scene.transmitters[link.transmitter].fed_dbm() + 10 * std::log10(gain)));
     }
   } else if (scene.measurements && outcome.comparison) {
     for (const Measurement& point : scene.measurements->points) {
@@ -96,28 +88,52 @@ class OutcomeWriter {
     start([&] { write_file(folder_ / "transmitters.csv", transmitters_csv(scene_)); });
     if (outcome_.results.paths) start([&] { write_channel_files(folder_, scene_, *outcome_.results.paths); });
     if (outcome_.comparison) start([&] { write_comparison(scene_, *outcome_.comparison, folder_); });
+    if (outcome_.optimization) start([&] { write_optimization(); });
+    if (scene_.link_profiles) start_profiles();
     if (outcome_.results.map && outcome_.network) {
-      start_arrays(*outcome_.results.map, *outcome_.network);
-      start_map_pictures(*outcome_.results.map, *outcome_.network);
+      start_arrays();
+      start_map_pictures();
+      if (scene_.map_options.by_building)
+        start([&] { write_file(folder_ / "buildings.csv", buildings_csv(outcome_)); });
+      if (scene_.origin) start([&] { write_kmz(folder_ / "map.kmz", outcome_, layers_); });
       if (scene_.origin && gdal_is_available()) start_geotiffs(*outcome_.results.map, *scene_.origin);
     } else {
       start_point_picture();
     }
-    start([&] { report_.emplace(outcome_, *plan_, layers_); });
+    start([&] { report_.emplace(outcome_, plans_.front(), layers_); });
   }
 
-  void start_arrays(const MapResults& map, const NetworkMaps& network) {
-    for_each_map_array(map, network, [&](const std::string& name, const ArrayShape& shape, const auto& values) {
-      start([this, name, shape, &values] { write_npy(folder_ / (name + ".npy"), shape, values); });
-    });
+  void write_optimization() const {
+    Scene settings = scene_;
+    settings.random_receivers = outcome_.drop;
+    write_file(folder_ / "optimized.yaml", scene_to_yaml(settings));
+    write_file(folder_ / "changes.csv", changes_csv(outcome_));
   }
 
-  void start_map_pictures(const MapResults& map, const NetworkMaps& network) {
-    layers_ = map_layers(scene_, map, network);
-    plan_.emplace(scene_, map.grid);
+  void start_profiles() {
+    start([&] { write_file(folder_ / "profiles.csv", profiles_csv(scene_, outcome_.results.profiles)); });
+    for (const LinkProfile& profile : outcome_.results.profiles)
+      start([&] {
+        write_profile_picture(folder_ / profile_picture_name(profile.transmitter, profile.receiver), scene_, profile);
+      });
+  }
+
+  void start_arrays() {
+    for (const MapView& view : map_views(outcome_)) {
+      for_each_map_array(view, [&](const std::string& name, const ArrayShape& shape, const auto& values) {
+        start([file = folder_ / (name + view.suffix + ".npy"), shape, &values] { write_npy(file, shape, values); });
+      });
+    }
+  }
+
+  void start_map_pictures() {
+    layers_ = map_layers(outcome_);
+    std::map<const MapResults*, const Plan*> plan_of;
     for (const MapLayer& layer : layers_) {
+      const Plan*& plan = plan_of[layer.map];
+      if (plan == nullptr) plan = &plans_.emplace_back(scene_, layer.map->grid);
       const std::string name = &layer == &layers_.front() ? "map" : layer.name;
-      start([this, name, &map, &layer] { plan_->write_layer(folder_ / (name + ".png"), map, layer); });
+      start([this, name, plan, &layer] { plan->write_layer(folder_ / (name + ".png"), layer); });
     }
   }
 
@@ -132,7 +148,7 @@ class OutcomeWriter {
         [&map, cells](size_t tx, float* values) { std::copy_n(&map.path_gain[tx * cells], cells, values); },
         name_of(Prediction::traced)};
     for (const Transmitter& tx : scene_.transmitters) gains.names.push_back(tx.name);
-    start_raster("path_gain", gains);
+    if (!map.path_gain.empty()) start_raster("path_gain", gains);
     for (const MapLayer& layer : layers_) {
       const auto fill = [&layer, cells](size_t, float* values) {
         for (size_t cell = 0; cell < cells; ++cell) values[cell] = layer.value(cell);
@@ -147,10 +163,11 @@ class OutcomeWriter {
     for (const PlanPoint& point : points) {
       if (!std::isnan(point.value)) levels.push_back(point.value);
     }
-    plan_.emplace(scene_, points);
+    plans_.emplace_back(scene_, points);
     start([this, points, scale = scale_for(levels, kWidestScaleDb)] {
-      plan_->write_points(folder_ / "map.png", points, scale,
-                          fmt::format("Received power, {}", name_of(scene_.prediction)), "Received power (dBm)");
+      plans_.front().write_points(folder_ / "map.png", points, scale,
+                                  fmt::format("Received power, {}", name_of(scene_.prediction)),
+                                  "Received power (dBm)");
     });
   }
 
@@ -159,57 +176,13 @@ class OutcomeWriter {
   std::filesystem::path folder_;
   const std::function<void()>& poll_;
   std::vector<MapLayer> layers_;
-  std::optional<Plan> plan_;
+  std::deque<Plan> plans_;  ///< One for each height.
   std::optional<Report> report_;
   Json summary_;
   tbb::task_group tasks_;
 };
 
 }  // namespace
-
-std::vector<PlannedFile> planned_files(const Scene& scene, bool calibrating) {
-  std::vector<PlannedFile> files{{"summary.json"}, {"report.html"}, {"map.png"}, {"transmitters.csv"}};
-  if (scene.map) {
-    const auto cells = static_cast<double>(scene.map->cells());
-    const double per_transmitter = cells * static_cast<double>(scene.transmitters.size()) * 4;
-    files.push_back({"path_gain.npy", per_transmitter});
-    if (scene.origin) files.insert(files.end(), {{"path_gain.tif"}, {"path_gain_db.tif"}});
-    const auto add_layer = [&](const std::string& name, double bytes) {
-      files.push_back({name + ".npy", bytes});
-      if (name == "rsrp_dbm" && is_wifi_job(scene)) return;
-      files.push_back({name + ".png"});
-      if (scene.origin) files.push_back({name + ".tif"});
-    };
-    add_layer("path_gain_error_db", per_transmitter);
-    for (const char* name : {"power_dbm", "rsrp_dbm", "sinr_db", "best_server"}) add_layer(name, cells * 4);
-
-    for (const char* name : {"line_of_sight", "indoor"}) add_layer(name, cells);
-    if (scene.map_delay_spread) add_layer("delay_spread_ns", cells * 4);
-    if (scene.prediction == Prediction::expected) {
-      files.insert(files.end(), {{"expected_gain.npy", per_transmitter}, {"path_gain_db.png"}});
-      if (scene.origin) files.push_back({"expected_gain_db.tif"});
-      add_layer("prediction_error_db", cells * 4);
-      if (scene.network.location_probability != 0.5 && !is_wifi_job(scene)) {
-        files.push_back({"assured_rsrp_dbm.png"});
-        if (scene.origin) files.push_back({"assured_rsrp_dbm.tif"});
-      }
-    }
-  }
-  if (!scene.receivers.empty() || scene.random_receivers) files.insert(files.end(), {{"paths.csv"}, {"receivers.csv"}});
-  if (scene.channel) {
-    const ResponseShape shape = response_shape(scene);
-    const auto bytes = [](const ArrayShape& extents, double each) {
-      return std::accumulate(extents.begin(), extents.end(), each,
-                             [](double size, uint64_t extent) { return size * static_cast<double>(extent); });
-    };
-    files.insert(files.end(), {{"cir_a.npy", bytes(shape.cir_a(), 8)},
-                               {"cir_tau.npy", bytes(shape.cir_tau(), 4)},
-                               {"cfr.npy", bytes(shape.cfr(), 8)}});
-  }
-  if (scene.measurements) files.insert(files.end(), {{"residuals.csv"}, {"residuals.png"}, {"scatter.png"}});
-  if (calibrating) files.push_back({"calibrated.yaml"});
-  return files;
-}
 
 Timings write_outcome(const Outcome& outcome, const std::filesystem::path& folder, const std::function<void()>& poll) {
   return OutcomeWriter(outcome, folder, poll).write();

@@ -1,15 +1,17 @@
 #include "io/results/summary.hpp"
 
-#include <tbb/parallel_invoke.h>
-
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "io/picture/layers.hpp"
 #include "io/results/comparison.hpp"
+#include "io/results/coverage.hpp"
+#include "io/results/tables.hpp"
+#include "io/scene/planning.hpp"
 #include "rfsim/job.hpp"
 #include "rfsim/paths.hpp"
 #include "rfsim/scene_file.hpp"
+#include "sim/network/technology.hpp"
 
 namespace rfsim {
 namespace {
@@ -47,41 +49,63 @@ Json map_json(const MapResults& map) {
           {"shape", {grid.rows, grid.columns}},
           {"height", grid.height_m},
           {"rounds", map.rounds},
-          {"accuracy", accuracy}};
+          {"accuracy", accuracy},
+          {"per_transmitter", !map.path_gain.empty()},
+          {"sites", {{"traced", map.sites.traced}, {"reused", map.sites.reused}, {"resumed", map.sites.resumed}}},
+          {"left_out",
+           {{"traced_share", rounded(map.left_out.traced_share, 4)},
+            {"sinr_loss_db",
+             {{"median", rounded(map.left_out.median_db, 3)},
+              {"percentile_95", rounded(map.left_out.percentile_95_db, 3)}}}}}};
 }
 
-double percent_at_least(const Distribution& distribution, int level_db) {
-  return rounded(100 * distribution.share_at_least(level_db), 4);
-}
-
-Json distribution_json(const Distribution& distribution, const std::vector<int>& thresholds_db) {
-  Json at_least = Json::object(), levels = Json::array(), below = Json::array();
-  for (const int threshold : thresholds_db)
-    at_least[std::to_string(threshold)] = percent_at_least(distribution, threshold);
-  const double with_signal = distribution.share_at_least(Distribution::kLowestDb);
-  for (int level = Distribution::kLowestDb; level <= Distribution::kHighestDb; ++level) {
-    if (distribution.share_at_least(level + 1) == with_signal) continue;
-    const double share = distribution.share_at_least(level);
-    levels.push_back(level);
-    below.push_back(rounded(100 * (1 - share), 4));
-    if (share == 0) break;
+Json carriers_json(const Scene& scene) {
+  Json carriers = Json::array();
+  std::map<std::tuple<Technology, double, double, double>, size_t> places;
+  for (const Transmitter& tx : scene.transmitters) {
+    const double spacing_hz = subcarrier_spacing_hz(tx, scene.network);
+    const auto [known, is_new] =
+        places.try_emplace({tx.technology, tx.frequency_hz, tx.bandwidth_hz, spacing_hz}, carriers.size());
+    if (is_new) {
+      carriers.push_back({{"technology", technology_names()[static_cast<size_t>(tx.technology)]},
+                          {"frequency_hz", tx.frequency_hz},
+                          {"bandwidth_hz", tx.bandwidth_hz},
+                          {"subcarrier_spacing_hz", spacing_hz},
+                          {"subcarriers", std::llround(subcarriers_of(tx, scene.network))},
+                          {"transmitters", 0}});
+    }
+    Json& count = carriers[known->second]["transmitters"];
+    count = count.get<int>() + 1;
   }
-  return {{"percent_at_least", at_least}, {"cdf", {{"level", levels}, {"percent_below", below}}}};
+  return carriers;
 }
 
-Json coverage_json(const MapResults& map, const NetworkMaps& network) {
-  Coverage power, rsrp, sinr;
-  tbb::parallel_invoke([&] { power = assured_coverage(network, network.power_dbm, map.indoor); },
-                       [&] { rsrp = assured_coverage(network, network.rsrp_dbm, map.indoor); },
-                       [&] { sinr = assured_coverage(network, network.sinr_db, map.indoor); });
-  const auto part_json = [&](Distribution Coverage::*part) {
-    return Json{{"cells", (power.*part).cells},
-                {"percent_with_signal", percent_at_least(power.*part, Distribution::kLowestDb)},
-                {"power_dbm", distribution_json(power.*part, {-100, -90, -80, -70, -60})},
-                {"rsrp_dbm", distribution_json(rsrp.*part, {-120, -110, -100, -90, -80})},
-                {"sinr_db", distribution_json(sinr.*part, {-5, 0, 5, 10, 20})}};
-  };
-  return {{"outdoor", part_json(&Coverage::outdoor)}, {"indoor", part_json(&Coverage::indoor)}};
+Json view_json(const Scene& scene, const MapView& view) {
+  Json json = {{"suffix", view.suffix}, {"label", view.label}, {"height", view.map.grid.height_m}};
+  if (view.is_band()) json["frequency_hz"] = view.network.frequency_hz;
+  json["coverage"] = coverage_json(scene, view.map, view.network);
+  return json;
+}
+
+Json optimization_json(const Outcome& outcome) {
+  const Optimization& found = *outcome.optimization;
+  Json json = Json::parse(to_json(optimize_node(found.settings)));
+  json["unit"] = found.settings.goal == Goal::throughput ? "Mbit/s" : "%";
+  json["score_before"] = rounded(found.score_before, 4);
+  json["score_after"] = rounded(found.score_after, 4);
+  if (found.score_with_common_tilt)
+    json["common_tilt"] = {{"tilt", found.common_tilt_deg}, {"score", rounded(*found.score_with_common_tilt, 4)}};
+  json["search"] = {{"seed", found.search_seed}, {"score", rounded(found.search_score, 4)}};
+  json["coverage_before"] = coverage_json(outcome.scene, *outcome.results.map, found.network_before);
+  json["changes"] = Json::array();
+  for (const TransmitterChange& change : transmitter_changes(outcome)) {
+    if (!change.kept || change.before != change.after)
+      json["changes"].push_back({{"name", change.name},
+                                 {"kept", change.kept},
+                                 {"azimuth", {change.before[0], change.after[0]}},
+                                 {"tilt", {change.before[1], change.after[1]}}});
+  }
+  return json;
 }
 
 Json calibration_json(const Calibration& calibration) {
@@ -186,7 +210,12 @@ Json summary_of(const Outcome& outcome) {
     summary["map"] = map_json(*results.map);
     summary["main_level"] = is_wifi_job(outcome.scene) ? "power_dbm" : "rsrp_dbm";
     summary["location_probability"] = outcome.scene.network.location_probability;
-    summary["coverage"] = coverage_json(*results.map, *outcome.network);
+    summary["carriers"] = carriers_json(outcome.scene);
+    summary["coverage"] = coverage_json(outcome.scene, *results.map, *outcome.network);
+    for (const MapView& view : map_views(outcome)) {
+      if (!view.suffix.empty()) summary["views"].push_back(view_json(outcome.scene, view));
+    }
+    if (outcome.optimization) summary["optimization"] = optimization_json(outcome);
   }
   for (const WorkerReport& worker : outcome.workers) summary["workers"].push_back(worker_json(worker));
   if (results.paths) summary["paths"] = results.paths->path_count();

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "io/scene/antenna_section.hpp"
 
@@ -48,7 +50,18 @@ void AntennaCells::translate_polarization(Node& row) {
   row.erase("polarization");
 }
 
+void AntennaCells::translate_technology(Node& row) {
+  Node* cell = row.find("technology");
+  if (cell == nullptr) return;
+  const auto is_like = [&](std::initializer_list<const char*> patterns) {
+    return std::ranges::any_of(patterns, [&](const char* pattern) { return matches_pattern(cell->text(), pattern); });
+  };
+  cell->set_text(is_like({"nr*", "*nr", "5g*"}) ? "nr"
+                                                : (is_like({"*lte*", "4g*", "e?utra*", "eutra*"}) ? "lte" : "other"));
+}
+
 void AntennaCells::translate(Node& row) {
+  translate_technology(row);
   translate_polarization(row);
   const bool is_translated = row.has("pattern") && section_.has("patterns");
   if (!is_translated && (row.has("pattern") || !row.has("model"))) return row.erase("model");

@@ -7,7 +7,7 @@
 
 namespace rfsim {
 
-/// Turns the words that planning tools have for antennas and polarisations into those of a scene.
+/// Turns the words that planning tools have for antennas, polarisations and technologies into those of a scene.
 class AntennaCells {
  public:
   /// `section` names the table.
@@ -22,6 +22,7 @@ class AntennaCells {
   /// Empty if there is none.
   [[nodiscard]] std::string find_pattern(const std::string& model) const;
   void translate_polarization(Node& row);
+  static void translate_technology(Node& row);
 
   const Node& section_;
   std::map<std::string, std::string> pattern_by_model_;

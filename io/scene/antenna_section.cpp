@@ -11,6 +11,7 @@
 #include "io/antenna/pattern_file.hpp"
 #include "io/format/output_file.hpp"
 #include "io/scene/landscape.hpp"
+#include "sim/physics/antenna.hpp"
 #include "sim/scene/checks.hpp"
 #include "sim/scene/ranges.hpp"
 
@@ -45,6 +46,18 @@ ArrayLayout read_array(const Node& node) {
   node.read("spacing", array.spacing_wavelengths, ranges::kArraySpacing);
   if (const auto fault = array_fault(array)) node.fail(*fault);
   return array;
+}
+
+Steering read_steering(const Node& node) {
+  node.allow({"azimuth", "downtilt"});
+  Steering beam;
+  node.read("azimuth", beam.azimuth_deg, ranges::kAngle);
+  node.read("downtilt", beam.downtilt_deg, ranges::kTilt);
+  return beam;
+}
+
+Node steering_node(const Steering& beam) {
+  return Node().set("azimuth", beam.azimuth_deg).set("downtilt", beam.downtilt_deg);
 }
 
 std::vector<std::complex<double>> read_weights(const Node& node, const ArrayLayout& array) {
@@ -138,8 +151,8 @@ Antenna AntennaReader::antenna_of(const Node& owner, double frequency_hz) {
   Antenna antenna;
   if (!owner.has("antenna")) return antenna;
   const Node& node = owner.at("antenna");
-  std::vector<std::string> keys{"pattern", "polarization", "azimuth",  "downtilt",
-                                "roll",    "array",        "steering", "weights"};
+  std::vector<std::string> keys{"pattern", "polarization", "azimuth", "downtilt", "roll",
+                                "array",   "steering",     "weights", "beams"};
   keys.insert(keys.end(), sector_keys().begin(), sector_keys().end());
   node.allow(keys);
   if (node.has("pattern") && names_pattern_file(node.at("pattern"))) {
@@ -157,10 +170,13 @@ Antenna AntennaReader::antenna_of(const Node& owner, double frequency_hz) {
   if (const Node* steering = node.find("steering")) {
     if (node.has("weights")) steering->fail("give either steering or weights, not both");
     if (antenna.array.rows * antenna.array.columns == 1) steering->fail("only an array of several elements can steer");
-    steering->allow({"azimuth", "downtilt"});
-    Steering& beam = antenna.steering.emplace();
-    steering->read("azimuth", beam.azimuth_deg, ranges::kAngle);
-    steering->read("downtilt", beam.downtilt_deg, ranges::kTilt);
+    antenna.steering = read_steering(*steering);
+  }
+  if (const Node* beams = node.find("beams")) {
+    if (node.has("weights") || node.has("steering")) beams->fail("give only one of beams, steering and weights");
+    if (antenna.array.rows * antenna.array.columns == 1) beams->fail("only an array of several elements has beams");
+    if (!ranges::kBeams.holds(beams->items().size())) beams->fail("their number must be " + ranges::kBeams.text());
+    for (const Node& beam : beams->items()) antenna.beams.push_back(read_steering(beam));
   }
   return antenna;
 }
@@ -183,9 +199,10 @@ Node antenna_node(const Antenna& antenna) {
   const ArrayLayout& array = antenna.array;
   node.set("array",
            Node().set("rows", array.rows).set("cols", array.columns).set("spacing", array.spacing_wavelengths));
-  if (const auto& beam = antenna.steering) {
-    node.set("steering", Node().set("azimuth", beam->azimuth_deg).set("downtilt", beam->downtilt_deg));
-  }
+  if (antenna.steering) node.set("steering", steering_node(*antenna.steering));
+  Node beams = Node::list();
+  for (const Steering& beam : antenna.beams) beams.children().push_back(steering_node(beam));
+  if (!antenna.beams.empty()) node.set("beams", beams);
   Node weights = Node::list();
   for (const auto& weight : antenna.weights)
     weights.children().push_back(Node::of(std::vector{weight.real(), weight.imag()}));
@@ -194,18 +211,8 @@ Node antenna_node(const Antenna& antenna) {
 }
 
 void add_antenna(const Antenna& antenna, Checksum& sum) {
-  // By binding, so that a new member cannot be forgotten here.
-  const auto& [pattern, sector, file, grid, polarization, azimuth, downtilt, roll, array, steering, weights, file_gain,
-               file_tilt] = antenna;
-  const Steering beam = steering.value_or(Steering{NAN, NAN});
-  sum.add(bytes_of(std::array<double, 15>{static_cast<double>(pattern), sector.gain_dbi, sector.h_beamwidth_deg,
-                                          sector.v_beamwidth_deg, sector.front_to_back_db, sector.electrical_tilt_deg,
-                                          static_cast<double>(polarization), azimuth, downtilt, roll,
-                                          static_cast<double>(array.rows), static_cast<double>(array.columns),
-                                          array.spacing_wavelengths, beam.azimuth_deg, beam.downtilt_deg}));
-  sum.add(file);
-  sum.add(bytes_of(std::array{file_gain.value_or(NAN), file_tilt.value_or(NAN)}));
-  sum.add(bytes_of(weights));
+  sum.add(bytes_of(antenna_numbers(antenna)));
+  sum.add(antenna.pattern_file);
 }
 
 }  // namespace rfsim

@@ -58,11 +58,12 @@ class ChangeFinder {
   void compare(const std::vector<Transmitter>& before, const std::vector<Transmitter>& now) {
     if (before.size() != now.size()) {
       Node list = Node::list();
-      for (const Transmitter& transmitter : now) list.children().push_back(transmitter_node(transmitter));
+      for (const Transmitter& transmitter : now)
+        list.children().push_back(transmitter_node(transmitter, kSceneFormatVersion));
       return add({{"transmitters"}}, std::move(list));
     }
     for (size_t i = 0; i < now.size(); ++i) {
-      compare(transmitter_node(before[i]), transmitter_node(now[i]),
+      compare(transmitter_node(before[i], kSceneFormatVersion), transmitter_node(now[i], kSceneFormatVersion),
               {{"transmitters"}, {std::to_string(i), KeyStep::Form::index}});
     }
   }
@@ -77,7 +78,7 @@ class ChangeFinder {
 std::vector<Override> changes_in_code(const Scene& scene, const SceneSource& source) {
   const Scene& read = source.as_read;
   if (scene.mesh != read.mesh || scene.terrain != read.terrain || scene.vegetation.mesh != read.vegetation.mesh ||
-      scene.land_cover != read.land_cover)
+      scene.land_cover != read.land_cover || scene.population != read.population)
     throw InputError("the geometry of this scene was replaced in code, so overrides cannot change the scene");
   ChangeFinder finder;
   finder.compare(all_but_devices(read), all_but_devices(scene), {});

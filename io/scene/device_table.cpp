@@ -125,7 +125,10 @@ void for_each_table_device(const Node& section, Warnings& warnings, const Device
   if (section.key() == "transmitters") {
     columns = {{"power", Unit::dbm, {"tx_power", "transmit_power", "max_power"}},
                {"frequency", Unit::hertz, {"freq"}},
-               {"bandwidth", Unit::hertz, {"bw"}}};
+               {"bandwidth", Unit::hertz, {"bw"}},
+               {"technology", {}, {"tech", "rat"}},
+               {"subcarrier_spacing", Unit::hertz, {"scs"}},
+               {"feeder_loss", Unit::decibels, {"cable_loss", "feeder_losses"}}};
   }
   std::vector<std::string> own_keys;
   own_keys.reserve(columns.size());

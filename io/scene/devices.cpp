@@ -9,6 +9,7 @@
 #include "io/format/output_file.hpp"
 #include "io/scene/antenna_section.hpp"
 
+#include "sim/network/technology.hpp"
 #include "sim/scene/ranges.hpp"
 
 namespace rfsim {
@@ -39,6 +40,20 @@ std::optional<Warning> repeated_name(const std::vector<Kind>& devices, const cha
         fmt::format("two {} are named {}; the other is on line {}", kind, in_quotes(device.name), first->second)};
   }
   return std::nullopt;
+}
+
+void read_carrier(const Node& node, uint32_t format_version, const NetworkSettings& network, Transmitter& transmitter) {
+  node.read("subcarrier_spacing", transmitter.subcarrier_spacing_hz, ranges::kSubcarrierSpacing);
+  const Node* given = node.find("technology");
+  if (given == nullptr && format_version == 1) return;
+  Transmitter spaced = transmitter;
+  // Saved scenes spell out the network's default, so only another spacing is a choice.
+  if (!spaced.subcarrier_spacing_hz && network.subcarrier_spacing_hz != NetworkSettings{}.subcarrier_spacing_hz)
+    spaced.subcarrier_spacing_hz = network.subcarrier_spacing_hz;
+  transmitter.technology = spaced.technology =
+      given != nullptr ? static_cast<Technology>(given->choice(technology_names())) : usual_technology(spaced);
+  if (spaced.technology != Technology::other && !carrier_fault(spaced)) transmitter = spaced;
+  if (const auto fault = carrier_fault(transmitter)) node.at("technology").fail(*fault);
 }
 
 void check_transmitter_index(size_t index, const Node& node) {
@@ -128,14 +143,15 @@ std::optional<std::string> default_device_name(std::string_view key, size_t inde
   return numbered_name(key == "transmitters" ? "tx" : "rx", index);
 }
 
-void read_transmitters(const Node& section, const Node& root, Landscape& land, Scene& scene) {
+void read_transmitters(const Node& section, const Node& root, uint32_t format_version, Landscape& land, Scene& scene) {
   Transmitter common;
   root.read("frequency", common.frequency_hz, ranges::kFrequency);
   root.read("bandwidth", common.bandwidth_hz, ranges::kBandwidth);
   AntennaReader antennas(scene.warnings);
   std::vector<size_t> aimless;
   const DeviceVisitor add = [&](const Node& node) {
-    node.allow({"name", "position", "power", "frequency", "bandwidth", "antenna", "velocity"});
+    node.allow({"name", "position", "power", "frequency", "bandwidth", "antenna", "velocity", "technology",
+                "subcarrier_spacing", "feeder_loss"});
     const size_t index = scene.transmitters.size();
     check_transmitter_index(index, node);
     Transmitter& transmitter = scene.transmitters.emplace_back(common);
@@ -146,6 +162,8 @@ void read_transmitters(const Node& section, const Node& root, Landscape& land, S
     node.read("frequency", transmitter.frequency_hz, ranges::kFrequency);
     node.read("bandwidth", transmitter.bandwidth_hz, ranges::kBandwidth);
     node.read("power", transmitter.power_dbm, ranges::kPower);
+    node.read("feeder_loss", transmitter.feeder_loss_db, ranges::kFeederLoss);
+    read_carrier(node, format_version, scene.network, transmitter);
     transmitter.antenna = antennas.antenna_of(node, transmitter.frequency_hz);
     const Node* antenna = node.find("antenna");
     if (antenna != nullptr && antenna->has("azimuth") && !antenna->has("pattern") && !antenna->has("array"))
@@ -196,19 +214,23 @@ void read_receivers(const Node& section, Landscape& land, Scene& scene) {
   if (const auto repeat = repeated_name(scene.receivers, "receivers")) scene.warnings.add(*repeat);
 }
 
-Node transmitter_node(const Transmitter& transmitter) {
+Node transmitter_node(const Transmitter& transmitter, uint32_t format_version) {
   Node item;
   item.set("name", transmitter.name).set("position", vector_node(transmitter.position));
   item.set("velocity", vector_node(transmitter.velocity)).set("power", transmitter.power_dbm);
   item.set("frequency", transmitter.frequency_hz).set("bandwidth", transmitter.bandwidth_hz);
+  if (format_version > 1 || transmitter.technology != Technology::other)
+    item.set("technology", technology_names()[static_cast<size_t>(transmitter.technology)]);
+  if (transmitter.subcarrier_spacing_hz) item.set("subcarrier_spacing", *transmitter.subcarrier_spacing_hz);
+  if (transmitter.feeder_loss_db != 0) item.set("feeder_loss", transmitter.feeder_loss_db);
   item.set("antenna", antenna_node(transmitter.antenna));
   return item;
 }
 
-void write_transmitters(const std::vector<Transmitter>& transmitters, Node& root) {
+void write_transmitters(const std::vector<Transmitter>& transmitters, uint32_t format_version, Node& root) {
   std::vector<Node> items;
   items.reserve(transmitters.size());
-  for (const Transmitter& transmitter : transmitters) items.push_back(transmitter_node(transmitter));
+  for (const Transmitter& transmitter : transmitters) items.push_back(transmitter_node(transmitter, format_version));
   // Said once, so that changing it there has an effect.
   for (const char* key : {"frequency", "bandwidth"}) {
     const auto differs = [&](const Node& item) { return item.at(key).text() != items[0].at(key).text(); };

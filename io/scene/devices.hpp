@@ -14,14 +14,15 @@ Node device_table_rows(const Node& section, Warnings& warnings);
 std::optional<std::string> default_device_name(std::string_view key, size_t index);
 
 /// Reads `transmitters:`, with the `frequency` and `bandwidth` of `root` as defaults.
-void read_transmitters(const Node& section, const Node& root, Landscape& land, Scene& scene);
+void read_transmitters(const Node& section, const Node& root, uint32_t format_version, Landscape& land, Scene& scene);
 
 /// Reads `receivers:` into the scene's receivers or its random drop.
 void read_receivers(const Node& section, Landscape& land, Scene& scene);
 
 /// Sets `transmitters:`, and `frequency:` and `bandwidth:` where all transmitters have the same.
-void write_transmitters(const std::vector<Transmitter>& transmitters, Node& root);
-Node transmitter_node(const Transmitter& transmitter);
+void write_transmitters(const std::vector<Transmitter>& transmitters, uint32_t format_version, Node& root);
+/// Version 1 has `technology: other` by default, and leaves it out.
+Node transmitter_node(const Transmitter& transmitter, uint32_t format_version);
 Node receiver_list_node(const std::vector<Receiver>& receivers);
 Node random_drop_node(const RandomDrop& drop);
 

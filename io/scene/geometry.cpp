@@ -9,6 +9,7 @@
 #include "io/geo/projection.hpp"
 #include "io/scene/geometry_file.hpp"
 #include "io/scene/land_cover.hpp"
+#include "io/scene/population.hpp"
 #include "io/scene/shapes.hpp"
 #include "io/scene/slips.hpp"
 #include "io/scene/terrain_file.hpp"
@@ -63,6 +64,7 @@ Node geometry_sections(const Node& root) {
     }
     sections.set(section, Node::list(std::move(items)));
   }
+  if (root.has("population")) sections.set("population", population_section(root.at("population")));
   if (root.has("land_cover")) sections.set("land_cover", land_cover_section(root.at("land_cover")));
   return sections;
 }
@@ -99,6 +101,9 @@ class GeometryAssembler {
     result_.bounds = without_growth(mesh_.bounds(), standing);
     if (result_.subject.empty()) result_.subject = result_.bounds;
     result_.mesh = std::make_shared<Mesh>(std::move(mesh_));
+    if (Node* people = result_.resolved.find("population"))
+      result_.population =
+          std::make_shared<Terrain>(read_population(*people, result_.subject, land_, result_.warnings));
     if (Node* cover = result_.resolved.find("land_cover"))
       result_.land_cover = std::make_shared<Terrain>(read_land_cover(*cover, result_.subject, land_, result_.warnings));
     result_.vegetation.saturates = result_.format_version > 1;

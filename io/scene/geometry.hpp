@@ -6,7 +6,7 @@
 
 namespace rfsim {
 
-/// All that comes of a scene's `origin:`, `geometry:`, `vegetation:` and `land_cover:`.
+/// All that comes of a scene's `origin:`, `geometry:`, `vegetation:`, `land_cover:` and `population:`.
 struct SceneGeometry {
   SceneGeometry(const Node& material_definitions, uint32_t version)
       : format_version(version), palette(material_definitions, version > 1) {}
@@ -19,7 +19,7 @@ struct SceneGeometry {
   std::shared_ptr<const Mesh> mesh;
   MaterialPalette palette;
   Vegetation vegetation;
-  std::shared_ptr<const Terrain> land_cover;
+  std::shared_ptr<const Terrain> land_cover, population;
   Landscape land;
   /// What a map should cover: everything but a ground or terrain that only lies under the rest.
   Box<double> subject;

@@ -11,11 +11,13 @@
 #include "io/scene/changes_in_code.hpp"
 #include "io/scene/devices.hpp"
 #include "io/scene/measurements.hpp"
+#include "io/scene/planning.hpp"
 #include "io/scene/settings.hpp"
 #include "io/scene/slips.hpp"
 #include "io/scene/source.hpp"
 #include "io/scene/surroundings.hpp"
 #include "sim/physics/buildings.hpp"
+#include "sim/scene/checks.hpp"
 
 namespace rfsim {
 namespace {
@@ -59,7 +61,7 @@ class SceneReader {
     fill_in_model(root);
     if (!written.transmitters) root.fail("'transmitters' is missing");
     scene_.warnings.append(written.transmitters->warnings());
-    read_transmitters(written.transmitters->node(), root, land_, scene_);
+    read_transmitters(written.transmitters->node(), root, version_of(root), land_, scene_);
     choose_effort(root);
     if (written.receivers) take_receivers(*written.receivers);
     if (const Node* measurements = root.find("measurements")) take_measurements(*measurements);
@@ -73,6 +75,7 @@ class SceneReader {
     }
     scene_.indoor = geometry.format_version > 1 && (geometry.has_rooms || is_indoor_job(scene_));
     root.read("indoor", scene_.indoor);
+    if (const Node* goal = root.find("optimize")) scene_.optimize = read_optimize(*goal, scene_);
     warn_of_slips(root, land_, geometry, scene_);
     scene_.origin = land_.origin;
 
@@ -85,10 +88,10 @@ class SceneReader {
 
  private:
   static void check_keys(const Node& root) {
-    root.allow({"frequency",  "bandwidth",    "origin",    "geometry",       "materials",    "vegetation",
-                "atmosphere", "transmitters", "receivers", "channel",        "measurements", "map",
-                "network",    "solver",       "launch",    "format_version", "buildings",    "prediction",
-                "earth",      "land_cover",   "blend",     "indoor"});
+    root.allow({"frequency",    "bandwidth",      "origin",    "geometry",     "materials", "vegetation", "atmosphere",
+                "transmitters", "receivers",      "channel",   "measurements", "map",       "network",    "solver",
+                "launch",       "format_version", "buildings", "prediction",   "earth",     "land_cover", "blend",
+                "indoor",       "population",     "profiles",  "optimize"});
   }
 
   static uint32_t version_of(const Node& root) {
@@ -129,6 +132,12 @@ class SceneReader {
     const bool has_receivers = !scene_.receivers.empty() || scene_.random_receivers;
     if (scene_.channel && !has_receivers)
       root.at("channel").fail("channels are computed for receivers, and there are none");
+    if (scene_.link_profiles && !has_receivers)
+      root.at("profiles").fail("profiles are drawn for receivers, and there are none");
+    if (const auto fault = profiles_fault(scene_); fault && scene_.link_profiles) root.at("profiles").fail(*fault);
+    for (const char* key : {"population", "optimize"}) {
+      if (root.has(key) && !scene_.map) root.at(key).fail("this needs a map");
+    }
     if (!scene_.map && !has_receivers && !scene_.measurements) {
       throw InputError({root.where().file},
                        "there is nothing to compute: a scene needs a map, receivers or measurements");
@@ -144,6 +153,7 @@ class SceneReader {
     scene_.terrain = land_.terrain;
     scene_.vegetation = geometry.vegetation;
     scene_.land_cover = geometry.land_cover;
+    scene_.population = geometry.population;
     scene_.warnings.append(geometry.warnings);
     const Node definitions = root.has("materials") ? root.at("materials") : Node();
     check_material_definitions(definitions, geometry.palette.used());

@@ -30,10 +30,11 @@ Node scene_node(const Scene& scene) {
   const SceneSource& source = scene.source ? *scene.source : none;
   Node root;
   // A scene that was built in code has the defaults of version 1.
-  root.set("format_version", source.geometry ? source.geometry->format_version : 1);
+  const uint32_t format_version = source.geometry ? source.geometry->format_version : 1;
+  root.set("format_version", format_version);
   if (scene.origin) root.set("origin", origin_node(*scene.origin));
   if (source.geometry) root.fill_from(source.geometry->resolved);
-  write_transmitters(scene.transmitters, root);
+  write_transmitters(scene.transmitters, format_version, root);
   root.set("materials", materials_node(scene, source));
   if (!scene.receivers.empty() || scene.random_receivers) root.set("receivers", receivers_node(scene, source));
   if (scene.measurements && !source.measurements.section.is_null()) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "io/scene/planning.hpp"
 #include "sim/scene/checks.hpp"
 #include "sim/scene/ranges.hpp"
 
@@ -39,15 +40,6 @@ Node buildings_node(const Buildings& buildings) {
   return node.set("entry", building_entry_names()[static_cast<size_t>(buildings.entry)]);
 }
 
-/// A share, such as 0.95, or a percentage with its sign.
-double read_probability(const Node& node) {
-  const std::string_view text = trimmed(node.text());
-  if (!text.ends_with('%')) return node.number(ranges::kLocationProbability);
-  Node percent = node;
-  percent.set_text(std::string(trimmed(text.substr(0, text.size() - 1))));
-  return std::min(percent.number({Unit::none, 0.1, 99.9}) / 100, ranges::kLocationProbability.max);
-}
-
 Node solver_node(const SolverSettings& solver) {
   Node node;
   if (!solver.chooses_rays()) node.set("rays", solver.rays);
@@ -56,6 +48,7 @@ Node solver_node(const SolverSettings& solver) {
   node.set("scattering", solver.scattering).set("diffraction", solver.diffraction).set("over_roof", solver.over_roof);
   node.set("sampling", sampling_names()[static_cast<size_t>(solver.sampling)]).set("smoothing", solver.smoothing_m);
   if (solver.walls_are_free()) node.set("through_walls", true);
+  if (solver.shared_trace) node.set("shared_trace", *solver.shared_trace);
   if (solver.target_error_db) node.set("target_error", *solver.target_error_db);
   if (solver.receiver_rays) node.set("receiver_rays", *solver.receiver_rays);
   return node.set("target_floor", solver.target_floor_db).set("paths_per_link", solver.paths_per_link);
@@ -89,14 +82,6 @@ void read_atmosphere(const Node& node, Atmosphere& air) {
   node.read("clutter_loss", air.clutter_db_per_m, ranges::kClutterLoss);
 }
 
-void read_network(const Node& node, NetworkSettings& network) {
-  node.allow({"noise_figure", "load", "subcarrier_spacing", "location_probability"});
-  if (const Node* share = node.find("location_probability")) network.location_probability = read_probability(*share);
-  node.read("noise_figure", network.noise_figure_db, ranges::kNoiseFigure);
-  node.read("load", network.load, ranges::kLoad);
-  node.read("subcarrier_spacing", network.subcarrier_spacing_hz, ranges::kSubcarrierSpacing);
-}
-
 /// One metre, or the next of 2, 5, 10, ... that keeps the map to a size for viewing.
 double default_cell_m(Vec3d size) {
   constexpr double kMostCellsAcross = 2000;
@@ -107,11 +92,14 @@ double default_cell_m(Vec3d size) {
   }
 }
 
-Node map_node(const MapGrid& map, bool delay_spread) {
+Node map_node(const Scene& scene) {
+  const MapGrid& map = *scene.map;
   Node node;
   node.set("corner", std::vector{map.corner_x, map.corner_y});
   node.set("size", std::vector{map.columns * map.cell_m, map.rows * map.cell_m});
-  return node.set("cell", map.cell_m).set("height", map.height_m).set("delay_spread", delay_spread);
+  node.set("cell", map.cell_m).set("height", map.height_m).set("delay_spread", scene.map_delay_spread);
+  write_map_options(scene, node);
+  return node;
 }
 
 }  // namespace
@@ -119,8 +107,9 @@ Node map_node(const MapGrid& map, bool delay_spread) {
 void read_solver(const Node& node, SolverSettings& solver) {
   node.allow({"rays", "max_depth", "seed", "reflection", "transmission", "scattering", "diffraction", "over_roof",
               "sampling", "smoothing", "target_error", "target_floor", "paths_per_link", "receiver_rays",
-              "through_walls"});
+              "through_walls", "shared_trace"});
   node.read("through_walls", solver.automatic_depth);
+  if (const Node* flag = node.find("shared_trace")) solver.shared_trace = flag->flag();
   node.read("rays", solver.rays, ranges::kRays);
   node.read("max_depth", solver.max_depth, ranges::kDepth);
   node.read("seed", solver.seed, 0, UINT64_MAX);
@@ -150,6 +139,7 @@ void read_settings(const Node& root, Scene& scene) {
     node->read("k", scene.earth.emplace().k, ranges::kEarthFactor);
   }
   root.read("prediction", scene.prediction, prediction_names());
+  root.read("profiles", scene.link_profiles);
   if (const Node* node = root.find("blend")) {
     node->allow({"median_weight", "pattern_depth"});
     node->read("median_weight", scene.blend.median_weight, ranges::kMedianWeight);
@@ -158,7 +148,9 @@ void read_settings(const Node& root, Scene& scene) {
 }
 
 void read_map(const Node& section, const Box<double>& bounds, Landscape& land, Scene& scene) {
-  section.allow({"center", "corner", "size", "cell", "height", "delay_spread"});
+  std::vector<std::string> keys = map_option_keys();
+  keys.insert(keys.begin(), {"center", "corner", "size", "cell", "height", "delay_spread"});
+  section.allow(keys);
   if (section.has("center") && section.has("corner")) section.fail("give either a center or a corner, not both");
   if (!section.has("size") && !(bounds.size().x > 0 && bounds.size().y > 0)) {
     section.fail("'size' is missing, and there is no geometry with an area to take it from");
@@ -176,15 +168,17 @@ void read_map(const Node& section, const Box<double>& bounds, Landscape& land, S
   section.read("cell", map.cell_m, ranges::kExtent);
   section.read("height", map.height_m, ranges::kCoordinate);
   section.read("delay_spread", scene.map_delay_spread);
+  read_map_options(section, land.terrain ? 0 : land.flat_ground_z.value_or(0), scene);
+  const size_t layers = scene.map_options.per_transmitter.value_or(false) ? scene.transmitters.size() : 1;
   // 2.1 / 0.3 is a little over 7 in binary, and must not become 8.
   const auto cells = [&](double length) { return std::ceil(length / map.cell_m * (1 - 1e-12)); };
-  if (const auto fault = map_size_fault(cells(size.x), cells(size.y), scene.transmitters.size())) section.fail(*fault);
+  if (const auto fault = map_size_fault(cells(size.x), cells(size.y), layers)) section.fail(*fault);
   map.columns = static_cast<uint32_t>(cells(size.x));
   map.rows = static_cast<uint32_t>(cells(size.y));
 }
 
 void write_settings(const Scene& scene, Node& root) {
-  if (scene.map) root.set("map", map_node(*scene.map, scene.map_delay_spread));
+  if (scene.map) root.set("map", map_node(scene));
   if (const auto& channel = scene.channel) {
     root.set("channel", Node()
                             .set("subcarriers", channel->subcarriers)
@@ -193,13 +187,12 @@ void write_settings(const Scene& scene, Node& root) {
                             .set("normalize_delays", channel->normalize_delays));
   }
   root.set("solver", solver_node(scene.solver));
-  Node air, network;
+  Node air;
   air.set("gas", scene.atmosphere.gas).set("temperature", scene.atmosphere.temperature_c);
   air.set("pressure", scene.atmosphere.pressure_hpa).set("water_vapour", scene.atmosphere.water_vapour_g_m3);
   root.set("atmosphere",
            air.set("rain", scene.atmosphere.rain_mm_h).set("clutter_loss", scene.atmosphere.clutter_db_per_m));
-  network.set("noise_figure", scene.network.noise_figure_db).set("load", scene.network.load);
-  network.set("location_probability", scene.network.location_probability);
+
   root.set("buildings", buildings_node(scene.buildings)).set("prediction", name_of(scene.prediction));
   const Blend &blend = scene.blend, usual;
   if (scene.prediction == Prediction::expected || blend.median_weight != usual.median_weight ||
@@ -207,7 +200,9 @@ void write_settings(const Scene& scene, Node& root) {
     root.set("blend", Node().set("median_weight", blend.median_weight).set("pattern_depth", blend.pattern_depth_db));
   if (scene.indoor) root.set("indoor", true);
   if (scene.earth) root.set("earth", Node().set("k", scene.earth->k));
-  root.set("network", network.set("subcarrier_spacing", scene.network.subcarrier_spacing_hz));
+  root.set("network", network_node(scene.network));
+  if (scene.link_profiles) root.set("profiles", true);
+  if (scene.optimize) root.set("optimize", optimize_node(*scene.optimize));
   const LaunchOverrides& launch = scene.launch;
   root.set("launch", Node().set("block", launch.block).set("grid", launch.grid).set("batch", launch.batch));
 }

@@ -24,8 +24,7 @@ const Node& file_of(const Node& item) {
 }
 
 const char* subject_of(RasterValues values) {
-  return values == RasterValues::heights ? "terrain"
-                                         : (values == RasterValues::surface ? "surface model" : "land cover");
+  return std::array{"terrain", "surface model", "land cover", "population"}[static_cast<size_t>(values)];
 }
 
 double water_level_of(const Node& item) {
@@ -76,6 +75,7 @@ SampledRaster plan_grid(Node& item, RasterValues values, const RasterOutline& ou
   if (!is_usable_point(area.min) || !is_usable_point(area.max) || !(std::min(cell.x, cell.y) >= 1e-3)) {
     file_of(item).fail(fmt::format("its pixels come out {:g} m wide; check 'crs:'", cell.x));
   }
+  const double pixel_m2 = cell.x * cell.y;
   if (!wanted.empty()) check_covers(item, area, wanted);
   if (!wanted.empty() && posts_in(area.size(), cell) > kDefaultMostPosts) {
     const Vec3d margin{1000, 1000, 0};
@@ -121,7 +121,7 @@ SampledRaster plan_grid(Node& item, RasterValues values, const RasterOutline& ou
   grid.dy = size.y / (rows - 1);
   grid.columns = static_cast<uint32_t>(columns);
   grid.rows = static_cast<uint32_t>(rows);
-  return {grid, room};
+  return {grid, room, pixel_m2};
 }
 
 }  // namespace
@@ -148,7 +148,7 @@ SampledRaster read_raster(Node& item, RasterValues values, const RasterRequest& 
     if (outline.geographic) corner = frame.to_local(corner.y, corner.x);
   }
   SampledRaster raster = plan_grid(item, values, outline, request, land, warnings);
-  const double metres_per_unit = values == RasterValues::classes
+  const double metres_per_unit = values == RasterValues::classes || values == RasterValues::counts
                                      ? 1
                                      : read_height_unit(item, outline.height_unit, request.format_version, warnings);
   gdal(item.where())

@@ -22,6 +22,7 @@ struct RasterRequest {
 struct SampledRaster {
   Terrain grid;  ///< NaN where there is no data.
   GroundRoom room;
+  double pixel_m2 = 0;  ///< Of the file.
 };
 
 /// Reads the raster that the item names under `terrain:` or `file:` onto a grid in the scene's frame, and fills in the

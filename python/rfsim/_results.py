@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -31,7 +31,10 @@ class SceneWarning(UserWarning):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Map:
-    """Read-only arrays, row 0 at the lowest y. The first two are [tx, y, x]; the rest [y, x], of the best server."""
+    """Read-only arrays, row 0 at the lowest y. The first two are [tx, y, x]; the rest [y, x], of the best server.
+
+    Without layers per transmitter, and for a band, the first two have no transmitters.
+    """
 
     path_gain: Floats
     path_gain_error_db: Floats
@@ -47,6 +50,18 @@ class Map:
     expected_gain: Floats | None = None
     """[tx, y, x]. With `prediction: expected`, the server and its levels follow this; `path_gain` is always traced."""
     prediction_error_db: Floats | None = None
+    sampling_error_db: Floats | None = None
+    sinr_error_db: Floats | None = None
+    best_beam: Integers | None = None
+    throughput_mbps: Floats | None = None
+    uplink_mbps: Floats | None = None
+    field_v_m: Floats | None = None
+    overlap: NDArray[np.uint8] | None = None
+    strongest: Integers | None = None
+    """[rank, y, x], for several transmitters."""
+    strongest_rsrp_dbm: Floats | None = None
+    bands: dict[float, "Map"] = field(default_factory=dict)
+    """By frequency, if there are several: the same of each band's transmitters alone."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,6 +113,7 @@ class Links:
     """What a measurement is likely to read. The other gains and the power are traced."""
     prediction_error_db: Doubles | None = None
     sampling_error_db: Doubles | None = None
+    beam: Integers | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -118,7 +134,8 @@ class Measurements:
 def _fields(arrays: dict[str, NDArray[Any]], needs: str) -> dict[str, Any]:
     if not arrays:
         raise _core.InputError(f"the scene has no {needs}")
-    return {name: array.view(np.bool_) if array.dtype == np.uint8 else array for name, array in arrays.items()}
+    flags = {name for name, array in arrays.items() if array.dtype == np.uint8 and name != "overlap"}
+    return {name: array.view(np.bool_) if name in flags else array for name, array in arrays.items()}
 
 
 class Results:
@@ -144,12 +161,30 @@ class Results:
         return [SceneWarning(*fields) for fields in self._outcome.warnings()]
 
     @cached_property
+    def maps(self) -> dict[float, Map]:
+        """By height."""
+        maps: dict[float, Map] = {}
+        for height, frequency, arrays in self._outcome.maps():
+            none = np.empty((0, *arrays["sinr_db"].shape), np.float32)
+            defaults = {"path_gain": none, "path_gain_error_db": none, "extent": self._outcome.extent()}
+            if frequency:
+                maps[height].bands[frequency] = Map(**defaults | _fields(arrays, "map"), indoor=maps[height].indoor)
+            else:
+                maps[height] = Map(**defaults | _fields(arrays, "map"))
+        if not maps:
+            raise _core.InputError("the scene has no map")
+        return maps
+
+    @property
     def map(self) -> Map:
-        return Map(**_fields(self._outcome.maps(), "map"), extent=self._outcome.extent())
+        """At the first height."""
+        return next(iter(self.maps.values()))
 
     @property
     def path_gain(self) -> Floats:
         """Short for `map.path_gain`."""
+        if len(self.map.path_gain) == 0:
+            raise _core.InputError("the map has no layers per transmitter; set map.per_transmitter to keep them")
         return self.map.path_gain
 
     @cached_property

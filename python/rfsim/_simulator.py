@@ -60,6 +60,7 @@ class Simulator:
         self._lock = threading.RLock()
         self._steps = Steps()
         self._warned: set[str] = set()
+        self._prepared: _core.Scene | None = None
         assignments = _assignments(overrides or {})
         if isinstance(scene, Mapping):
             self._title = "scene"
@@ -97,7 +98,10 @@ class Simulator:
         self._scene.export_geometry(Path(file))
 
     def solve(self, progress: Progress | None = None) -> Results:
-        """Traces the scene. `progress` gets the share done, from 0 to 1; an exception from it stops the solve."""
+        """Traces the scene. `progress` gets the share done, from 0 to 1; an exception from it stops the solve.
+
+        After an update of antennas, powers or network settings, a map uses the last solve's traces where it can.
+        """
         return self._run(progress, None)
 
     def calibrate(
@@ -110,18 +114,25 @@ class Simulator:
         texts = [f"{name}={f'{ends[0]}:{ends[1]}' if ends else 'fixed'}" for name, ends in (bounds or {}).items()]
         return self._run(progress, texts)
 
+    def optimize(self, progress: Progress | None = None) -> Results:
+        """Chooses tilts, azimuths or sites for the scene's goal, as `--optimize` does, and keeps the new scene."""
+        return self._run(progress, None, optimize=True)
+
     def _warn(self, found: list[tuple[str, str, str, int]]) -> None:
         for fields in found:
             if fields[0] not in self._warned:
                 self._warned.add(fields[0])
                 warnings.warn(SceneWarning(*fields), stacklevel=4)
 
-    def _run(self, progress: Progress | None, bounds: list[str] | None) -> Results:
+    def _run(self, progress: Progress | None, bounds: list[str] | None, optimize: bool = False) -> Results:
         with self._lock:
-            self._steps.run(self._solver.prepare, self._scene)
+            if self._prepared is not self._scene:
+                self._prepared = None
+                self._steps.run(self._solver.prepare, self._scene)
+                self._prepared = self._scene
             self._warn(self._solver.warnings())
-            outcome = self._solver.solve(self._scene, self._title, progress, bounds)
-            if bounds is not None:
+            outcome = self._solver.solve(self._scene, self._title, progress, bounds, optimize)
+            if bounds is not None or optimize:
                 self._scene = outcome.scene()
         self._warn(outcome.warnings())
         return Results(outcome)

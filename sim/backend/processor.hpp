@@ -70,6 +70,8 @@ class Processor : public Backend {
   /// How many bytes a solver should aim to keep its batches within. Results must not depend on it.
   virtual size_t batch_memory() = 0;
 
+  /// All that it has, if that is not the host's; else 0.
+  virtual size_t own_memory() { return 0; }
   /// Uninitialised memory, aligned to 64 bytes. Throws OutOfDeviceMemory or std::bad_alloc.
   virtual std::shared_ptr<void> allocate(size_t bytes) = 0;
   virtual void copy_in(void* device, const void* host, size_t bytes) = 0;

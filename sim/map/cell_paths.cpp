@@ -25,6 +25,7 @@ class CellPaths {
         launcher_(launcher),
         surface_(launcher.batch().surface),
         indoor_(indoor),
+        rays_(rays),
         points_(rays, surface_.cells()),
         group_(group) {}
 
@@ -50,7 +51,8 @@ class CellPaths {
                           .sampling = points_.direct,
                           .in_shadow = points_.direct_in_shadow,
                           .in_sight = in_sight.data(),
-                          .gains = group_.direct.data()};
+                          .gains = group_.direct.data(),
+                          .departures = group_.direct_departures.data()};
     launcher_.run_interruptibly(MapPass{pass}, in_sight.size());
   }
 
@@ -123,27 +125,37 @@ class CellPaths {
                           .cells = cells,
                           .sets = sets.data()};
       launcher_.run_interruptibly(MapPass{pass}, sets.size(), 8 * sampling.points_per_set);
-      world_.run(MapPass{RoofTallyPass{sampling.sets, cells, sets.data(), gains}}, {size});
+      world_.run(MapPass{RoofTallyPass{sampling.sets, cells, sets.data(), gains, group_.direct_departures.data()}},
+                 {size});
     };
     evaluate_list(lists.data(), sizes[0], points_.smooth_roof);
     evaluate_list(lists.data() + lists.size() - sizes[1], sizes[1], points_.rough_roof);
+  }
+
+  [[nodiscard]] uint32_t focus_street_points() const {
+    const double cells = kPi<double> * square(group_.sources.front().site.focus_m * surface_.cells_per_m);
+    return cells >= 1 && cells < surface_.cells() ? PointPlan(rays_, static_cast<uint64_t>(cells)).street_points
+                                                  : points_.street_points;
   }
 
   void evaluate_streets() {
     const Phase phase(backend_, "last streets");
     group_.streets = {backend_, group_.direct.size()};
     group_.streets.fill_bytes(0);
+    if (group_.is_shared) group_.street_departures = {backend_, group_.direct.size()};
     const StreetPass pass{.surface = surface_,
                           .sources = group_.on_device.data(),
                           .facades = world_.facades(nullptr),
                           .ridges = world_.ridges(scene_),
                           .lobes = launcher_.batch().walls.lobes,
                           .mechanisms = street_mechanisms(scene_),
-                          .points = points_.street_points,
+                          .points_in_focus = focus_street_points(),
+                          .points_beyond = points_.street_points,
                           .indoor = indoor_,
                           .direct = group_.direct.data(),
-                          .gains = group_.streets.data()};
-    launcher_.run_interruptibly(MapPass{pass}, group_.direct.size(), 16 * pass.points);
+                          .gains = group_.streets.data(),
+                          .departures = group_.street_departures.data()};
+    launcher_.run_interruptibly(MapPass{pass}, group_.direct.size(), 16 * pass.points_in_focus);
   }
 
   const Scene& scene_;
@@ -152,6 +164,7 @@ class CellPaths {
   Launcher& launcher_;
   MapSurface surface_;
   const uint8_t* indoor_;
+  uint64_t rays_;
   PointPlan points_;
   SourceGroup& group_;
 };

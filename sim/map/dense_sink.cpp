@@ -4,7 +4,7 @@
 
 namespace rfsim {
 
-DenseSink::DenseSink(const Scene& scene, Processor& backend) : backend_(backend) {
+DenseSink::DenseSink(const Scene& scene, Processor& backend, bool layers) : backend_(backend), layers_(layers) {
   map_.grid = scene.map.value();
   map_.transmitters = scene.transmitters.size();
   map_.rounds.resize(map_.transmitters);
@@ -35,25 +35,21 @@ void DenseSink::fetch(const MapWindow& window, const Buffer<T>& layer, std::vect
 }
 
 void DenseSink::take(const MapWindow& window) {
+  for (const uint32_t transmitter : window.transmitters) map_.rounds[transmitter] = window.rounds;
+  for (size_t i = 0; i < window.accuracy.size(); ++i) map_.accuracy[window.transmitters[i]] = window.accuracy[i];
+  if (!layers_) return;
   backend_.wait();
   const Phase phase(backend_, "download");
   const Stopwatch clock;
-  for (const uint32_t transmitter : window.transmitters) map_.rounds[transmitter] = window.rounds;
-  for (size_t i = 0; i < window.accuracy.size(); ++i) map_.accuracy[window.transmitters[i]] = window.accuracy[i];
   fetch(window, window.path_gain, map_.path_gain);
   fetch(window, window.error_db, map_.error_db);
   fetch(window, window.delay_spread_ns, map_.delay_spread_ns);
   fetch(window, window.line_of_sight, map_.line_of_sight);
   fetch(window, window.expected_gain, map_.expected_gain);
   fetch(window, window.prediction_error_db, map_.prediction_error_db);
+  fetch(window, window.beam, map_.beam);
+  fetch(window, window.mean_beam_gain, map_.mean_beam_gain);
   download_ms_ += clock.elapsed_ms();
-}
-
-MapResults DenseSink::finish() {
-  const Stopwatch clock;
-  map_.indoor = indoor_.to_vector(indoor_.size());
-  download_ms_ += clock.elapsed_ms();
-  return std::move(map_);
 }
 
 }  // namespace rfsim

@@ -7,13 +7,13 @@ namespace rfsim {
 /// Fetches every window into whole layers for each transmitter.
 class DenseSink final : public MapSink {
  public:
-  DenseSink(const Scene& scene, Processor& backend);
+  /// Without `layers`, it keeps only what is known of each transmitter as a whole.
+  DenseSink(const Scene& scene, Processor& backend, bool layers = true);
 
-  void take_indoor(const Buffer<uint8_t>& indoor) override { indoor_ = indoor; }
   void take(const MapWindow& window) override;
 
   /// Call it once, after the last window.
-  MapResults finish();
+  MapResults finish() { return std::move(map_); }
   [[nodiscard]] double download_ms() const { return download_ms_; }
 
  private:
@@ -21,8 +21,9 @@ class DenseSink final : public MapSink {
   void fetch(const MapWindow& window, const Buffer<T>& layer, std::vector<T>& whole);
 
   Processor& backend_;
+  bool layers_;
   MapResults map_;
-  Buffer<uint8_t> indoor_;
+
   double download_ms_ = 0;
 };
 

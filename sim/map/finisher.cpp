@@ -34,6 +34,7 @@ Buffer<SampledCell> Finisher::smooth(const Tallies& tallies, size_t items) {
   constexpr double kLeastFalloff = 0.03;
   const double variance = square(scene_.solver.smoothing_m / scene_.map->cell_m);
   const double falloff = std::max(std::exp(-0.5 / std::max(variance, 1e-3)), std::min(variance, 1.0) / 2);
+  smoothing_ = {};
   if (falloff < kLeastFalloff || items == 0) return {};
   Processor& backend = world_.backend();
   const Phase phase(backend, "smooth");
@@ -41,22 +42,40 @@ Buffer<SampledCell> Finisher::smooth(const Tallies& tallies, size_t items) {
     joins_ = {backend, surface_.cells()};
     world_.run(MapPass{JoinCellsPass{surface_, indoor_, joins_.data()}}, {joins_.size()});
   }
-  const Buffer<SampledCell> before(backend, items);
+  if (before_.size() != items) {
+    before_ = {backend, items};
+    weight_sums_ = {backend, items};
+  }
   Buffer<SampledCell> after(backend, items);
-  world_.run(MapPass{SampledPass{tallies, before.data()}}, {items});
-  const Buffer<float> weight_sums(backend, items);
+  world_.run(MapPass{SampledPass{tallies, before_.data()}}, {items});
+
   SmoothPass pass{
       .columns = static_cast<int>(surface_.columns),
       .rows = static_cast<int>(surface_.rows),
       .radius = static_cast<int>(std::min<double>(std::ceil(1.5 * std::sqrt(variance)), SmoothPass::kMostRadius)),
       .log_falloff = static_cast<float>(std::log(falloff)),
       .joins = joins_.data(),
-      .before = before.data(),
-      .weight_sums = weight_sums.data()};
+      .before = before_.data(),
+      .weight_sums = weight_sums_.data()};
+  smoothing_ = pass;
   launcher_.run_interruptibly(MapPass{pass}, items, 4);
   pass.after = after.data();
   launcher_.run_interruptibly(MapPass{pass}, items, 4);
   return after;
+}
+
+void Finisher::gather_departures(const SourceGroup& group, MapWindow& window) {
+  window.departures = {world_.backend(), surface_.cells()};
+  const CellDeparturesPass pass{.surface = surface_,
+                                .tallies = group.tallies(surface_),
+                                .smoothing = smoothing_,
+                                .path_gain = window.path_gain.data(),
+                                .error_db = window.error_db.data(),
+                                .direct = group.direct_departures.data(),
+                                .streets = group.street_departures.data(),
+                                .rays = group.ray_departures.data(),
+                                .cells = window.departures.data()};
+  launcher_.run_interruptibly(MapPass{pass}, surface_.cells());
 }
 
 void Finisher::judge(const SourceGroup& group, uint64_t rays, MapWindow& window) {
@@ -64,7 +83,7 @@ void Finisher::judge(const SourceGroup& group, uint64_t rays, MapWindow& window)
   Buffer<uint64_t> on_device(world_.backend(), group.sources.size() * AccuracyPass::kCounts);
   on_device.fill_bytes(0);
   const AccuracyPass pass{.sources = group.on_device.data(),
-                          .cells = surface_.cells(),
+                          .surface = surface_,
                           .path_gain = window.path_gain.data(),
                           .error_db = window.error_db.data(),
                           .indoor = indoor_,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/map/kernel/smooth_pass.hpp"
 #include "sim/map/launcher.hpp"
 #include "sim/map/sink.hpp"
 #include "sim/map/source_group.hpp"
@@ -18,6 +19,9 @@ class Finisher {
   /// `rays` have been traced for each source.
   void finish(const SourceGroup& group, uint64_t rays, MapWindow& window);
 
+  /// For a shared trace, after the last `finish`.
+  void gather_departures(const SourceGroup& group, MapWindow& window);
+
  private:
   /// Empty if there is nothing to smooth, or the cells are too large for it.
   Buffer<SampledCell> smooth(const Tallies& tallies, size_t items);
@@ -29,6 +33,10 @@ class Finisher {
   MapSurface surface_;
   const uint8_t* indoor_;
   Buffer<uint8_t> joins_;
+  // The last smoothing, and what it points to.
+  SmoothPass smoothing_;
+  Buffer<SampledCell> before_;
+  Buffer<float> weight_sums_;
 };
 
 }  // namespace rfsim

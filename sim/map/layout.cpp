@@ -93,6 +93,21 @@ PlacedSurface::PlacedSurface(const Scene& scene, const World& world, Uploads& up
   view_.terrain = uploads.share(terrain_);
 }
 
+PlacedSurface PlacedSurface::part(const CellWindow& window) const {
+  PlacedSurface part;
+  part.view_ = view_;
+  part.bounds_ = bounds_;
+  if (window.cells() == view_.cells()) return part;
+  const double cell_m = bounds_.size().x / view_.columns;
+  const Vec3d corner = bounds_.min + Vec3d{window.first_column * cell_m, window.first_row * cell_m, 0};
+  part.bounds_ = {corner, {corner.x + window.columns * cell_m, corner.y + window.rows * cell_m, bounds_.max.z}};
+  part.view_.corner_x = static_cast<float>(corner.x);
+  part.view_.corner_y = static_cast<float>(corner.y);
+  part.view_.columns = window.columns;
+  part.view_.rows = window.rows;
+  return part;
+}
+
 SamplingPlan::SamplingPlan(const Scene& scene) : rays(std::max<uint64_t>(scene.solver.rays, kLeastRounds)) {
   const uint64_t cells = scene.map->cells();
   // Small enough for 32-bit ray numbers and for the exact sums' headroom; and, to stop on accuracy, for fine steps.
@@ -116,11 +131,16 @@ SamplingPlan::SamplingPlan(const Scene& scene) : rays(std::max<uint64_t>(scene.s
   for (const uint32_t stage : stages) guided_rays += stage;
 }
 
-Scene with_rays_chosen(Scene scene, bool on_cpu) {
+Scene with_rays_chosen(Scene scene, bool on_cpu, size_t traces) {
   if (!scene.solver.chooses_rays()) return scene;
-  // For the whole job: some fifteen seconds on two cores, or one on a recent GPU. A network gets more.
-  constexpr uint64_t kOnCpu = 16'000'000, kOnGpu = 500'000'000, kMostSharing = 8;
-  scene.solver.rays = (on_cpu ? kOnCpu : kOnGpu) / std::min<uint64_t>(scene.transmitters.size(), kMostSharing);
+  // For the whole job: some fifteen seconds on two cores, or one on a recent GPU. A network gets more, by the root of
+  // its size, down to the fewest with which a site knows its own streets.
+  constexpr double kOnCpu = 16e6, kOnGpu = 500e6, kMostSharing = 8, kFewestOnCpu = 2e6, kFewestOnGpu = 24e6;
+  const auto count = static_cast<double>(traces);
+  const double share = 1 / std::min(count, std::sqrt(kMostSharing * count));
+  scene.solver.rays =
+      static_cast<uint64_t>(on_cpu ? std::max(kOnCpu * share, kFewestOnCpu) : std::max(kOnGpu * share, kFewestOnGpu));
+  scene.solver.automatic_rays = false;
   scene.solver.target_error_db = scene.solver.target_error_db.value_or(kUsualTargetDb);
   return scene;
 }

@@ -2,6 +2,7 @@
 
 #include "rfsim/scene.hpp"
 #include "sim/backend/world.hpp"
+#include "sim/map/kernel/cell_window.hpp"
 #include "sim/map/kernel/direct_pass.hpp"
 
 namespace rfsim {
@@ -16,7 +17,12 @@ class PlacedSurface {
   /// Holds the whole surface, with its thickness.
   [[nodiscard]] const Box<double>& bounds() const { return bounds_; }
 
+  /// A part of it, which must not outlive it.
+  [[nodiscard]] PlacedSurface part(const CellWindow& window) const;
+
  private:
+  PlacedSurface() = default;
+
   Bvh terrain_;
   MapSurface view_;
   Box<double> bounds_;
@@ -37,8 +43,8 @@ inline constexpr uint32_t kLeastRounds = kSlices;
 bool needs_rays(const Scene& scene, const PreparedGeometry& geometry);
 bool has_diffuse_rays(const Scene& scene);
 
-/// The scene with a number of rays and a target, if it leaves those to the solver.
-Scene with_rays_chosen(Scene scene, bool on_cpu);
+/// The scene with a number of rays and a target, if it leaves those to the solver. `traces` share the job.
+Scene with_rays_chosen(Scene scene, bool on_cpu, size_t traces);
 
 /// How a transmitter's work is divided. It follows from the scene alone, never from the machine.
 struct SamplingPlan {

@@ -42,7 +42,7 @@ struct RayProbe::Job {
       : uploads(host),
         surface(scene, world, uploads),
         placer(scene, world, surface, uploads),
-        source(placer.mount(placer.place(sites_of(scene).front()), 0)) {}
+        source(placer.mount(placer.place(sites_of(scene).front()), scene.transmitters.front().antenna)) {}
 
   CpuBackend host;
   Uploads uploads;

@@ -3,15 +3,11 @@
 // only what it wants.
 
 #include "sim/backend/processor.hpp"
+#include "sim/kernel/expectation.hpp"
+#include "sim/map/kernel/cell_window.hpp"
+#include "sim/map/kernel/departure.hpp"
 
 namespace rfsim {
-
-/// A rectangle of a map's cells.
-struct CellWindow {
-  uint32_t first_column = 0, first_row = 0, columns = 0, rows = 0;
-
-  [[nodiscard]] size_t cells() const { return size_t{columns} * rows; }
-};
 
 /// The finished layers of some transmitters, as [transmitter, row, column]; see MapResults for their meaning.
 /// Outside the window those transmitters have no signal.
@@ -24,14 +20,19 @@ struct MapWindow {
   Buffer<float> delay_spread_ns;  ///< Empty unless the scene asks for it.
   Buffer<uint8_t> line_of_sight;
   Buffer<float> expected_gain{}, prediction_error_db{};  ///< Empty unless the scene predicts them.
+  Buffer<uint16_t> beam{};                               ///< Empty unless one of these transmitters has beams.
+  Buffer<float> mean_beam_gain{};                        ///< The same.
+  std::vector<uint8_t> search_cut_short{};               ///< By transmitter: it lights more edges than a map keeps.
+
+  // A shared trace has one set of layers, for its stand-in, with these in place of the expected ones.
+  Buffer<CellDepartures> departures{};
+  Buffer<Expectation> expectations{};
 };
 
 class MapSink {
  public:
   virtual ~MapSink() = default;
 
-  /// Once for the whole map, before any window.
-  virtual void take_indoor(const Buffer<uint8_t>& indoor) = 0;
   /// Each transmitter is in one window. They come site by site, which need not be the scene's order.
   virtual void take(const MapWindow& window) = 0;
 };

@@ -11,6 +11,19 @@
 
 namespace rfsim {
 
+Antenna StandIn::antenna() const {
+  Antenna made;
+  made.polarization = polarization;
+  if (!is_panel) return made;
+  made.pattern = Pattern::sector;
+  made.sector = {.gain_dbi = 17,
+                 .h_beamwidth_deg = INFINITY,
+                 .v_beamwidth_deg = 18,
+                 .front_to_back_db = 22,
+                 .electrical_tilt_deg = 5};
+  return made;
+}
+
 std::vector<Site> sites_of(const Scene& scene) {
   std::vector<Site> sites;
   std::map<std::array<double, 4>, size_t> site_at;
@@ -18,7 +31,7 @@ std::vector<Site> sites_of(const Scene& scene) {
     const Vec3d position = scene.transmitters[i].position;
     const double frequency_hz = scene.transmitters[i].frequency_hz;
     const auto [known, is_new] = site_at.try_emplace({position.x, position.y, position.z, frequency_hz}, sites.size());
-    if (is_new) sites.push_back({position, frequency_hz, {}});
+    if (is_new) sites.push_back({position, frequency_hz, {}, i});
     sites[known->second].transmitters.push_back(i);
   }
   return sites;
@@ -52,22 +65,27 @@ SiteView SitePlacer::place(const Site& site) {
   view.wavelength_m = static_cast<float>(kSpeedOfLight / site.frequency_hz);
   view.slabs = band(site.frequency_hz).slabs;
   view.medium = band(site.frequency_hz).medium;
-  view.aim =
-      uploads_.copy(solver.sampling != Sampling::uniform ? aim_at_map(position, surface_.bounds()) : uniform_aim());
+  Box<double> target = surface_.bounds();
+  if (const Vec3d around{site.focus_m, site.focus_m, 0}; site.focus_m > 0) {
+    const Vec3d low = position - around, high = position + around;
+    const Box<double> focus{{std::max(low.x, target.min.x), std::max(low.y, target.min.y), target.min.z},
+                            {std::min(high.x, target.max.x), std::min(high.y, target.max.y), target.max.z}};
+    if (focus.min.x < focus.max.x && focus.min.y < focus.max.y) target = focus;
+  }
+  view.aim = uploads_.copy(solver.sampling != Sampling::uniform ? aim_at_map(position, target) : uniform_aim());
   const bool guides = solver.sampling == Sampling::learned ||
                       (solver.sampling == Sampling::aimed && (solver.diffraction || has_diffuse_rays(scene_)));
-  view.guided_aim =
-      guides ? uploads_.copy(aim_at_walls(position, surface_.bounds(), world_.geometry().bounds)) : view.aim;
+  view.guided_aim = guides ? uploads_.copy(aim_at_walls(position, target, world_.geometry().bounds)) : view.aim;
   view.horizon = uploads_.copy(find_horizon(position));
-  view.key = static_cast<uint32_t>(subkey64(scramble64(solver.seed), site.transmitters.front()));
+  view.key = static_cast<uint32_t>(subkey64(scramble64(solver.seed), site.key));
+  view.focus_m = static_cast<float>(site.focus_m);
   view.indoors = world_.is_covered(position);
   view.in_building = view.indoors && world_.is_in_building(scene_, position);
   view.over_roof = solver.over_roof && solver.max_depth > 0 && !view.indoors;
   return view;
 }
 
-Source SitePlacer::mount(const SiteView& site, uint32_t transmitter) {
-  const Antenna& antenna = scene_.transmitters[transmitter].antenna;
+Source SitePlacer::mount(const SiteView& site, const Antenna& antenna) {
   Source source{};
   source.site = site;
   source.antenna = antenna_model(antenna, uploads_.copy(antenna_table(antenna)));

@@ -1,7 +1,5 @@
 #include "sim/map/solver.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "sim/map/cell_paths.hpp"
@@ -18,14 +16,14 @@ namespace {
 
 class MapSolver {
  public:
-  MapSolver(const Scene& scene, World& world, const SolveControl& control)
-      : scene_(with_rays_chosen(scene, world.backend().is_host())),
-        has_own_target_(scene.solver.target_error_db),
+  MapSolver(const Scene& scene, const PlacedSurface& surface, World& world, const SolveControl& control)
+      : scene_(scene),
+
         world_(world),
         backend_(world.backend()),
         plan_(scene_),
         uploads_(backend_),
-        surface_(scene_, world, uploads_),
+        surface_(surface),
         cells_(surface_.view().cells()),
         indoor_(backend_, cells_),
         placer_(scene_, world, surface_, uploads_),
@@ -35,14 +33,14 @@ class MapSolver {
     world_.run(MapPass{IndoorPass{surface_.view(), world_.geometry().tolerance(), indoor_.data()}}, {cells_});
   }
 
-  MapReport solve(const std::vector<Site>& sites, MapSink& sink) {
-    sink.take_indoor(indoor_);
+  Work solve(const std::vector<Site>& sites, MapSink& sink) {
     for (const Site& site : sites) sources_in_all_ += site.transmitters.size();
     SourceGroup group;
     for (const Site& site : sites) {
       const SiteView placed = placer_.place(site);
       for (const uint32_t transmitter : site.transmitters) {
-        join(group, placed, transmitter);
+        group.is_shared = site.shared.has_value();
+        join(group, placed, transmitter, site.shared);
         const size_t done = sources_done_ + group.sources.size();
         if (group.sources.size() < group_size() && done < sources_in_all_) continue;
         sink.take(solve_group(group));
@@ -50,9 +48,7 @@ class MapSolver {
         group = {};
       }
     }
-    warn_of_unknown_cells();
-    report_.work = launcher_.work();
-    return report_;
+    return launcher_.work();
   }
 
  private:
@@ -65,17 +61,14 @@ class MapSolver {
     return std::max<size_t>(std::min(launcher_.rounds_at_once() / plan_.rounds, most), 1);
   }
 
-  void join(SourceGroup& group, const SiteView& site, uint32_t transmitter) {
+  void join(SourceGroup& group, const SiteView& site, uint32_t transmitter, std::optional<StandIn> shared) {
     group.transmitters.push_back(transmitter);
-    Source& source = group.sources.emplace_back(placer_.mount(site, transmitter));
+    Source& source = group.sources.emplace_back(
+        placer_.mount(site, shared ? shared->antenna() : scene_.transmitters[transmitter].antenna));
     if (!launches_rays_ || !scene_.solver.diffraction) return;
     // A run that may stop early seldom needs the scouts of its cap.
     const uint64_t rays = scene_.solver.target_error_db ? plan_.rays / 2 : plan_.rays;
-    if (!group.lit_edges.emplace_back(find_lit_edges(world_, launcher_, rays, source)).is_cut_short) return;
-    report_.warnings.add("search_cut_short", {},
-                         fmt::format("transmitter '{}' lights more edges by way of walls than a map keeps, so some "
-                                     "shadows read low; lower solver.max_depth",
-                                     scene_.transmitters[transmitter].name));
+    group.lit_edges.push_back(find_lit_edges(world_, launcher_, rays, source));
   }
 
   [[nodiscard]] bool has_rounds() const { return launches_rays_ && !plan_.learns_specular; }
@@ -98,12 +91,14 @@ class MapSolver {
     const size_t delay_items = scene_.map_delay_spread ? items : 0;
     group.on_device = {backend_, group.sources};
     group.direct = {backend_, items};
+    if (group.is_shared) group.direct_departures = {backend_, items};
     if (has_rounds()) {
       group.statistics = {backend_, items};
       group.delays = zeros<DelaySums>(delay_items);
     }
     if (has_stages(group)) {
       group.slices = zeros<Slices>(items);
+      group.ray_departures = zeros<Departures>(group.is_shared ? items : 0);
       group.layer_weights = zeros<float>(layer_of(scene_.solver, 0) > 0 ? items : 0);
       group.guided_delays = zeros<DelaySums>(delay_items);
     }
@@ -123,9 +118,11 @@ class MapSolver {
     } else {
       trace_all(group, window);
     }
+    if (group.is_shared) finisher_.gather_departures(group, window);
     if (scene_.prediction == Prediction::expected) expect(group, window);
     launcher_.report(share);
-    for (size_t i = 0; i < group.sources.size(); ++i) note(group.transmitters[i], window.accuracy[i]);
+    for (size_t i = 0; i < group.sources.size(); ++i)
+      window.search_cut_short.push_back(i < group.lit_edges.size() && group.lit_edges[i].is_cut_short);
     return window;
   }
 
@@ -167,57 +164,33 @@ class MapSolver {
     } while (done < plan_.rays && !is_accurate(window.accuracy.front()));
   }
 
-  void note(uint32_t transmitter, const MapAccuracy& accuracy) {
-    constexpr double kMostUnknownShare = 0.05;
-    const std::string& name = scene_.transmitters[transmitter].name;
-    report_.rays += accuracy.rays;
-    if (has_own_target_ && launches_rays_ && accuracy.share_on_target() < Finisher::kRequiredShare) {
-      report_.warnings.add("target_error_missed", {},
-                           fmt::format("transmitter '{}': after all {} rays, {:.1f}% of the cells above {:g} dB are "
-                                       "within the target error of {:g} dB, not 95%; allow more rays",
-                                       name, accuracy.rays, 100 * accuracy.share_on_target(),
-                                       scene_.solver.target_floor_db, accuracy.target_error_db));
-    }
-    const double unknown =
-        static_cast<double>(accuracy.cells_unknown) / static_cast<double>(std::max<uint64_t>(accuracy.cells, 1));
-    if (unknown <= kMostUnknownShare) return;
-    ++starved_.count;
-    if (unknown > starved_.share) starved_ = {starved_.count, name, unknown, accuracy.rays};
-  }
-
-  void warn_of_unknown_cells() {
-    if (starved_.count == 0) return;
-    const std::string others = starved_.count > 1 ? fmt::format(" (and {} more)", starved_.count - 1) : "";
-    report_.warnings.add(
-        "too_few_rays", {},
-        fmt::format("transmitter '{}'{}: too few of its {} rays reached {:.0f}% of the cells, whose error is above "
-                    "{:g} dB; raise solver.rays{}, or use a larger map.cell",
-                    starved_.name, others, starved_.rays, 100 * starved_.share, AccuracyPass::kUnknownDb,
-                    plan_.learns_specular ? "" : ", set solver.sampling to learned"));
-  }
-
   void expect(const SourceGroup& group, MapWindow& window) {
     const Phase phase(backend_, "expected level");
-    window.expected_gain = {backend_, window.path_gain.size()};
-    window.prediction_error_db = {backend_, window.path_gain.size()};
+    if (group.is_shared) {
+      window.expectations = {backend_, window.path_gain.size()};
+    } else {
+      window.expected_gain = {backend_, window.path_gain.size()};
+      window.prediction_error_db = {backend_, window.path_gain.size()};
+    }
     const ExpectPass pass{.surface = surface_.view(),
                           .sources = group.on_device.data(),
                           .land = world_.surroundings(scene_),
                           .blend = level_blend(scene_),
                           .path_gain = window.path_gain.data(),
                           .expected_gain = window.expected_gain.data(),
-                          .error_db = window.prediction_error_db.data()};
+                          .error_db = window.prediction_error_db.data(),
+                          .expectations = window.expectations.data()};
     launcher_.run_interruptibly(MapPass{pass}, window.path_gain.size());
   }
 
-  const Scene scene_;
-  bool has_own_target_;
+  const Scene& scene_;
+
   World& world_;
   Processor& backend_;
-  MapReport report_;
+
   SamplingPlan plan_;
   Uploads uploads_;
-  PlacedSurface surface_;
+  const PlacedSurface& surface_;
   uint32_t cells_;
   Buffer<uint8_t> indoor_;
   SitePlacer placer_;
@@ -225,21 +198,14 @@ class MapSolver {
   Finisher finisher_;
   bool launches_rays_;
   size_t sources_done_ = 0, sources_in_all_ = 0;
-  /// The transmitters with many unknown cells, and the worst of them.
-  struct {
-    size_t count = 0;
-    std::string name;
-    double share = 0;
-    uint64_t rays = 0;
-  } starved_;
 };
 
 }  // namespace
 
-MapReport solve_map(const Scene& scene, const std::vector<Site>& sites, World& world, const SolveControl& control,
-                    MapSink& sink) {
+Work solve_map(const Scene& scene, const PlacedSurface& surface, const std::vector<Site>& sites, World& world,
+               const SolveControl& control, MapSink& sink) {
   const Phase phase(world.backend(), "map");
-  return MapSolver(scene, world, control).solve(sites, sink);
+  return MapSolver(scene, surface, world, control).solve(sites, sink);
 }
 
 }  // namespace rfsim

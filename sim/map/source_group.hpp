@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/map/kernel/departure.hpp"
 #include "sim/map/kernel/fold_pass.hpp"
 #include "sim/map/lit_edges.hpp"
 
@@ -25,6 +26,11 @@ struct SourceGroup {
   Buffer<DelaySums> guided_delays;
   Buffer<float> layer_weights;  ///< Empty without a layer.
   double stage_weights = 0;
+
+  // Of a shared trace, which has one source; else empty.
+  bool is_shared = false;
+  Buffer<Vec3f> direct_departures, street_departures;
+  Buffer<Departures> ray_departures;
 
   [[nodiscard]] Tallies tallies(const MapSurface& surface) const {
     return {.sources = on_device.data(),

@@ -44,6 +44,13 @@ StageTracer::StageTracer(const Scene& scene, World& world, Launcher& launcher, c
   if (plan_.learns_specular && (scene.solver.reflection || scene.solver.transmission)) add(Kind::specular, {"", "21"});
   if (group.sources[source].lit_edge_count > 0) add(Kind::diffracted, {"11111111111", "12"});
   if (has_diffuse_rays(scene)) add(Kind::scattered, {"002121212221212", "4123"});
+  if (group.is_shared) {
+    picks_ = {world.backend(), size_t{batch_.surface.cells()} * DepartureSlots::kPerCell};
+    slot_bins_ = {world.backend(), picks_.size() * ExactSums::kBins};
+    picks_.fill_bytes(0);
+    slot_bins_.fill_bytes(0);
+    batch_.departures = {picks_.data(), slot_bins_.data()};
+  }
   if (!is_guided_ || families_.empty()) return;
 
   Processor& backend = world.backend();
@@ -151,6 +158,8 @@ MapPass StageTracer::ray_pass(Kind kind) const {
 
 void StageTracer::trace_stage(double weight) {
   constexpr uint32_t kCostOfGuidedRay = 4;
+  const double weight_per_ray = weight * kSlices / plan_.stages[stage_];
+  batch_.departures.key = scramble(stage_ + 1);
   for (uint32_t first = 0; first < kSlices; first += plan_.bundle()) {
     for (const Family& family : families_) {
       batch_.set_rounds(family.rounds.data() + first, plan_.bundle(), family.rays_per_round);
@@ -159,7 +168,7 @@ void StageTracer::trace_stage(double weight) {
     launcher_.share_sums(plan_.bundle());
     const FoldStagePass fold{.sums = launcher_.sums(0),
                              .first_slice = first,
-                             .weight_per_ray = weight * kSlices / plan_.stages[stage_],
+                             .weight_per_ray = weight_per_ray,
                              .slices = group_.slices.data() + first_item_,
                              .delays = scene_.map_delay_spread ? group_.guided_delays.data() + first_item_ : nullptr,
                              .layered = layered_.data(),
@@ -167,6 +176,9 @@ void StageTracer::trace_stage(double weight) {
                              .blur_weight = static_cast<float>(weight) * blur_of(batch_.surface)};
     world_.run(MapPass{fold}, {uint64_t{batch_.surface.cells()} * plan_.bundle()});
   }
+  if (!group_.is_shared) return;
+  world_.run(MapPass{FoldDeparturesPass{batch_.departures, weight_per_ray, group_.ray_departures.data()}},
+             {batch_.surface.cells()});
 }
 
 void StageTracer::learn() {

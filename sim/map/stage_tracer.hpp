@@ -53,7 +53,7 @@ class StageTracer {
   std::vector<Family> families_;
   Buffer<float> sketch_;
   Buffer<uint8_t> roomy_, layered_;
-  Buffer<uint64_t> worths_;
+  Buffer<uint64_t> worths_, picks_, slot_bins_;
   uint32_t stage_ = 0;
   uint64_t rays_done_ = 0;
   double weights_ = 0;

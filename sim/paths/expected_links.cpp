@@ -58,7 +58,8 @@ void expect_links(const Scene& scene, World& world, PathResults& paths) {
     const Vec3d source = placed(transmitter);
     const std::vector<Expectation> expectations =
         expectations_at(scene, world, transmitter.frequency_hz, source, points);
-    const HostAntenna antenna(transmitter.antenna);
+    const std::vector<float> table = antenna_table(transmitter.antenna);
+    const std::vector<AntennaModel> beams = beam_models(transmitter.antenna, table.data());
     const auto expect = [&](size_t i) {
       const Receiver& receiver = scene.receivers[i];
       if (length(receiver.position - transmitter.position) < kSamePlaceM) return;
@@ -67,7 +68,7 @@ void expect_links(const Scene& scene, World& world, PathResults& paths) {
       double traced = 0;
       for (const Path& path : link.paths) traced += path.gain;
       const ExpectedLevel level = expectations[i].level(blend, traced,
-                                                        blend.gain_in_clutter(antenna.model(), direction) *
+                                                        blend.gain_in_clutter(beams[link.beam], direction) *
                                                             receiving_gain(blend, receiver.antenna, link, -direction));
       link.expected_gain = level.gain;
       link.prediction_error_db = level.error_db;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "geometry/parallel.hpp"
+#include "sim/paths/beams.hpp"
 #include "sim/paths/expected_links.hpp"
 
 namespace rfsim {
@@ -38,6 +39,7 @@ void LinkTable::store(const FoundBatch& batch, uint32_t transmitter_ports, std::
 }
 
 void LinkTable::hand_over(Results& results) const {
+  choose_beams(scene_, *paths_);
   expect_links(scene_, world_, *paths_);
   results.paths = paths_;
   constexpr double kTrivialShare = 0.01;  // 0.04 dB.

@@ -120,6 +120,35 @@ std::vector<float> antenna_table(const Antenna& antenna) {
   return table;
 }
 
+std::vector<double> antenna_numbers(const Antenna& antenna) {
+  // By binding, so that a new member cannot be forgotten here.
+  const auto& [pattern, sector, file, grid, polarization, azimuth, downtilt, roll, array, steering, weights, file_gain,
+               file_tilt, beams] = antenna;
+  constexpr double kUnset = 1e300;
+  const Steering beam = steering.value_or(Steering{kUnset, kUnset});
+  std::vector<double> numbers{static_cast<double>(pattern),
+                              sector.gain_dbi,
+                              sector.h_beamwidth_deg,
+                              sector.v_beamwidth_deg,
+                              sector.front_to_back_db,
+                              sector.electrical_tilt_deg,
+                              static_cast<double>(polarization),
+                              azimuth,
+                              downtilt,
+                              roll,
+                              static_cast<double>(array.rows),
+                              static_cast<double>(array.columns),
+                              array.spacing_wavelengths,
+                              beam.azimuth_deg,
+                              beam.downtilt_deg,
+                              file_gain.value_or(kUnset),
+                              file_tilt.value_or(kUnset),
+                              static_cast<double>(weights.size())};
+  for (const auto& weight : weights) numbers.insert(numbers.end(), {weight.real(), weight.imag()});
+  for (const Steering& each : beams) numbers.insert(numbers.end(), {each.azimuth_deg, each.downtilt_deg});
+  return numbers;
+}
+
 AntennaModel antenna_model(const Antenna& antenna, const float* table) {
   AntennaModel model;
   orient_antenna(antenna, model);
@@ -129,6 +158,17 @@ AntennaModel antenna_model(const Antenna& antenna, const float* table) {
   model.plain = antenna.pattern == Pattern::isotropic && antenna.polarization == Polarization::vertical &&
                 antenna.downtilt_deg == 0 && antenna.roll_deg == 0;
   return model;
+}
+
+std::vector<AntennaModel> beam_models(const Antenna& antenna, const float* table) {
+  if (antenna.beams.empty()) return {antenna_model(antenna, table)};
+  std::vector<AntennaModel> models;
+  Antenna steered = antenna;
+  for (const Steering& beam : antenna.beams) {
+    steered.steering = beam;
+    models.push_back(antenna_model(steered, table));
+  }
+  return models;
 }
 
 }  // namespace rfsim

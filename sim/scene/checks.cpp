@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "sim/network/technology.hpp"
 #include "sim/scene/ranges.hpp"
 
 namespace rfsim {
@@ -65,6 +66,12 @@ void check_antenna(const Antenna& antenna, const PartCheck& check) {
   check("array", array_fault(antenna.array));
   for (const auto& weight : antenna.weights) check("weights", Vec3d{weight.real(), weight.imag(), 0}, ranges::kWeight);
   if (!antenna.weights.empty()) check("weights", weights_fault(antenna.weights, antenna.array));
+  for (const Steering& beam : antenna.beams) {
+    check("beams", antenna.beams.size(), ranges::kBeams);
+    if (antenna.steering || !antenna.weights.empty()) check.fail("beams", "they cannot go with steering or weights");
+    check.angle("beams.azimuth", beam.azimuth_deg);
+    check("beams.downtilt", beam.downtilt_deg, ranges::kTilt);
+  }
   if (!antenna.steering) return;
   check.angle("steering.azimuth", antenna.steering->azimuth_deg);
   check("steering.downtilt", antenna.steering->downtilt_deg, ranges::kTilt);
@@ -86,9 +93,15 @@ void check_devices(const Scene& scene) {
     check("frequency", transmitter.frequency_hz, ranges::kFrequency);
     check("bandwidth", transmitter.bandwidth_hz, ranges::kBandwidth);
     check("power", transmitter.power_dbm, ranges::kPower);
+    check("feeder_loss", transmitter.feeder_loss_db, ranges::kFeederLoss);
+    check("subcarrier_spacing", transmitter.subcarrier_spacing_hz, ranges::kSubcarrierSpacing);
+    check("technology", carrier_fault(transmitter));
   }
-  for (const Receiver& receiver : scene.receivers)
-    check_device(receiver, PartCheck("receiver", &receiver.name, &receiver.where));
+  for (const Receiver& receiver : scene.receivers) {
+    const PartCheck check("receiver", &receiver.name, &receiver.where);
+    check_device(receiver, check);
+    if (!receiver.antenna.beams.empty()) check.fail("beams", "only a transmitter has them");
+  }
   if (const auto& drop = scene.random_receivers) {
     const PartCheck check("random receivers", nullptr, &drop->where);
     check("count", drop->count, CountRange{0, limits::kReceivers});
@@ -152,10 +165,38 @@ void check_land(const Scene& scene) {
   for (const double height : cover.heights) check("heights", height, ranges::kCoverHeight);
 }
 
+void check_map_options(const MapOptions& options) {
+  const PartCheck check("map");
+  check("heights", options.more_heights_m.size() + 1, ranges::kMapHeights);
+  for (const double height : options.more_heights_m) check("heights", height, ranges::kPlace);
+  check("reach", options.reach_m, ranges::kReach);
+  for (const auto& [layer, levels] : options.classes) check("classes", classes_fault(levels));
+}
+
+void check_optimize(const OptimizeSettings& settings) {
+  const PartCheck check("optimize");
+  check("threshold", settings.threshold, ranges::kThreshold);
+  check("tilt", settings.least_tilt_deg, ranges::kTilt);
+  check("tilt", settings.most_tilt_deg, Range{Unit::degrees, settings.least_tilt_deg, ranges::kTilt.max});
+  check("azimuth", settings.most_turn_deg, ranges::kTurn);
+  check("sites", settings.sites, CountRange{1, limits::kTransmitters});
+}
+
 void check_requests(const Scene& scene) {
   const PartCheck check_network("network");
   check_network("noise_figure", scene.network.noise_figure_db, ranges::kNoiseFigure);
   check_network("load", scene.network.load, ranges::kLoad);
+  check_network("overlap", scene.network.overlap_db, ranges::kOverlap);
+  check_network("downlink_share", scene.network.downlink_share, ranges::kDownlinkShare);
+  check_network("handset_power", scene.network.handset_power_dbm, ranges::kPower);
+  check_network("site_noise_figure", scene.network.site_noise_figure_db, ranges::kNoiseFigure);
+  check_network("uplink_margin", scene.network.uplink_margin_db, ranges::kNoiseFigure);
+  if (scene.link_profiles) PartCheck("scene")("profiles", profiles_fault(scene));
+  if (scene.optimize) check_optimize(*scene.optimize);
+  if (const auto& people = scene.population;
+      people &&
+      (people->heights.size() != size_t{people->columns} * people->rows || !(std::min(people->dx, people->dy) > 0)))
+    PartCheck("population").fail("heights", "there must be one for each post, and the posts must lie apart");
   check_network("subcarrier_spacing", scene.network.subcarrier_spacing_hz, ranges::kSubcarrierSpacing);
   check_network("location_probability", scene.network.location_probability, ranges::kLocationProbability);
   if (scene.prediction == Prediction::traced && scene.network.location_probability != 0.5)
@@ -165,7 +206,9 @@ void check_requests(const Scene& scene) {
     check("corner", Vec3d{map->corner_x, map->corner_y, 0}, ranges::kPlace);
     check("cell", map->cell_m, ranges::kExtent);
     check("height", map->height_m, ranges::kPlace);
-    check("size", map_size_fault(map->columns, map->rows, scene.transmitters.size()));
+    const bool wants_layers = scene.map_options.per_transmitter.value_or(false);
+    check("size", map_size_fault(map->columns, map->rows, wants_layers ? scene.transmitters.size() : 1));
+    check_map_options(scene.map_options);
   }
   if (const auto& channel = scene.channel) {
     const PartCheck check("channel");
@@ -195,8 +238,27 @@ Fault map_size_fault(double columns, double rows, size_t transmitters) {
                        columns, rows, limits::kMapCells);
   }
   if (columns * rows * static_cast<double>(transmitters) <= limits::kMapValues) return std::nullopt;
-  return fmt::format("{:.0f} x {:.0f} cells for each of {} transmitters are more than the limit of {} in all", columns,
-                     rows, transmitters, limits::kMapValues);
+  return fmt::format(
+      "{:.0f} x {:.0f} cells for each of {} transmitters are more than the limit of {} in all; leave out "
+      "'per_transmitter: true'",
+      columns, rows, transmitters, limits::kMapValues);
+}
+
+Fault profiles_fault(const Scene& scene) {
+  const size_t links = scene.transmitters.size() *
+                       (scene.receivers.size() + (scene.random_receivers ? scene.random_receivers->count : 0));
+  return links <= limits::kProfiledLinks
+             ? Fault()
+             : fmt::format("{} links are more than the {} that get profiles", links, limits::kProfiledLinks);
+}
+
+Fault classes_fault(const std::vector<double>& levels) {
+  if (!ranges::kClasses.holds(levels.size()))
+    return fmt::format("the number of levels must be {}", ranges::kClasses.text());
+  const bool all_finite = std::ranges::all_of(levels, [](double level) { return std::isfinite(level); });
+  return all_finite && std::ranges::adjacent_find(levels, std::greater_equal()) == levels.end()
+             ? Fault()
+             : "the levels must all differ, and rise";
 }
 
 Fault array_fault(const ArrayLayout& array) {

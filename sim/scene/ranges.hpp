@@ -29,6 +29,16 @@ inline constexpr Range kLoad{Unit::none, 0, 1};
 inline constexpr Range kLocationProbability{Unit::none, 0.001, 0.999};
 inline constexpr Range kSubcarrierSpacing{Unit::hertz, 1e3, 1e8};
 
+inline constexpr Range kOverlap{Unit::decibels, 0, 60};
+inline constexpr Range kDownlinkShare{Unit::none, 0, 1};
+inline constexpr Range kFeederLoss{Unit::decibels, 0, 100};
+inline constexpr Range kReach{Unit::metres, 1e-6, INFINITY};
+inline constexpr Range kTurn{Unit::degrees, 0, 180};
+inline constexpr Range kThreshold{Unit::none, -1e6, 1e6};
+inline constexpr CountRange kMapHeights{1, 100};
+inline constexpr CountRange kClasses{1, 15};
+inline constexpr CountRange kBeams{1, 1024};
+
 // The medium.
 inline constexpr Range kTemperature{Unit::celsius, -100, 100};
 inline constexpr Range kPressure{Unit::hectopascals, 10, 2000};

@@ -56,6 +56,14 @@ def test_a_saved_scene_repeats_its_run(rfsim, folder):
     assert gains[0] == pytest.approx(gains[1], rel=1e-3, abs=1e-12)
 
 
+def test_stored_results_can_be_compared_with_new_ones(rfsim):
+    rfsim("glb.yaml", "--backend", "cpu", "--out", "again")
+    rfsim("--diff", "out", "again", "--out", "change")
+    errors = np.load(rfsim.folder / "change/sinr_change_error_db.npy")
+    assert np.nanmedian(errors) > 0
+    assert abs(json.loads((rfsim.folder / "change/difference.json").read_text())["rsrp_dbm"]["median_db"]) < 0.1
+
+
 def test_exported_geometry_stands_in_for_its_geodata(rfsim):
     rfsim("glb.yaml", "--backend", "cpu", "--out", "again")
     now, then = json.loads((rfsim.folder / "again/summary.json").read_text()), rfsim.summary()

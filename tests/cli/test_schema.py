@@ -24,14 +24,16 @@ SECTIONS = [
     {"blend": {"median_weight": 0.5, "pattern_depth": "25 dB"}},
     {"buildings": {"model": "shell", "entry": "efficient"}, "prediction": "traced", "earth": {"k": 1}},
     {"vegetation": [{"box": BOX}, {"file": "a.obj"}]},
-    {"transmitters": [{"position": {"x": 0, "y": 0, "z": 9}, "antenna": ANTENNA}]},
-    {"transmitters": TABLE | {"defaults": {"pattern": "sector", "polarization": "H"}}},
+    {"map": {"size": 10, "classes": {"sinr_db": [0, 5]}}, "optimize": {"goal": "sinr", "cells": "all"}},
+    {"transmitters": [{"position": {"x": 0, "y": 0, "z": 9}, "antenna": ANTENNA, "technology": "lte"}]},
+    {"transmitters": TABLE | {"defaults": {"pattern": "sector", "polarization": "H", "technology": "nr"}}},
     {"receivers": TABLE | {"defaults": {"pattern": "sector", "polarization": "H"}}, "channel": {}},
     {"receivers": [{"position": [1, 1, 1]}], "measurements": TABLE},
     {"receivers": {"route": {"points": [[0, 0], [1, 0]]}}},
     {"receivers": {"random": {"count": 1}}},
 ]
 GEODATA_SECTIONS = [
+    {"population": {"file": "a.asc", "crs": "local", "per": "km2"}},
     {"geometry": [{"terrain": "a.asc", "crs": "local", "height_unit": "m"}]},
     {"land_cover": {"file": "a.asc", "crs": "local", "heights": {"1": 0, "2": 0, "3": 5, "4": 5}}},
     {"geometry": [{"file": "a.geojson", "height_unit": "m"}]},
@@ -114,7 +116,7 @@ def test_the_projects_scenes_and_a_scene_with_all_defaults_are_valid(rfsim, bloc
 def test_the_reference_names_every_key():
     pages = "".join(
         (ROOT / "docs" / name).read_text(encoding="utf-8")
-        for name in ("scene.md", "geodata.md", "indoor.md", "calibration.md")
+        for name in ("scene.md", "geodata.md", "indoor.md", "calibration.md", "networks.md")
     )
     keys = {key for part in all_closed_sets(SCHEMA) for key in part.get("properties", [])}
     assert sorted(key for key in keys if f"`{key}`" not in pages) == []

@@ -102,6 +102,17 @@ TEST_P(SharedMap, EqualsOneWorkersWithEveryMechanism) {
   expect_as_alone(scene);
 }
 
+TEST_P(SharedMap, WorkersTakeWholeSites) {
+  Scene scene = two_transmitters();
+  scene.transmitters.push_back(test::transmitter_at({0, 50, 20}));
+  scene.transmitters.push_back(scene.transmitters.front());
+  scene.transmitters.back().antenna.pattern = Pattern::sector;
+  scene.solver.sampling = Sampling::learned;
+  expect_as_alone(scene);
+  EXPECT_THAT(solve_with(2, scene).network->sinr_db,
+              testing::Pointwise(testing::NanSensitiveFloatNear(0), solve(scene).map->network->sinr_db));
+}
+
 TEST_P(SharedMap, StopsOnAccuracyAtTheSameRound) {
   Scene scene = two_transmitters();
   scene.solver.rays = 2'000'000;

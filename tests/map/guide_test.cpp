@@ -206,7 +206,7 @@ map: {cell: 5}
   EXPECT_EQ(accuracy.rays, results.rays);
   EXPECT_EQ(accuracy.target_error_db, kUsualTargetDb);
   EXPECT_GE(accuracy.share_on_target(), 0.95);
-  EXPECT_LT(accuracy.rays, with_rays_chosen(scene, backend->is_host()).solver.rays / 4);
+  EXPECT_LT(accuracy.rays, with_rays_chosen(scene, backend->is_host(), 1).solver.rays / 4);
   EXPECT_TRUE(parse_scene(scene_to_yaml(scene), "saved", {}).solver.chooses_rays());
 
   scene.solver.rays = 20'000;

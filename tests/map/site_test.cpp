@@ -46,7 +46,6 @@ TEST_P(Map, AntennasOfOneSiteShareItsRays) {
 
 class RecordingSink final : public MapSink {
  public:
-  void take_indoor(const Buffer<uint8_t>& indoor) override { cells = indoor.size(); }
   void take(const MapWindow& window) override {
     for (size_t i = 0; i < window.transmitters.size(); ++i) {
       std::vector<float>& layer = layers[window.transmitters[i]];
@@ -55,7 +54,6 @@ class RecordingSink final : public MapSink {
     }
   }
 
-  size_t cells = 0;
   std::map<uint32_t, std::vector<float>> layers;
 };
 
@@ -65,8 +63,10 @@ TEST_P(Map, ASinkGetsTheChosenSitesAsTheWholeMapHasThem) {
   const MapResults whole = *simulator.solve().map;
   for (const Site& site : sites_of(scene)) {
     RecordingSink sink;
-    rfsim::solve_map(scene, {site}, SimulatorInsides::world(simulator), {}, sink);
-    EXPECT_EQ(sink.cells, whole.grid.cells());
+    World& world = SimulatorInsides::world(simulator);
+    Uploads uploads(world.backend());
+    rfsim::solve_map(scene, PlacedSurface(scene, world, uploads), {site}, world, {}, sink);
+
     EXPECT_EQ(sink.layers.size(), site.transmitters.size());
     for (const uint32_t transmitter : site.transmitters)
       EXPECT_TRUE(sink.layers[transmitter] == layer_of(whole, transmitter));
@@ -83,7 +83,7 @@ TEST_P(Map, TheDenseSinkPutsAWindowInItsPlace) {
   window.path_gain = window.error_db = {processor, std::vector<float>{1, 2, 3, 4, 5, 6, 7, 8}};
   window.line_of_sight = {processor, std::vector<uint8_t>(8, 1)};
   DenseSink sink(scene, processor);
-  sink.take_indoor({processor, std::vector<uint8_t>(9)});
+
   sink.take(window);
   const MapResults map = sink.finish();
   EXPECT_THAT(layer_of(map, 0), ElementsAre(0, 0, 0, 0, 5, 6, 0, 7, 8));

@@ -1,8 +1,9 @@
 #include "rfsim/results.hpp"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <cmath>
+#include <numbers>
 #include <random>
 
 namespace rfsim {
@@ -59,6 +60,84 @@ TEST(Network, InterferenceFollowsLoadAndOverlapOfBands) {
   EXPECT_NEAR(network.solve().sinr_db[0], 23.01, 1e-2);
   other.frequency_hz += 10e6;
   EXPECT_NEAR(network.solve().sinr_db[0], -noise_power_dbm(20e6, 7), 1e-3);
+}
+
+TEST(Network, RsrpIsThePowerOverTheStandardsSubcarriers) {
+  for (const auto& [technology, frequency, bandwidth, spacing, blocks] :
+       {std::tuple{Technology::nr, 3.5e9, 100e6, 30e3, 273},
+        {Technology::nr, 28e9, 400e6, 120e3, 264},
+        {Technology::nr, 700e6, 10e6, 15e3, 52},
+        {Technology::lte, 900e6, 1.4e6, 15e3, 6}}) {
+    NetworkCase network;
+    Transmitter& tx = network.add({1e-9F});
+    tx.frequency_hz = frequency;
+    tx.bandwidth_hz = bandwidth;
+    tx.technology = technology;
+    for (const auto given : {std::optional<double>(), std::optional(spacing)}) {
+      tx.subcarrier_spacing_hz = given;
+      const NetworkMaps maps = network.solve();
+      EXPECT_NEAR(maps.power_dbm[0] - maps.rsrp_dbm[0], 10 * std::log10(12 * blocks), 1e-4);
+    }
+  }
+}
+
+TEST(Network, TheBestServerHasTheHighestRsrpAfterItsFeeder) {
+  NetworkCase network;
+  network.add({2e-9F}).bandwidth_hz = 100e6;
+  Transmitter& narrow = network.add({1e-9F});
+  EXPECT_EQ(network.solve().best_server[0], 1);
+  narrow.feeder_loss_db = 2;
+  EXPECT_NEAR(network.solve().power_dbm[0], -62, 1e-4);
+  narrow.feeder_loss_db = 5;
+  EXPECT_EQ(network.solve().best_server[0], 0);
+}
+
+TEST(Network, EachBandHasLayersOfItsOwn) {
+  NetworkCase network;
+  network.add({1e-6F}).frequency_hz = 1800e6;
+  network.add({1e-4F});
+  network.add({5e-7F}).frequency_hz = 1800e6;
+  network.add({1e-7F}).frequency_hz = 1800e6;
+  const NetworkMaps maps = network.solve();
+  ASSERT_EQ(maps.bands.size(), 2U);
+  EXPECT_EQ(maps.strongest, (std::vector<int32_t>{1, 0, 2, 3}));
+  EXPECT_EQ(maps.overlap[0], 1);
+  EXPECT_EQ(maps.bands[0].frequency_hz, 1800e6);
+  EXPECT_EQ(maps.bands[0].best_server[0], 0);
+  EXPECT_EQ(maps.bands[0].overlap[0], 2);
+  EXPECT_NEAR(maps.bands[0].sinr_db[0], 10 * std::log10(1 / 0.6), 1e-3);
+  EXPECT_EQ(maps.bands[1].sinr_db[0], maps.sinr_db[0]);
+}
+
+TEST(Network, RatesFollowTheTruncatedShannonBound) {
+  const double at_noise = std::pow(10, (noise_power_dbm(20e6, 7) - 30) / 10);
+  NetworkCase network;
+  network.add({static_cast<float>(3 * at_noise), static_cast<float>(0.09 * at_noise), 1e-3F, 1e-17F}).technology =
+      Technology::lte;
+  NetworkMaps maps = network.solve();
+  EXPECT_THAT(maps.throughput_mbps, testing::Pointwise(testing::FloatNear(1e-3), {18 * 0.6 * 2, 0.0, 18 * 4.4, 0.0}));
+  const double up_sinr = 3 * at_noise * std::pow(10, (23 - noise_power_dbm(18e6, 6)) / 10);
+  EXPECT_NEAR(maps.uplink_mbps[0], 18 * 0.4 * std::log2(1 + up_sinr), 1e-3);
+  // Too weak for the whole channel, a handset still gets through in a part of it.
+  EXPECT_NEAR(maps.uplink_mbps[1], 18 * 0.4 * std::log2(1.1) * (up_sinr * 0.03 / 0.1), 0.02);
+  EXPECT_NEAR(maps.uplink_mbps[2], 36, 1e-3);
+  EXPECT_EQ(maps.uplink_mbps[3], 0);
+  network.scene.network.downlink_share = 0.75;
+  maps = network.solve();
+  EXPECT_NEAR(maps.throughput_mbps[2], 0.75 * 18 * 4.4, 1e-3);
+  EXPECT_NEAR(maps.uplink_mbps[2], 9, 1e-3);
+}
+
+TEST(Network, FieldsOfAllBandsAddInPower) {
+  // One watt at 100 m, in free space.
+  const auto gain_at = [](double hz) {
+    return static_cast<float>(std::pow(kSpeedOfLight / (4 * std::numbers::pi * hz * 100), 2));
+  };
+  NetworkCase network;
+  network.add({gain_at(3.5e9)});
+  EXPECT_NEAR(network.solve().field_v_m[0], std::sqrt(30.0) / 100, 1e-4);
+  network.add({gain_at(900e6)}).frequency_hz = 900e6;
+  EXPECT_NEAR(network.solve().field_v_m[0], std::sqrt(60.0) / 100, 1e-4);
 }
 
 TEST(Network, SubcarriersMatchLteChannels) {

@@ -216,3 +216,46 @@ def test_the_expected_level_is_beside_the_traced_one(scene):
     assert expected.map.power_dbm == pytest.approx(30 + 10 * np.log10(expected.map.expected_gain[0]), abs=1e-3)
     assert expected.map.prediction_error_db.min() >= 4
     assert expected.links.expected_gain_db[0, 0] < expected.links.gain_db[0, 0] - 3
+
+
+@pytest.fixture
+def network():
+    antenna = {"pattern": "sector", "downtilt": 0}
+    mast = [{"position": [0, 0, 20], "antenna": antenna | {"azimuth": 120 * i}} for i in range(3)]
+    return {
+        "frequency": 3.5e9,
+        "geometry": [{"ground": {"size": 400}}],
+        "transmitters": [*mast, {"position": [50, 50, 20], "frequency": 8e8}],
+        "map": {"size": 200, "cell": 10, "heights": [1.5, 8]},
+        "solver": {"rays": 2e4},
+    }
+
+
+def test_a_retilt_traces_nothing_and_equals_a_new_simulator(network):
+    simulator, change = on_cpu(network), {"transmitters[1].antenna.downtilt": 9}
+    before = simulator.solve()
+    assert simulator.solve().summary["rays"] == before.summary["rays"]
+    simulator.update(change)
+    after = simulator.solve()
+    assert after.summary["rays"] == 0
+    assert np.array_equal(after.map.sinr_db, on_cpu(network, change).solve().map.sinr_db)
+    assert not np.array_equal(after.path_gain[1], before.path_gain[1])
+
+
+def test_heights_and_bands_are_maps_and_layers_may_be_left_out(network):
+    results = on_cpu(network, {"map.per_transmitter": False}).solve()
+    assert list(results.maps) == [1.5, 8]
+    assert np.all(results.maps[8].bands[8e8].best_server == 3)
+    assert results.map.overlap.max() > 1 and results.map.path_gain.shape == (0, 20, 20)
+    with pytest.raises(rfsim.InputError, match="per_transmitter"):
+        _ = results.path_gain
+
+
+def test_the_simulator_keeps_the_optimised_scene(network):
+    simulator = on_cpu(network, {"transmitters[3].frequency": 3.5e9})
+    optimised = simulator.optimize()
+    found = optimised.summary["optimization"]
+    assert found["score_after"] > found["score_before"]
+    assert np.array_equal(simulator.solve().map.sinr_db, optimised.map.sinr_db)
+    simulator.update({"network.load": 0.5})
+    assert any(each["antenna"]["downtilt"] > 0 for each in simulator.scene["transmitters"])

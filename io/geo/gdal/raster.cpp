@@ -87,7 +87,10 @@ GdalDataset clean_copy(GDALDatasetH raster, const double* affine, Window window,
     const double stored = values[i], value = (stored * scale + offset) * query.metres_per_unit;
     const bool is_mark = value < kLowestGroundM || value > kHighestGroundM || stored == -9999 || stored == -999 ||
                          stored == -99 || stored == -32768 || stored == -32767 || stored == 65535;
-    values[i] = has_data[i] == 0 || (is_mark && query.values != RasterValues::classes) ? NAN : value;
+    values[i] = has_data[i] == 0 ||
+                        (is_mark && (query.values == RasterValues::heights || query.values == RasterValues::surface))
+                    ? NAN
+                    : value;
   }
   GdalDataset copy(GDALCreate(GDALGetDriverByName("MEM"), "", columns, rows, 1, GDT_Float64, nullptr));
   if (!copy) return nullptr;

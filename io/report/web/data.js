@@ -36,8 +36,9 @@ async function unpackReceivers() {
 }
 
 function colorOfValue(layer, value) {
+  if (layer.classes.length > 0) return layer.categories[layer.classes.filter((level) => value < level - 1e-9).length].color;
   if (layer.categories.length > 0) return layer.categories[value].color;
-  return data.ramp[clamp(Math.floor((256 * (value - layer.low)) / (layer.high - layer.low)), 0, 255)];
+  return data[layer.ramp][clamp(Math.floor((256 * (value - layer.low)) / (layer.high - layer.low)), 0, 255)];
 }
 
 /** A layer's values, and its picture with north at the top. */
@@ -83,7 +84,7 @@ class Raster {
     const code = this.codes[row * data.grid.columns + column];
     if (code === 0) return 'no signal';
     const { categories, resolution, unit } = this.layer;
-    if (categories.length > 0) return categories[this.valueOf(code)].label;
+    if (unit === '') return categories[this.valueOf(code)].label;
     return `${this.valueOf(code).toFixed(Math.round(-Math.log10(resolution)))} ${unit}`;
   }
 }

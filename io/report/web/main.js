@@ -1,4 +1,3 @@
-const QUANTITY_NAMES = { rsrp_dbm: ['RSRP', 'dBm'], power_dbm: ['Received power', 'dBm'], sinr_db: ['SINR', 'dB'] };
 const PREDICTIONS = {
   traced: "Traced: the sum of the paths' powers.",
   expected: 'Expected: what a measurement is likely to read.',
@@ -30,10 +29,15 @@ function settingsLines(value) {
   });
 }
 
+function carrierText({ technology, frequency_hz, bandwidth_hz }) {
+  return `${technology === 'other' ? '' : technology.toUpperCase()} ${bandwidth_hz / 1e6} MHz at ${frequency_hz / 1e6} MHz`.trim();
+}
+
 function showRun() {
   document.title = `${data.title} · rfsim`;
   byId('title').textContent = data.title;
   byId('facts').textContent = [`${count(summary.triangles)} triangles`, `${count(summary.rays)} rays`,
+    ...(summary.carriers?.length <= 4 ? summary.carriers.map(carrierText) : []),
     `${summary.backend.toUpperCase()}: ${summary.device}`, `rfsim ${summary.rfsim_version}`].join(' · ');
   byId('warnings-section').hidden = summary.warnings.length === 0;
   byId('warning-count').textContent = summary.warnings.length === 1 ? 'Warning' : 'Warnings';
@@ -46,24 +50,6 @@ function showRun() {
   fillTable('launch', null, Object.entries({ segments: summary.segments, ...summary.launch })
     .map(([key, value]) => [words(key), count(value)]));
   byId('settings').textContent = settingsLines(summary.scene).join('\n');
-}
-
-function showCoverage(quantity) {
-  const [name, unit] = QUANTITY_NAMES[quantity];
-  const assured = `Levels are those reached at ${Number((100 * summary.location_probability).toPrecision(4))}% of a cell's locations.`;
-  byId('coverage-prediction').textContent = `${PREDICTIONS[summary.prediction]} ${summary.location_probability === 0.5 ? '' : assured}`;
-  const parts = Object.entries(summary.coverage).filter(([, part]) => part.cells > 0);
-  const curves = parts.map(([where, part]) => [where, part[quantity].cdf]).filter(([, cdf]) => cdf.level.length > 1);
-  byId('cdf').replaceChildren(curves.length > 0 ? cdfChart(Object.fromEntries(curves), `${name} (${unit})`) : 'No signal.');
-  // Rounded down, so that 100% means every cell.
-  const percent = (value) => `${(Math.floor(value * 10 + 1e-9) / 10).toFixed(1)}%`;
-  const row = (label, pick) => [label, ...parts.map(([, part]) => percent(pick(part)))];
-  const levels = Object.keys(summary.coverage.outdoor[quantity].percent_at_least).sort((a, b) => a - b);
-  fillTable('coverage', ['', ...parts.map(([where]) => where)], [
-    ['Cells', ...parts.map(([, part]) => count(part.cells))],
-    row('With a signal', (part) => part.percent_with_signal),
-    ...levels.map((level) => row(`${name} at least ${level} ${unit}`, (part) => part[quantity].percent_at_least[level])),
-  ]);
 }
 
 function showMeasurements({ scores, calibration }) {
@@ -89,9 +75,10 @@ function showLegend(layer) {
     element('span', {}, element('span', { className: 'swatch', style: `background: ${cssColor(color)}` }), label);
   byId('layer-prediction').textContent = PREDICTIONS[layer.prediction] ?? '';
   if (layer.categories.length > 0) {
-    return byId('legend').replaceChildren(...layer.categories.map(({ label, color }) => swatch(label, color)));
+    const listed = layer.categories.length > 100 ? [] : layer.categories;  // The cursor names a city's cells.
+    return byId('legend').replaceChildren(...listed.map(({ label, color }) => swatch(label, color)));
   }
-  const stops = data.ramp.filter((_, i) => i % 15 === 0).map(cssColor);
+  const stops = data[layer.ramp].filter((_, i) => i % 15 === 0).map(cssColor);
   const marks = [0, 0.5, 1].map((share) => Number((layer.low + share * (layer.high - layer.low)).toPrecision(4)));
   byId('legend').replaceChildren(
     element('div', { className: 'bar', style: `background-image: linear-gradient(to right, ${stops})` },
@@ -180,12 +167,8 @@ class Page {
 addEventListener('error', showFailure);
 addEventListener('unhandledrejection', (event) => showFailure(event.reason));
 showRun();
-if (summary.coverage) {
-  byId('coverage-section').hidden = false;
-  const quantities = [...new Set([summary.main_level, 'power_dbm', 'sinr_db'])];
-  fillSelect('coverage-layer', quantities.map((key) => [key, QUANTITY_NAMES[key][0]]), showCoverage);
-  showCoverage(summary.main_level);
-}
+if (summary.coverage) startCoverage();
+if (summary.optimization) showOptimization(summary.optimization);
 if (summary.measurements) showMeasurements(summary.measurements);
 const page = new Page();
 page.start();

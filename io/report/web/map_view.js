@@ -122,8 +122,11 @@ class MapView {
     for (const receiver of this.state.receivers) dot(receiver, 3, '#fff', '#1a1a1a');
     if (this.state.chosen) dot(this.state.chosen, 6, '#fff', MARKER_COLOR);
     const labelled = new Set();
+    const isOnScreen = ([x, y]) => x >= 0 && y >= 0 && x <= pen.canvas.clientWidth && y <= pen.canvas.clientHeight;
+    const isCrowded = data.transmitters.filter(({ at }) => isOnScreen(this.toScreen(at))).length > 120;
     for (const transmitter of data.transmitters) {
-      dot(transmitter, 6, MARKER_COLOR, '#fff');
+      dot(transmitter, isCrowded ? 2.5 : 6, MARKER_COLOR, '#fff');
+      if (isCrowded) continue;
       const [x, y] = this.toScreen(transmitter.at);
       const slot = `${Math.round(x / 120)} ${Math.round(y / 40)}`;
       if (!labelled.has(slot)) this.drawLabel(pen, transmitter.name, x + 11, y + 4);

@@ -21,9 +21,13 @@ class CellSums {
     const float gain = power * norm(path.roof.factor) *
                        square(path.way.spreading(medium, path.roof.length_m) *
                               string_amplitude(medium, path.roof.points, path.roof.bends + 2));
+    departure_ = departure_ + departure * (gain * static_cast<float>(count));
     for (uint32_t slice = first; slice < first + count; ++slice)
       add(slice, gain, path.way.points[path.way.count], path.roof.length_m + path.way.length_m());
   }
+
+  /// Summed by power.
+  [[nodiscard]] RF_HD Vec3f departure() const { return departure_; }
 
   RF_HD void add_to(Slices& gains, DirectGain& direct) const {
     for (uint32_t slice = 0; slice < kSlices; ++slice) gains.gain[slice] += slices_.gain[slice];
@@ -52,6 +56,7 @@ class CellSums {
   const Lobe* lobes_;
   Slices slices_{};
   float excess_[2] = {};
+  Vec3f departure_{};
 };
 
 }  // namespace rfsim

@@ -16,6 +16,20 @@ struct IndoorPass {
   RF_HD void record(uint64_t cell, bool blocked) const { indoor[cell] = blocked ? 1 : 0; }
 };
 
+/// Finds the triangle above each cell's centre, or kNone.
+struct CoverPass {
+  MapSurface surface;
+  float tolerance = 0;
+  uint32_t* triangles = nullptr;
+
+  template <class Tracer>
+  RF_HD uint32_t operator()(const Tracer& tracer, uint64_t cell) const {
+    const Hit hit = tracer.closest(IndoorPass{surface, tolerance}.ray_of(cell));
+    triangles[cell] = hit.found() ? hit.triangle : kNone;
+    return 1;
+  }
+};
+
 /// A cell's mean path gain by the direct or the roof path.
 struct DirectGain {
   float mean, standard_error;
@@ -85,6 +99,7 @@ struct DirectPass {
   CellSampling sampling, in_shadow;
   const uint8_t* in_sight = nullptr;
   DirectGain* gains = nullptr;
+  Vec3f* departures = nullptr;  ///< Summed by power; null if not wanted.
 
   template <class Tracer>
   RF_HD uint32_t operator()(const Tracer& tracer, uint64_t item) const {
@@ -100,6 +115,7 @@ struct DirectPass {
 
     CellTally tally(points);
     uint32_t visible = 0;
+    Vec3f departure{};
     const auto ray_of = [&](uint32_t i) {
       return ray_between(source.site.position, points.point(surface, cell, key, i));
     };
@@ -108,12 +124,15 @@ struct DirectPass {
           blocked || is_below_horizon(source.site.medium.ground, ray.origin, ray.origin + ray.direction * ray.reach);
       visible += blocked ? 0 : 1;
       const float kept = blocked ? 0 : leg_amplitude(source.site.medium, ray, source.site.in_building);
-      tally.add(blocked ? 0 : source.free_space_gain(ray.direction, ray.reach) * square(kept));
+      const float gain = blocked ? 0 : source.free_space_gain(ray.direction, ray.reach) * square(kept);
+      tally.add(gain);
+      departure = departure + ray.direction * gain;
     };
     tracer.test_each(points.points(), ray_of, use);
     DirectGain gain{0, 0, static_cast<float>(visible) / static_cast<float>(full.points()), {0, 0}};
     tally.store(gain);
     gains[item] = gain;
+    if (departures != nullptr) departures[item] = departure;
     return points.points();
   }
 };

@@ -38,6 +38,7 @@ struct EdgeRayPass {
     EdgeArrival arrival;
     if (!scene.illuminate(tracer, batch.walls, source, lit, fraction, ray.key, arrival, segments)) return false;
 
+    if (batch.departures.picks != nullptr) ray.departure = Bearing::of(arrival.departure);
     const float cos_beta = dot(arrival.direction, wedge.axis());
     const float sin_squared = 1 - square(cos_beta);
     if (sin_squared < 1e-6F) return false;

@@ -186,7 +186,8 @@ struct EdgeWeightPass {
     weights[item] = 0;
     if (item < scene.edges.count) {
       lit_edges[item] = {static_cast<uint32_t>(item), 0, 0, 0, 0, source->site.position};
-      if (!scene.faces(static_cast<uint32_t>(item), source->site.position)) return 0;
+      if (is_out_of_reach(scene.edges.edges[item]) || !scene.faces(static_cast<uint32_t>(item), source->site.position))
+        return 0;
     }
     const LitEdge lit = lit_edges[item];
     if (lit.edge == kNone) return 0;
@@ -207,7 +208,8 @@ struct EdgeWeightPass {
     }
     // Shadows need the same accuracy in decibels as lit streets, so weights follow power only loosely.
     const float worth = static_cast<float>(scene.edges.edges[lit.edge].length) * amplitude *
-                        std::sqrt(inverse_sqrt(max_of(arrival.distance_m, 1.F))) * nearness_to_map(arrival.point);
+                        std::sqrt(inverse_sqrt(max_of(arrival.distance_m, 1.F))) * nearness_to_map(arrival.point) *
+                        source->site.attention(arrival.point);
     weights[item] = 1 + static_cast<uint64_t>(worth * 0x1p24F);
     return segments;
   }
@@ -217,13 +219,23 @@ struct EdgeWeightPass {
   /// it.
   static constexpr float kUnseenAmplitude = 0.004F;
 
-  [[nodiscard]] RF_HD float nearness_to_map(Vec3f point) const {
+  /// A site with a focus has a window of a larger map, and must not pay for every edge of a city.
+  [[nodiscard]] RF_HD bool is_out_of_reach(const Edge& edge) const {
+    const float margin = static_cast<float>(edge.length) + source->site.focus_m;
+    return source->site.focus_m > 0 && squared_distance_to_map(edge.start.as<float>()) > square(margin);
+  }
+
+  [[nodiscard]] RF_HD float squared_distance_to_map(Vec3f point) const {
     const float width = static_cast<float>(surface.columns) * surface.cell_m;
     const float depth = static_cast<float>(surface.rows) * surface.cell_m;
     const float x = max_of(std::abs(point.x - surface.corner_x - width / 2) - width / 2, 0.F);
     const float y = max_of(std::abs(point.y - surface.corner_y - depth / 2) - depth / 2, 0.F);
+    return square(x) + square(y);
+  }
+
+  [[nodiscard]] RF_HD float nearness_to_map(Vec3f point) const {
     constexpr float kHalvedAtM = 50;  // About a block: edges farther from the map are mostly hidden from it.
-    return 1 / (1 + (square(x) + square(y)) / square(kHalvedAtM));
+    return 1 / (1 + squared_distance_to_map(point) / square(kHalvedAtM));
   }
 };
 

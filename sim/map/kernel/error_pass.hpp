@@ -121,23 +121,24 @@ struct AccuracyPass {
   static constexpr float kUnknownDb = 3;
 
   const Source* sources = nullptr;
-  uint32_t cells = 0;
+  MapSurface surface;
   const float* path_gain = nullptr;
   const float* error_db = nullptr;
   const uint8_t* indoor = nullptr;
   float floor_db = 0, target_db = 0;
   uint64_t* counts = nullptr;  ///< By source: all, those on target, and the unknown ones.
 
-  [[nodiscard]] RF_HD uint32_t runs() const { return (cells + kRun - 1) / kRun; }
+  [[nodiscard]] RF_HD uint32_t runs() const { return (surface.cells() + kRun - 1) / kRun; }
 
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     const uint64_t source = item / runs();
+    const uint32_t cells = surface.cells();
     uint32_t found[kCounts] = {};
     for (auto cell = static_cast<uint32_t>(item % runs()); cell < cells; cell += runs()) {
       const float gain = path_gain[source * cells + cell], error = error_db[source * cells + cell];
       if (!(gain > 0) || (indoor[cell] != 0 && !sources[source].site.indoors) ||
-          10 * std::log10(gain) + 2 * error < floor_db)
+          10 * std::log10(gain) + 2 * error < floor_db || sources[source].site.attention(surface.plan_center(cell)) < 1)
         continue;
       ++found[0];
       found[1] += error <= target_db ? 1 : 0;

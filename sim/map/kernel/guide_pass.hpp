@@ -59,10 +59,11 @@ struct SketchPass {
       gains[indoor[cell]] += sampled.total() + floor;
       ++cells[indoor[cell]];
     });
+    const SiteView& site = tallies.sources[first_item / tallies.cells].site;
     const double per_term = tallies.scale(first_item) / (rays * square(static_cast<float>(side)));
     for_each_cell([&](uint32_t cell) {
       sketch[cell] = static_cast<float>(min_of(per_term * cells[indoor[cell]] / gains[indoor[cell]], 1e30)) *
-                     (indoor[cell] != 0 ? indoor_worth : 1);
+                     (indoor[cell] != 0 ? indoor_worth : 1) * square(site.attention(surface.plan_center(cell)));
     });
   }
 };

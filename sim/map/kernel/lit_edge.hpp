@@ -25,6 +25,7 @@ RF_HD uint64_t extend_chain(uint64_t chain, uint32_t surface, bool through) {
 struct EdgeArrival {
   Vec3f point;  ///< A little off the edge, in the open.
   Vec3f direction;
+  Vec3f departure;     ///< From the transmitter.
   float distance_m;    ///< Unfolded.
   Field<float> field;  ///< At unit distance.
 };
@@ -57,6 +58,7 @@ struct EdgeScene {
 
     Ray ray{source.site.position,
             normalized(Vec3f{dot(lit.axes[0], last), dot(lit.axes[1], last), dot(lit.axes[2], last)}), 0};
+    arrival.departure = ray.direction;
     arrival.field = source.emit(ray.direction, ray_key, 1);
     float remaining = arrival.distance_m;
     uint64_t chain = 0;

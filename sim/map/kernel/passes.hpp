@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "sim/map/kernel/departure_pass.hpp"
 #include "sim/map/kernel/edge_pass.hpp"
 #include "sim/map/kernel/edge_search.hpp"
 #include "sim/map/kernel/error_pass.hpp"
@@ -12,6 +13,8 @@
 #include "sim/map/kernel/scatter_pass.hpp"
 #include "sim/map/kernel/smooth_pass.hpp"
 #include "sim/map/kernel/street_pass.hpp"
+#include "sim/network/kernel/antenna_pass.hpp"
+#include "sim/network/kernel/serve_pass.hpp"
 
 namespace rfsim {
 
@@ -21,7 +24,8 @@ struct MapPass {
                EdgeScoutPass<true>, EdgeWeightPass, IndoorPass, DirectPass, RoofListPass, RoofPass, RoofTallyPass,
                FanCrossingPass, FanProfilePass, FoldPass, FinishPass, AccuracyPass, SketchPass, RoomPass, BoxPass,
                SightPass, HorizonPass, SampledPass, ErrorPass, JoinCellsPass, SmoothPass, ListEndsPass, MassPass,
-               StreetPass, ScatteredRayPass, GuidedSourcePass, FoldStagePass, ExpectPass>
+               StreetPass, ScatteredRayPass, GuidedSourcePass, FoldStagePass, ExpectPass, CoverPass, FoldDeparturesPass,
+               CellDeparturesPass, AntennaPass, HearPass, RankPass, ServePass>
       kind;
 };
 

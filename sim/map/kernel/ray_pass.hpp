@@ -2,6 +2,7 @@
 // Rays from transmitters, and what all rays of a map have in common: they deposit, then meet a wall.
 
 #include "sim/kernel/limits.hpp"
+#include "sim/map/kernel/departure.hpp"
 #include "sim/map/kernel/exact_sums.hpp"
 #include "sim/map/kernel/guide.hpp"
 #include "sim/map/kernel/source.hpp"
@@ -39,8 +40,9 @@ struct MapRay : RayState<Fields> {
   uint8_t reflections;
   float walls_db;
   // For guided rays.
-  uint32_t number;  ///< In its round.
-  float worth;      ///< See guide_pass.hpp.
+  uint32_t number;    ///< In its round.
+  float worth;        ///< See guide_pass.hpp.
+  Bearing departure;  ///< Set if departures are kept.
 };
 
 /// The rounds that one launch works through. They come in bundles that are traced side by side: a warp takes a few
@@ -55,6 +57,8 @@ struct RoundBatch {
   uint32_t worker = 0, workers = 1;  ///< Granules are dealt out to a team in turn.
   bool delays = false;
   const float* sketch = nullptr;  ///< See SketchPass; for rounds with worths.
+
+  DepartureSlots departures{};  ///< For guided rays.
 
   void set_rounds(const Round* first, size_t count, uint32_t most_rays_per_round) {
     const uint32_t rays_per_granule = kRayGranule >> bundle_bits;
@@ -105,7 +109,9 @@ struct RoundBatch {
   }
 
   RF_HD bool launch(const GuidedDraw& drawn, MapRay<1>& ray) const {
-    return launch(drawn.numbers.point(drawn.key), ray.round->source->site.guided_aim, drawn.weight, ray);
+    if (!launch(drawn.numbers.point(drawn.key), ray.round->source->site.guided_aim, drawn.weight, ray)) return false;
+    if (departures.picks != nullptr) ray.departure = Bearing::of(ray.direction);
+    return true;
   }
 
   /// `General` compiles in terrain, lossy air, facades, free walls and delays, which cost registers even
@@ -194,6 +200,8 @@ struct RoundBatch {
     }
     const ExactSums sums = ray.round->sums;
     sums.add(0, cell, term);
+    if (Guided && departures.picks != nullptr)
+      departures.add(cell, ray.departure, term, subkey(ray.key ^ bits_as<uint32_t>(distance), cell));
     if (!General || !delays) return;
     const Vec3f point = ray.origin + ray.direction * distance;
     const float excess = (ray.length_m + distance - length(point - ray.round->source->site.position)) / kExcessUnitM;

@@ -34,6 +34,7 @@ struct RoofListPass {
 /// Means over one set of a cell's points, as in DirectGain.
 struct RoofSet {
   float gain, excess[2];
+  Vec3f departure;
 };
 
 /// Items are (listed cell, set).
@@ -58,8 +59,12 @@ struct RoofPass {
       Vec3f point = sampling.point(surface, cell, key, i);
       const uint32_t radial = move_onto_radial(cell, subkey(~key, i), point);
       float excess = 0;
-      const float gain = gain_at(tracer, point, radial, excess) / static_cast<float>(sampling.points_per_set);
-      set = {set.gain + gain, {set.excess[0] + gain * excess, set.excess[1] + gain * square(excess)}};
+      Vec3f departure{};
+      const float gain =
+          gain_at(tracer, point, radial, excess, departure) / static_cast<float>(sampling.points_per_set);
+      set = {set.gain + gain,
+             {set.excess[0] + gain * excess, set.excess[1] + gain * square(excess)},
+             set.departure + departure * gain};
     }
     sets[item] = set;
     return 2 * sampling.points_per_set;
@@ -102,16 +107,18 @@ struct RoofPass {
   }
 
   template <class Tracer>
-  RF_HD float gain_at(const Tracer& tracer, Vec3f point, uint32_t radial, float& excess) const {
+  RF_HD float gain_at(const Tracer& tracer, Vec3f point, uint32_t radial, float& excess, Vec3f& departure) const {
     const SiteView& site = source->site;
     const Ray line = ray_between(site.position, point);
+    departure = line.direction;
     const bool clear = !tracer.blocked(line) && !is_below_horizon(ridges.ground, line.origin, point);
     if (tracer.blocked(ray_to_sky(point, tolerance)) || line.reach < site.wavelength_m)
       return clear ? source->free_space_gain(line.direction, line.reach) * square(medium_amplitude(site.medium, line))
                    : 0;
     const RoofPath<float> path = path_to(point, radial, clear);
     excess = max_of(path.length_m - line.reach, 0.F) / kExcessUnitM;
-    return source->free_space_gain(path.departure(), path.length_m) * norm(path.factor) *
+    departure = path.departure();
+    return source->free_space_gain(departure, path.length_m) * norm(path.factor) *
            square(string_amplitude(site.medium, path.points, path.bends + 2));
   }
 };
@@ -122,17 +129,21 @@ struct RoofTallyPass {
   const uint32_t* cells = nullptr;
   const RoofSet* sets = nullptr;
   DirectGain* gains = nullptr;
+  Vec3f* departures = nullptr;  ///< Null if not wanted.
 
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     DirectGain gain = gains[cells[item]];
     CellTally tally({sets_per_cell, 1});
+    Vec3f departure{};
     for (const RoofSet* set = sets + item * sets_per_cell; set < sets + (item + 1) * sets_per_cell; ++set) {
       tally.add(set->gain);
+      departure = departure + set->departure;
       for (int i = 0; i < 2; ++i) gain.excess[i] += set->excess[i] / static_cast<float>(sets_per_cell);
     }
     tally.store(gain);
     gains[cells[item]] = gain;
+    if (departures != nullptr) departures[cells[item]] = departure;
   }
 };
 

@@ -31,9 +31,16 @@ struct SiteView {
   const float* guided_aim;  ///< The same for scouts and guided rays, which need the walls as well as the map.
   const float* horizon;     ///< See HorizonPass; null where finding it would cost more than it saves.
   uint32_t key;             ///< Of all its random numbers.
+  float focus_m;            ///< See Site::focus_m.
   bool indoors;
   bool in_building;  ///< One with facades.
   bool over_roof;    ///< Asked for, and not indoors.
+
+  /// How much a place counts when work is dealt out: 1 within the focus, and less beyond.
+  [[nodiscard]] RF_HD float attention(Vec3f point) const {
+    const float squared = square(point.x - position.x) + square(point.y - position.y);
+    return focus_m > 0 && squared > square(focus_m) ? square(focus_m) / squared : 1;
+  }
 
   [[nodiscard]] RF_HD float wavenumber() const { return 2 * kPi<float> / wavelength_m; }
 };

@@ -58,34 +58,44 @@ struct SmoothPass {
 
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
-    const auto cell = static_cast<int>(item % (uint64_t{1} * columns * rows));
-    const Place place{cell % columns, cell / columns};
-    const SampledCell* own = before + item;
-    SampledCell result = *own;
-    float weights = 1;
-    if (is_noisy(*own)) {
-      for_joined(place, [&](int dx, int dy) {
-        const int offset = dy * columns + dx;
-        const float weight = weight_of(own, place, dx, dy);
-        weights += weight;
-        if (after == nullptr || weight == 0) return;
-        const float share = weight / max_of(weight_sums[item], (weight_sums + item)[offset]);
-        for (uint32_t i = 0; i < kSlices; ++i)
-          result.slices.gain[i] += share * (own[offset].slices.gain[i] - own->slices.gain[i]);
-      });
-    }
     if (after == nullptr) {
+      float weights = 1;
+      for_weights(item, [&](int /*offset*/, float weight) { weights += weight; });
       weight_sums[item] = weights;
       return;
     }
+    const SampledCell* own = before + item;
+    SampledCell result = *own;
+    for_trades(item, [&](int offset, float share) {
+      for (uint32_t i = 0; i < kSlices; ++i)
+        result.slices.gain[i] += share * (own[offset].slices.gain[i] - own->slices.gain[i]);
+    });
     result.summarize();
     after[item] = result;
+  }
+
+  /// After the first run: calls `visit(offset, share)` for each cell with which this one swaps a share of its power.
+  template <class Visit>
+  RF_HD void for_trades(uint64_t item, Visit&& visit) const {
+    for_weights(item, [&](int offset, float weight) {
+      visit(offset, weight / max_of(weight_sums[item], (weight_sums + item)[offset]));
+    });
   }
 
  private:
   struct Place {
     int x, y;
   };
+
+  template <class Visit>
+  RF_HD void for_weights(uint64_t item, Visit&& visit) const {
+    if (!is_noisy(before[item])) return;
+    const auto cell = static_cast<int>(item % (uint64_t{1} * columns * rows));
+    const Place place{cell % columns, cell / columns};
+    for_joined(place, [&](int dx, int dy) {
+      if (const float weight = weight_of(before + item, place, dx, dy); weight > 0) visit(dy * columns + dx, weight);
+    });
+  }
 
   RF_HD static bool is_noisy(const SampledCell& cell) {
     constexpr float kQuiet = 0.02F;

@@ -15,10 +15,11 @@ struct StreetPass {
   RidgeView ridges;
   const Lobe* lobes = nullptr;
   StreetMechanisms mechanisms;
-  uint32_t points = kSlices;  ///< A multiple of that.
+  uint32_t points_in_focus = kSlices, points_beyond = kSlices;  ///< Multiples of that.
   const uint8_t* indoor = nullptr;
   DirectGain* direct = nullptr;  ///< Takes the delays.
   Slices* gains = nullptr;
+  Vec3f* departures = nullptr;  ///< Null if not wanted.
 
   template <class Tracer>
   RF_HD uint32_t operator()(const Tracer& tracer, uint64_t item) const {
@@ -31,6 +32,7 @@ struct StreetPass {
     finder.facades.slabs = source.site.slabs;
     const bool near_building = surface.around(indoor, cell) != Neighbourhood::none;
     const uint32_t key = subkey(source.site.key ^ kGoldenStep, cell);
+    const uint32_t points = source.site.attention(surface.plan_center(cell)) < 1 ? points_beyond : points_in_focus;
     const float share = kSlices / static_cast<float>(points);
     CellSums sums(source, lobes);
     StreetPath path;
@@ -50,6 +52,7 @@ struct StreetPass {
         sums.add(i, 1, path, finder.facades);
     }
     sums.add_to(gains[item], direct[item]);
+    if (departures != nullptr) departures[item] = sums.departure();
     return 2 * points;
   }
 };

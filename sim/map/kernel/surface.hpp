@@ -39,6 +39,13 @@ struct MapSurface {
                     corner_y + (static_cast<float>(row) + 0.5F + (v - 0.5F) * core) * cell_m);
   }
 
+  /// A cell's centre, with z = 0.
+  [[nodiscard]] RF_HD Vec3f plan_center(uint32_t cell) const {
+    const uint32_t row = cell / columns;
+    return {corner_x + (static_cast<float>(cell - row * columns) + 0.5F) * cell_m,
+            corner_y + (static_cast<float>(row) + 0.5F) * cell_m, 0};
+  }
+
   [[nodiscard]] RF_HD Vec3f point_at(float x, float y) const {
     Vec3f point{x, y, z};
     // Over terrain, z is above its highest point.

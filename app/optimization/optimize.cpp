@@ -1,0 +1,86 @@
+#include <fmt/core.h>
+
+#include "app/calibration/measured_links.hpp"
+#include "app/optimization/search.hpp"
+#include "base/stopwatch.hpp"
+#include "io/scene/planning.hpp"
+#include "rfsim/job.hpp"
+#include "sim/backend/progress.hpp"
+#include "sim/network/goal.hpp"
+
+namespace rfsim {
+namespace {
+
+Outcome search_and_score(Simulator& simulator, const Scene& given, const OptimizeSettings& settings,
+                         SolveControl control) {
+  Results totals;
+  const SearchResult found = search_network(simulator, settings, part_of(control, 0, 2), totals);
+  control = part_of(control, 1, 2);
+  control.keeps_traces = true;
+  control.store = nullptr;
+
+  Scene scene = given;
+  ++scene.solver.seed;
+  scene.optimize.reset();
+  // They were taken of the network as it was.
+  scene.measurements.reset();
+  const auto solve_with = [&](const std::vector<Transmitter>& transmitters, size_t part, bool map_alone) {
+    Scene own = scene;
+    own.transmitters = transmitters;
+    if (map_alone) own.receivers.clear();
+    own.link_profiles = own.link_profiles && !map_alone;
+    simulator.set_scene(std::move(own));
+    return solve_outcome(simulator, part_of(control, part, 3));
+  };
+  const auto score_of = [&](const Outcome& outcome) {
+    return goal_score(settings, *outcome.network, goal_weights(scene, settings, outcome.results.map->indoor));
+  };
+  Optimization report;
+  const auto judge = [&](const std::vector<Transmitter>& transmitters, size_t part) {
+    Outcome outcome = solve_with(transmitters, part, true);
+    const double score = score_of(outcome);
+    if (part == 0) report.network_before = std::move(*outcome.network);
+    outcome.results.warnings = {};
+    add_solve(totals, std::move(outcome.results));
+    return score;
+  };
+  report.settings = settings;
+  report.transmitters_before = given.transmitters;
+  report.score_before = judge(given.transmitters, 0);
+  if (!found.with_common_tilt.empty()) report.score_with_common_tilt = judge(found.with_common_tilt, 1);
+  report.common_tilt_deg = found.common_tilt_deg;
+  report.search_score = found.score;
+  report.search_seed = given.solver.seed;
+
+  Outcome outcome = solve_with(found.best, 2, false);
+  report.score_after = score_of(outcome);
+  add_solve(outcome.results, std::move(totals));
+  if (!settings.sites && report.score_after < report.score_before) {
+    outcome.results.warnings.add("optimization_no_gain", {},
+                                 fmt::format("on a fresh trace the new network scores {:.4g} and the old one {:.4g}; "
+                                             "widen the bounds in 'optimize:', or raise solver.rays",
+                                             report.score_after, report.score_before));
+  }
+  outcome.optimization = std::move(report);
+  return outcome;
+}
+
+}  // namespace
+
+Outcome optimize_outcome(Simulator& simulator, const SolveControl& control) {
+  const Stopwatch watch;
+  const Scene given = simulator.scene();
+  const OptimizeSettings settings = optimize_settings(given);
+  check_can_optimize(given, settings);
+  try {
+    Outcome outcome = search_and_score(simulator, given, settings, control);
+    simulator.set_scene(given);
+    outcome.results.timing_ms.total = watch.elapsed_ms();
+    return outcome;
+  } catch (...) {
+    simulator.set_scene(given);
+    throw;
+  }
+}
+
+}  // namespace rfsim

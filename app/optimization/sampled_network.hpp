@@ -1,0 +1,79 @@
+#pragma once
+// A network at a sample of its cells, in host memory, on which antennas are tried without tracing.
+
+#include "rfsim/simulator.hpp"
+#include "sim/backend/world.hpp"
+#include "sim/network/kernel/antenna_pass.hpp"
+#include "sim/network/technology.hpp"
+
+namespace rfsim {
+
+/// A transmitter's predicted gain at one sample: of its best beam, and as it interferes.
+struct SampleLevel {
+  float serving = 0, interfering = 0;
+};
+
+class SampledNetwork {
+ public:
+  /// Traces every site of the simulator's scene. `active_share` of them will be on the air.
+  SampledNetwork(Simulator& simulator, const OptimizeSettings& settings, double active_share,
+                 const SolveControl& control, Results& totals);
+
+  /// At the samples that its site reaches.
+  [[nodiscard]] std::vector<SampleLevel> levels_with(uint32_t transmitter, const Antenna& antenna) const;
+  void set_levels(uint32_t transmitter, std::vector<SampleLevel> levels) { levels_[transmitter] = std::move(levels); }
+  void switch_on(uint32_t transmitter, bool on) { is_on_[transmitter] = on ? 1 : 0; }
+
+  /// As `goal_score` has it, but with thresholds softened by a decibel, so that small steps show.
+  [[nodiscard]] double score() const;
+  /// By how much each of these levels of a transmitter would raise the score.
+  [[nodiscard]] std::vector<double> gains_of(uint32_t transmitter,
+                                             const std::vector<std::vector<SampleLevel>>& candidates) const;
+  /// The same for switching on transmitters that are off.
+  [[nodiscard]] double gain_of_adding(const std::vector<uint32_t>& transmitters) const;
+
+ private:
+  struct SiteSamples {
+    AntennaModel traced;
+    std::vector<uint32_t> samples;
+    std::vector<CellDepartures> departures;
+    std::vector<float> gains;
+    std::vector<Expectation> expectations;  ///< Empty if the prediction is traced.
+  };
+  struct Heard {
+    uint32_t transmitter, place;  ///< Among its site's samples.
+  };
+  struct Server {
+    uint32_t transmitter = kNone;
+    double rsrp_mw = 0;
+  };
+
+  std::vector<uint32_t> choose_samples(const std::vector<float>& weights);
+  void trace_sites(const Scene& scene, World& world, const OptimizeSettings& settings, double active_share,
+                   const SolveControl& control, Results& totals, Work& work);
+
+  // `counts(transmitter)` says who is on the air.
+  template <class Counts>
+  [[nodiscard]] Server server_of(uint32_t sample, const Counts& counts) const;
+  template <class Counts>
+  [[nodiscard]] double interference_mw(uint32_t sample, uint32_t server, const Counts& counts) const;
+  template <class Counts>
+  [[nodiscard]] double worth_of(uint32_t sample, const Counts& counts) const;
+  [[nodiscard]] double worth_of(Server server, double interference_mw) const;
+  [[nodiscard]] double share_heard(uint32_t from, uint32_t by) const;
+
+  Spectrum spectrum_;
+  LevelBlend blend_;
+  Goal goal_;
+  double threshold_, load_;
+  std::vector<double> rsrp_per_gain_mw_;   ///< By transmitter.
+  std::vector<double> weights_;            ///< By sample; they add up to 1.
+  std::vector<std::vector<Heard>> heard_;  ///< By sample.
+  std::vector<SiteSamples> sites_;
+  // By transmitter.
+  std::vector<uint32_t> site_of_;
+  std::vector<std::vector<SampleLevel>> levels_;
+  std::vector<uint8_t> is_on_;
+};
+
+}  // namespace rfsim

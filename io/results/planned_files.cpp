@@ -1,0 +1,90 @@
+#include "io/results/planned_files.hpp"
+
+#include <numeric>
+
+#include "io/format/npy.hpp"
+#include "io/picture/layers.hpp"
+#include "io/results/map_arrays.hpp"
+#include "io/results/tables.hpp"
+#include "sim/analysis/responses.hpp"
+#include "sim/network/plan.hpp"
+
+namespace rfsim {
+namespace {
+
+/// With a map of one cell, from which the writers' own lists tell the files of the real one.
+Outcome outcome_in_miniature(const Scene& scene, JobKind kind) {
+  Outcome outcome;
+  outcome.scene.transmitters = scene.transmitters;
+  outcome.scene.network = scene.network;
+  outcome.scene.indoor = scene.indoor;
+  const auto map_at = [&](double height_m) {
+    MapResults map;
+    map.grid = {.columns = 1, .rows = 1, .height_m = height_m};
+    map.path_gain = map.error_db = std::vector<float>(scene.transmitters.size());
+    map.line_of_sight.resize(scene.transmitters.size());
+    map.indoor = {0};
+    if (scene.map_delay_spread) map.delay_spread_ns = map.path_gain;
+    if (scene.prediction == Prediction::expected) map.expected_gain = map.prediction_error_db = map.path_gain;
+    map.network = network_maps(scene, map);
+    if (!keeps_layers(scene)) map.path_gain = map.error_db = map.expected_gain = {};
+    return map;
+  };
+  outcome.network = outcome.results.map.emplace(map_at(scene.map->height_m)).network;
+  for (const double height_m : scene.map_options.more_heights_m)
+    outcome.results.more_heights.push_back(map_at(height_m));
+  if (kind == JobKind::optimization) outcome.optimization.emplace().network_before = *outcome.network;
+  return outcome;
+}
+
+void plan_map_files(const Scene& scene, JobKind kind, std::vector<PlannedFile>& files) {
+  const Outcome outcome = outcome_in_miniature(scene, kind);
+  for (const MapView& view : map_views(outcome)) {
+    for_each_map_array(view, [&](const char* name, const ArrayShape& /*shape*/, const auto& values) {
+      files.push_back({name + view.suffix + ".npy", static_cast<double>(bytes_of(values).size() * scene.map->cells())});
+    });
+  }
+  const std::vector<MapLayer> layers = map_layers(outcome);
+  for (const MapLayer& layer : layers) {
+    if (&layer != &layers.front()) files.push_back({layer.name + ".png"});
+    if (scene.origin) files.push_back({layer.name + ".tif"});
+  }
+  if (scene.origin) files.push_back({"map.kmz"});
+  if (scene.origin && keeps_layers(scene)) files.push_back({"path_gain.tif"});
+  if (scene.map_options.by_building) files.push_back({"buildings.csv"});
+}
+
+}  // namespace
+
+JobKind kind_of(const Outcome& outcome) {
+  if (outcome.optimization) return JobKind::optimization;
+  return outcome.comparison && outcome.comparison->calibration ? JobKind::calibration : JobKind::plain;
+}
+
+std::vector<PlannedFile> planned_files(const Scene& scene, JobKind kind) {
+  std::vector<PlannedFile> files{{"summary.json"}, {"report.html"}, {"map.png"}, {"transmitters.csv"}};
+  if (scene.map) plan_map_files(scene, kind, files);
+  if (!scene.receivers.empty() || scene.random_receivers) files.insert(files.end(), {{"paths.csv"}, {"receivers.csv"}});
+  if (scene.channel) {
+    const ResponseShape shape = response_shape(scene);
+    const auto bytes = [](const ArrayShape& extents, double each) {
+      return std::accumulate(extents.begin(), extents.end(), each,
+                             [](double size, uint64_t extent) { return size * static_cast<double>(extent); });
+    };
+    files.insert(files.end(), {{"cir_a.npy", bytes(shape.cir_a(), 8)},
+                               {"cir_tau.npy", bytes(shape.cir_tau(), 4)},
+                               {"cfr.npy", bytes(shape.cfr(), 8)}});
+  }
+  if (scene.measurements && kind != JobKind::optimization)
+    files.insert(files.end(), {{"residuals.csv"}, {"residuals.png"}, {"scatter.png"}});
+  if (kind == JobKind::calibration) files.push_back({"calibrated.yaml"});
+  if (kind == JobKind::optimization) files.insert(files.end(), {{"optimized.yaml"}, {"changes.csv"}});
+  if (!scene.link_profiles) return files;
+  files.push_back({"profiles.csv"});
+  const size_t receivers = scene.receivers.size() + (scene.random_receivers ? scene.random_receivers->count : 0);
+  for (size_t link = 0; link < scene.transmitters.size() * receivers; ++link)
+    files.push_back({profile_picture_name(link / receivers, link % receivers)});
+  return files;
+}
+
+}  // namespace rfsim

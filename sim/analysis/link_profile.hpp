@@ -1,0 +1,10 @@
+#pragma once
+
+#include "sim/backend/world.hpp"
+
+namespace rfsim {
+
+/// For each link of the scene that is not upright.
+std::vector<LinkProfile> link_profiles(const Scene& scene, World& world);
+
+}  // namespace rfsim

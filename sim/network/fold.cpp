@@ -1,0 +1,189 @@
+#include "sim/network/fold.hpp"
+
+#include <algorithm>
+
+#include "base/stopwatch.hpp"
+#include "geometry/parallel.hpp"
+#include "sim/analysis/statistics.hpp"
+#include "sim/cpu/cpu_backend.hpp"
+#include "sim/map/kernel/passes.hpp"
+
+namespace rfsim {
+namespace {
+
+/// One transmitter's part of layers such as those of a MapWindow or of MapResults.
+template <class Layers>
+HeardLayers heard_layers(const Layers& layers, size_t first, CellWindow window, uint32_t map_columns, bool has_beams) {
+  const auto part = [&](const auto& layer) { return layer.size() == 0 ? nullptr : layer.data() + first; };
+  const float* level = part(layers.expected_gain.size() > 0 ? layers.expected_gain : layers.path_gain);
+  return {.window = window,
+          .map_columns = map_columns,
+          .path_gain = part(layers.path_gain),
+          .error_db = part(layers.error_db),
+          .level = level,
+          .interfering = has_beams && layers.mean_beam_gain.size() > 0 ? part(layers.mean_beam_gain) : level,
+          .prediction_error_db = part(layers.prediction_error_db),
+          .delay_spread_ns = part(layers.delay_spread_ns),
+          .beam = part(layers.beam),
+          .line_of_sight = part(layers.line_of_sight)};
+}
+
+}  // namespace
+
+uint32_t ranks_kept(size_t transmitters) {
+  constexpr size_t kMostRanks = 6;
+  return static_cast<uint32_t>(std::min(transmitters, kMostRanks));
+}
+
+bool has_beams(const Scene& scene) {
+  return std::ranges::any_of(scene.transmitters, [](const Transmitter& each) { return !each.antenna.beams.empty(); });
+}
+
+Ranking NetworkFold::View::ranking() const {
+  return {served.size(), static_cast<uint32_t>(transmitters.size() / served.size()), transmitters.data(),
+          rsrp_dbm.data(), served.data()};
+}
+
+NetworkFold::NetworkFold(const Scene& scene, const MapGrid& grid, Processor& backend, World* world, bool keeps_rims)
+    : scene_(scene),
+      grid_(grid),
+      backend_(backend),
+      world_(world),
+      spectrum_(scene),
+      totals_(backend, spectrum_.channels.size() * grid.cells()),
+      rim_mw_(backend, keeps_rims ? totals_.size() : 0) {
+  totals_.fill_bytes(0);
+  rim_mw_.fill_bytes(0);
+  std::vector<Spectrum::Band> bands = spectrum_.bands_shown();
+  bands.insert(bands.begin(), {0, static_cast<uint32_t>(spectrum_.channels.size()), 0});
+  for (const Spectrum::Band& band : bands) {
+    const size_t members =
+        std::ranges::count_if(spectrum_.radios, [&](const Radio& radio) { return band.holds(radio); });
+    const size_t places = ranks_kept(members) * grid.cells();
+    views_.push_back({band, {backend, places}, {backend, places}, {backend, grid.cells()}});
+    views_.back().transmitters.fill_bytes(0xFF);
+    views_.back().rsrp_dbm.fill_bytes(0xFF);
+  }
+}
+
+template <class Pass>
+void NetworkFold::run(const Pass& pass, size_t items) {
+  if (world_ != nullptr) return world_->run(MapPass{pass}, {items});
+  parallel_each(items, [&](size_t item) { pass(nullptr, item); });
+}
+
+void NetworkFold::add(uint32_t transmitter, const HeardLayers& heard, const Rim& rim) {
+  const Radio& radio = spectrum_.radios[transmitter];
+  const size_t plane = radio.channel * grid_.cells();
+  run(HearPass{heard, radio.fed_mw, rim, totals_.data() + plane, rim_mw_.size() > 0 ? rim_mw_.data() + plane : nullptr},
+      heard.window.cells());
+  for (const View& view : views_) {
+    if (!view.band.holds(radio)) continue;
+    run(RankPass{heard, static_cast<int32_t>(transmitter), radio.fed_dbm + radio.rsrp_offset_db, view.ranking()},
+        heard.window.cells());
+  }
+}
+
+void NetworkFold::add(const MapWindow& window, const Rim& rim) {
+  for (size_t i = 0; i < window.transmitters.size(); ++i)
+    add(window.transmitters[i], heard_layers(window, i * window.cells.cells(), window.cells, grid_.columns, true), rim);
+}
+
+double NetworkFold::finish(const View& view, NetworkMaps& network, size_t cells, size_t first_cell) {
+  const size_t count = grid_.cells();
+  const Buffer<Radio> radios(backend_, spectrum_.radios);
+  const Buffer<Channel> channels(backend_, spectrum_.channels);
+  const Buffer<float> layers(backend_, ServePass::kLayers * count);
+  const Buffer<int32_t> best_beam(backend_, count);
+  const Buffer<uint8_t> line_of_sight(backend_, count), overlap(backend_, count);
+  run(ServePass{view.ranking(), radios.data(), channels.data(), view.band.first_channel, view.band.end_channel,
+                totals_.data(), scene_.network.load, static_cast<float>(scene_.network.overlap_db), layers.data(),
+                best_beam.data(), line_of_sight.data(), overlap.data()},
+      count);
+
+  // Making room takes longer than copying, so all layers do that at once.
+  std::vector<std::function<void()>> make_room, copy;
+  const auto fetch = [&](const auto& from, size_t first_layer, auto& whole, size_t layer_count = 1) {
+    make_room.emplace_back([=, &whole] { whole.resize(layer_count * cells); });
+    copy.emplace_back([=, &from, &whole] {
+      for (size_t i = 0; i < layer_count; ++i)
+        from.read(whole.data() + i * cells + first_cell, count, (first_layer + i) * count);
+    });
+  };
+  fetch(view.transmitters, 0, network.best_server);
+  fetch(view.rsrp_dbm, 0, network.rsrp_dbm);
+  fetch(line_of_sight, 0, network.line_of_sight);
+  fetch(overlap, 0, network.overlap);
+  fetch(layers, ServePass::kPathGain, network.path_gain_db);
+  fetch(layers, ServePass::kError, network.error_db);
+  fetch(layers, ServePass::kPower, network.power_dbm);
+  fetch(layers, ServePass::kSinr, network.sinr_db);
+  fetch(layers, ServePass::kSinrError, network.sinr_error_db);
+  fetch(layers, ServePass::kThroughput, network.throughput_mbps);
+  fetch(layers, ServePass::kUplink, network.uplink_mbps);
+  fetch(layers, ServePass::kField, network.field_v_m);
+  if (scene_.map_delay_spread) fetch(layers, ServePass::kDelaySpread, network.delay_spread_ns);
+  if (has_beams(scene_)) fetch(best_beam, 0, network.best_beam);
+  if (scene_.prediction == Prediction::expected) {
+    fetch(layers, ServePass::kExpectedGain, network.expected_gain_db);
+    fetch(layers, ServePass::kPredictionError, network.prediction_error_db);
+    network.deviations = normal_quantile(scene_.network.location_probability);
+  }
+  if (const uint32_t ranks = view.ranking().ranks; ranks > 1 && &view == views_.data()) {
+    fetch(view.transmitters, 0, network.strongest, ranks);
+    fetch(view.rsrp_dbm, 0, network.strongest_rsrp_dbm, ranks);
+  }
+  network.frequency_hz = view.band.frequency_hz;
+  backend_.wait();
+  const Stopwatch clock;
+  backend_.with_threads([&] {
+    parallel_each(
+        make_room.size(), [&](size_t i) { make_room[i](); }, 1);
+  });
+  for (const auto& each : copy) each();
+  return clock.elapsed_ms();
+}
+
+double NetworkFold::finish(NetworkMaps& network, size_t cells, size_t first_cell) {
+  double fetching_ms = finish(views_.front(), network, cells, first_cell);
+  network.bands.resize(views_.size() - 1);
+  for (size_t i = 0; i < network.bands.size(); ++i) {
+    NetworkMaps& band = network.bands[i];
+    fetching_ms += finish(views_[i + 1], band, cells, first_cell);
+    // Other bands may have crowded the server's own out of the common ranking.
+    for (size_t cell = first_cell; cell < first_cell + grid_.cells(); ++cell) {
+      if (band.best_server[cell] == network.best_server[cell]) network.overlap[cell] = band.overlap[cell];
+    }
+  }
+  return fetching_ms;
+}
+
+NetworkMaps network_maps(const Scene& scene, const MapResults& map) {
+  if (map.path_gain.empty() && map.network) return *map.network;
+  const MapGrid& grid = map.grid;
+  if (map.path_gain.size() != scene.transmitters.size() * grid.cells())
+    throw InputError("the map has no layer for each of the scene's transmitters");
+  Scene as_mapped;
+  as_mapped.transmitters = scene.transmitters;
+  as_mapped.network = scene.network;
+  as_mapped.map_delay_spread = !map.delay_spread_ns.empty();
+  as_mapped.prediction = map.expected_gain.empty() ? Prediction::traced : Prediction::expected;
+
+  constexpr uint32_t kCellsPerStrip = 1 << 18;
+  CpuBackend host;
+  NetworkMaps network;
+  MapGrid strip = grid;
+  for (uint32_t row = 0; row < grid.rows; row += strip.rows) {
+    strip.rows = std::min(kCellsPerStrip / grid.columns + 1, grid.rows - row);
+    NetworkFold fold(as_mapped, strip, host, nullptr, false);
+    const size_t first_cell = size_t{row} * grid.columns;
+    for (uint32_t i = 0; i < scene.transmitters.size(); ++i) {
+      fold.add(i, heard_layers(map, i * grid.cells() + first_cell, {0, 0, strip.columns, strip.rows}, grid.columns,
+                               !scene.transmitters[i].antenna.beams.empty()));
+    }
+    fold.finish(network, grid.cells(), first_cell);
+  }
+  return network;
+}
+
+}  // namespace rfsim

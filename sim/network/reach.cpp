@@ -1,0 +1,235 @@
+#include "sim/network/reach.hpp"
+
+#include <algorithm>
+
+#include "geometry/parallel.hpp"
+#include "sim/analysis/statistics.hpp"
+#include "sim/network/technology.hpp"
+#include "sim/paths/expected_links.hpp"
+
+namespace rfsim {
+namespace {
+
+/// Cells spread over a map, one at a random place in each square: a lattice could fall in step with the streets.
+struct Probes {
+  Probes(const MapGrid& grid, double wanted)
+      : step(static_cast<uint32_t>(std::ceil(std::sqrt(static_cast<double>(grid.cells()) / wanted)))) {
+    for (uint32_t row = 0; row < grid.rows; row += step) {
+      for (uint32_t column = 0; column < grid.columns; column += step) {
+        const uint32_t key = subkey(row, column);
+        cells.push_back({column + high_product(key, std::min(step, grid.columns - column)),
+                         row + high_product(scramble(key), std::min(step, grid.rows - row))});
+      }
+    }
+  }
+
+  struct Cell {
+    uint32_t column, row;
+  };
+  uint32_t step;
+  std::vector<Cell> cells;
+};
+
+/// The most of its class by 3GPP TS 38.104 Table 6.2.1-1: local area, medium range, and else wide area.
+double class_power_dbm(const Scene& scene, const Site& site) {
+  double most_dbm = -kFar;
+  for (const uint32_t transmitter : site.transmitters)
+    most_dbm = std::max(most_dbm, scene.transmitters[transmitter].power_dbm);
+  for (const double limit : {24, 38, 52}) {
+    if (most_dbm <= limit) return limit;
+  }
+  return std::ceil(most_dbm / 10) * 10;
+}
+
+/// The site's place among the cells, without a radius.
+Rim site_in_cells(const Site& site, const MapGrid& grid) {
+  return {static_cast<float>((site.position.x - grid.corner_x) / grid.cell_m - 0.5),
+          static_cast<float>((site.position.y - grid.corner_y) / grid.cell_m - 0.5)};
+}
+
+/// Sets the window to the cells whose centres lie in a box, and one at least.
+void set_window(SitePlan& plan, const MapGrid& grid, const Box<double>& in_cells) {
+  constexpr float kInnerShare = 0.6F;
+  const auto within = [](double place, uint32_t count) {
+    return static_cast<uint32_t>(std::clamp<double>(place, 0, count - 1));
+  };
+  const uint32_t west = within(std::floor(in_cells.min.x), grid.columns),
+                 east = within(std::ceil(in_cells.max.x), grid.columns);
+  const uint32_t south = within(std::floor(in_cells.min.y), grid.rows),
+                 north = within(std::ceil(in_cells.max.y), grid.rows);
+  plan.window = {west, south, east - west + 1, north - south + 1};
+  Rim& rim = plan.rim = site_in_cells(plan.site, grid);
+  const auto cut_at = [&](bool is_cut, uint32_t side, float own) {
+    if (is_cut) rim.inner_radius = std::min(rim.inner_radius, kInnerShare * std::abs(static_cast<float>(side) - own));
+  };
+  cut_at(west > 0, west, rim.column);
+  cut_at(east + 1 < grid.columns, east, rim.column);
+  cut_at(south > 0, south, rim.row);
+  cut_at(north + 1 < grid.rows, north, rim.row);
+}
+
+/// What each site is likely to bring to each probe, in milliwatts; 0 where the surroundings say nothing.
+std::vector<std::vector<float>> likely_powers(const Scene& scene, World& world, const SolveControl& control,
+                                              const std::vector<SitePlan>& plans, const Probes& probes) {
+  constexpr double kUsualAntennaDbi = 17;
+  const MapGrid& grid = *scene.map;
+  std::vector<Vec3d> points;
+  for (const auto [column, row] : probes.cells) {
+    const double x = grid.center_x(column), y = grid.center_y(row);
+    points.push_back(world.to_local({x, y, grid.height_m + (scene.terrain ? scene.terrain->height_at(x, y) : 0)}));
+  }
+  std::vector<std::vector<float>> powers_mw;
+  for (const SitePlan& plan : plans) {
+    if (control.progress) control.progress(0);
+    const Vec3d source = world.to_local(plan.site.position);
+    const std::vector<Expectation> found = expectations_at(scene, world, plan.site.frequency_hz, source, points);
+    const double sent_dbm = class_power_dbm(scene, plan.site) + kUsualAntennaDbi;
+    std::vector<float>& own = powers_mw.emplace_back(points.size());
+    parallel_each(
+        points.size(),
+        [&](size_t i) {
+          if (found[i].median_db == 0) return;
+          const double free_db =
+              20 * std::log10(kSpeedOfLight / (4 * kPi<double> * plan.site.frequency_hz * length(points[i] - source)));
+          own[i] = static_cast<float>(
+              std::pow(10, (sent_dbm + free_db + found[i].immersion * (found[i].median_db - free_db)) / 10));
+        },
+        1024);
+  }
+  return powers_mw;
+}
+
+std::vector<SitePlan> where_sites_matter(const Scene& scene, World& world, const SolveControl& control,
+                                         std::vector<SitePlan> plans, double active_share) {
+  // A site matters where it is this much of noise and interference, and may serve where it is this much of the best.
+  constexpr double kLeastShare = 0.01, kServingShare = 0.5;
+  constexpr double kProbesPerSite = 25, kFewestProbes = 1024, kMostPairs = 3e7;
+  const MapGrid& grid = *scene.map;
+  const auto sites = static_cast<double>(plans.size());
+  const Probes probes(grid, std::max(std::min(kProbesPerSite * sites, kMostPairs / sites), kFewestProbes));
+  const std::vector<std::vector<float>> powers_mw = likely_powers(scene, world, control, plans, probes);
+
+  struct Heard {
+    float total = 0, best = 0;
+  };
+  std::map<double, std::vector<Heard>> by_frequency;
+  for (size_t site = 0; site < plans.size(); ++site) {
+    std::vector<Heard>& heard =
+        by_frequency.try_emplace(plans[site].site.frequency_hz, probes.cells.size()).first->second;
+    // Several traces of one mast are one source here.
+    if (site > 0 && plans[site - 1].site.key == plans[site].site.key) continue;
+    for (size_t i = 0; i < heard.size(); ++i)
+      heard[i] = {heard[i].total + powers_mw[site][i], std::max(heard[i].best, powers_mw[site][i])};
+  }
+  parallel_each(
+      plans.size(),
+      [&](size_t site) {
+        SitePlan& plan = plans[site];
+        if (std::ranges::max(powers_mw[site]) == 0) return;
+        const Transmitter& first = scene.transmitters[plan.site.transmitters.front()];
+        const double noise_mw = std::pow(10, noise_power_dbm(first.bandwidth_hz, 0) / 10),
+                     thinning = square(active_share);
+        const std::vector<Heard>& heard = by_frequency.at(plan.site.frequency_hz);
+        const Rim own = site_in_cells(plan.site, grid);
+        Box<double> box;
+        box.add({own.column, own.row, 0});
+        float focus = 0;
+        for (size_t i = 0; i < heard.size(); ++i) {
+          const auto [column, row] = probes.cells[i];
+          const double power_mw = powers_mw[site][i];
+          if (power_mw < kLeastShare * (noise_mw + thinning * (heard[i].total - heard[i].best))) continue;
+          box.add({static_cast<double>(column), static_cast<double>(row), 0});
+          if (power_mw >= kServingShare * thinning * heard[i].best)
+            focus = std::max(focus, own.squared_distance(column, row));
+        }
+        const Vec3d margin = Vec3d{0.5, 0.5, 0} * static_cast<double>(probes.step);
+        set_window(plan, grid, {box.min - margin * 2.0, box.max + margin * 2.0});
+        plan.site.focus_m = (std::sqrt(focus) + margin.x) * grid.cell_m;
+      },
+      1);
+  return plans;
+}
+
+}  // namespace
+
+double traced_share(const std::vector<SitePlan>& plans, const MapGrid& grid) {
+  double cells = 0;
+  for (const SitePlan& plan : plans) cells += static_cast<double>(plan.window.cells());
+  return cells / static_cast<double>(plans.size() * grid.cells());
+}
+
+void narrow_windows(const Scene& scene, World& world, const SolveControl& control, std::vector<SitePlan>& plans,
+                    double active_share) {
+  const MapGrid& grid = *scene.map;
+  if (const std::optional<double> reach_m = scene.map_options.reach_m) {
+    const double cells = std::min(*reach_m / grid.cell_m, double{kFar});
+    for (SitePlan& plan : plans) {
+      const Rim own = site_in_cells(plan.site, grid);
+      set_window(plan, grid, {{own.column - cells, own.row - cells, 0}, {own.column + cells, own.row + cells, 0}});
+    }
+    return;
+  }
+  if (keeps_layers(scene) || plans.size() == 1) return;
+  const Phase phase(world.backend(), "reach");
+  std::vector<SitePlan> narrowed = where_sites_matter(scene, world, control, plans, active_share);
+  // A small saving is not worth leaving anything out.
+  constexpr double kMostShare = 0.5;
+  if (traced_share(narrowed, grid) < kMostShare) plans = std::move(narrowed);
+}
+
+LeftOut judge_left_out(const Scene& scene, const std::vector<SitePlan>& plans, const MapResults& map,
+                       const std::vector<float>& rim_mw) {
+  constexpr double kProbes = 8192;
+  const MapGrid& grid = map.grid;
+  const NetworkMaps& network = *map.network;
+  const Spectrum spectrum(scene);
+  const size_t channels = spectrum.channels.size();
+  const auto cell_of = [&](Probes::Cell probe) { return size_t{probe.row} * grid.columns + probe.column; };
+  std::vector<Probes::Cell> probes = Probes(grid, kProbes).cells;
+  std::erase_if(probes, [&](Probes::Cell probe) {
+    return (map.indoor[cell_of(probe)] != 0) != scene.indoor || network.best_server[cell_of(probe)] < 0;
+  });
+
+  // Powers over squared distances, [probe, channel].
+  std::vector<double> on_rim(probes.size() * channels), beyond(on_rim.size());
+  parallel_each(
+      probes.size(),
+      [&](size_t i) {
+        const auto [column, row] = probes[i];
+        for (const SitePlan& plan : plans) {
+          const bool is_traced = plan.window.holds(column, row);
+          if (is_traced && !plan.rim.holds(column, row)) continue;
+          for (const uint32_t transmitter : plan.site.transmitters) {
+            const Radio& radio = spectrum.radios[transmitter];
+            (is_traced ? on_rim : beyond)[i * channels + radio.channel] +=
+                radio.fed_mw / std::max(plan.rim.squared_distance(column, row), 1.F);
+          }
+        }
+      },
+      16);
+  const auto heard_on_rim = [&](size_t probe, size_t channel) {
+    return rim_mw[channel * grid.cells() + cell_of(probes[probe])] / on_rim[probe * channels + channel];
+  };
+  // For the probes that lie on no rim.
+  std::vector<double> usual(channels), counts(channels);
+  for (size_t i = 0; i < on_rim.size(); ++i) {
+    if (on_rim[i] > 0)
+      usual[i % channels] += (heard_on_rim(i / channels, i % channels) - usual[i % channels]) / ++counts[i % channels];
+  }
+  std::vector<float> losses_db;
+  for (size_t i = 0; i < probes.size(); ++i) {
+    const size_t cell = cell_of(probes[i]);
+    const Channel& own = spectrum.channels[spectrum.radios[network.best_server[cell]].channel];
+    double left_out_mw = 0;
+    for (size_t channel = 0; channel < channels; ++channel) {
+      left_out_mw += (on_rim[i * channels + channel] > 0 ? heard_on_rim(i, channel) : usual[channel]) *
+                     beyond[i * channels + channel] * spectrum.channels[channel].share_within(own);
+    }
+    const double counted_mw = std::pow(10.0, (network.power_dbm[cell] - network.sinr_db[cell]) / 10);
+    losses_db.push_back(static_cast<float>(10 * std::log10(1 + scene.network.load * left_out_mw / counted_mw)));
+  }
+  if (losses_db.empty()) return {traced_share(plans, grid)};
+  return {traced_share(plans, grid), quantile_of(losses_db, 0.5), quantile_of(losses_db, 0.95)};
+}
+
+}  // namespace rfsim

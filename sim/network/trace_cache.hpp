@@ -1,0 +1,33 @@
+#pragma once
+
+#include "sim/network/site_trace.hpp"
+
+namespace rfsim {
+
+/// The traces of a simulator's last solve. One is given out only if tracing again would repeat it to the bit.
+class TraceCache {
+ public:
+  /// Begins a solve. The traces so far can be found during it if they suit the scene, whose rays must have been chosen.
+  void begin(const Scene& scene, size_t most_bytes);
+  /// Null if there is none. `height` counts the map's.
+  [[nodiscard]] const MapWindow* find(size_t height, const SitePlan& plan) const;
+  /// Keeps it for the next solve, if there is room.
+  void keep(size_t height, const SitePlan& plan, const MapWindow& trace);
+  /// Lets go of the traces that this solve has not kept.
+  void end() { earlier_.clear(); }
+  void clear() { *this = {}; }
+
+ private:
+  struct Entry {
+    std::shared_ptr<const GainGrid> grid;
+    MapWindow trace;
+  };
+  [[nodiscard]] std::vector<double> key_of(size_t height, const SitePlan& plan) const;
+  [[nodiscard]] std::shared_ptr<const GainGrid> grid_of(const SitePlan& plan) const;
+
+  std::optional<Scene> scene_;
+  std::multimap<std::vector<double>, Entry> earlier_, kept_;
+  size_t room_ = 0;
+};
+
+}  // namespace rfsim
