@@ -36,7 +36,7 @@ uint32_t scene_fingerprint(const Scene& scene) {
   settings.erase("indoor");
   for (const char* key : {"location_probability", "overlap", "handset_power", "site_noise_figure", "uplink_margin"})
     settings.find("network")->erase(key);
-  for (Node& transmitter : settings.find("transmitters")->children()) transmitter.erase("technology");
+
   if (scene.prediction == Prediction::traced) settings.erase("prediction");
   settings.set("format_version", uint32_t{1});
   Checksum sum;

@@ -74,11 +74,11 @@ void print_carrier_rows(const Scene& scene) {
   constexpr size_t kMostRows = 6;
   std::vector<std::string> rows;
   for (const Transmitter& tx : scene.transmitters) {
-    if (tx.technology == Technology::other || rows.size() == kMostRows) continue;
-    const std::string row =
-        fmt::format("{} at {:g} MHz: {:g} MHz, {:g} resource blocks at {:g} kHz",
-                    tx.technology == Technology::lte ? "LTE" : "NR", tx.frequency_hz / 1e6, tx.bandwidth_hz / 1e6,
-                    subcarriers_of(tx, scene.network) / 12, subcarrier_spacing_hz(tx, scene.network) / 1e3);
+    const Carrier carrier = carrier_of(tx, scene.network);
+    if (carrier.technology == Technology::other || rows.size() == kMostRows) continue;
+    const std::string row = fmt::format("{} at {:g} MHz: {:g} MHz, {:g} resource blocks at {:g} kHz",
+                                        carrier.technology == Technology::lte ? "LTE" : "NR", tx.frequency_hz / 1e6,
+                                        tx.bandwidth_hz / 1e6, carrier.subcarriers / 12, carrier.spacing_hz / 1e3);
     if (std::ranges::find(rows, row) != rows.end()) continue;
     print_row(rows.empty() ? "Carriers" : "", row);
     rows.push_back(row);

@@ -25,8 +25,9 @@ struct Device {
   Location where;
 };
 
-/// Decides how many subcarriers share a transmitter's power, and what rates it reaches.
-enum class Technology { other, lte, nr };
+/// Decides how many subcarriers share a transmitter's power, and what rates it reaches. `automatic` follows the
+/// frequency and the bandwidth.
+enum class Technology { other, lte, nr, automatic };
 
 struct Transmitter : Device {
   double frequency_hz = 3.5e9;

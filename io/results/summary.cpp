@@ -63,15 +63,15 @@ Json carriers_json(const Scene& scene) {
   Json carriers = Json::array();
   std::map<std::tuple<Technology, double, double, double>, size_t> places;
   for (const Transmitter& tx : scene.transmitters) {
-    const double spacing_hz = subcarrier_spacing_hz(tx, scene.network);
+    const Carrier carrier = carrier_of(tx, scene.network);
     const auto [known, is_new] =
-        places.try_emplace({tx.technology, tx.frequency_hz, tx.bandwidth_hz, spacing_hz}, carriers.size());
+        places.try_emplace({carrier.technology, tx.frequency_hz, tx.bandwidth_hz, carrier.spacing_hz}, carriers.size());
     if (is_new) {
-      carriers.push_back({{"technology", technology_names()[static_cast<size_t>(tx.technology)]},
+      carriers.push_back({{"technology", carrier.name()},
                           {"frequency_hz", tx.frequency_hz},
                           {"bandwidth_hz", tx.bandwidth_hz},
-                          {"subcarrier_spacing_hz", spacing_hz},
-                          {"subcarriers", std::llround(subcarriers_of(tx, scene.network))},
+                          {"subcarrier_spacing_hz", carrier.spacing_hz},
+                          {"subcarriers", std::llround(carrier.subcarriers)},
                           {"transmitters", 0}});
     }
     Json& count = carriers[known->second]["transmitters"];

@@ -16,8 +16,8 @@ std::string transmitters_csv(const Scene& scene) {
     const Transmitter& tx = scene.transmitters[i];
     text += fmt::format("{},{},{:.3f},{:.3f},{:.3f},{},{},{:g},{:g},{:g},{},{:g}\n", i, csv_field(tx.name),
                         tx.position.x, tx.position.y, tx.position.z, tx.frequency_hz, tx.bandwidth_hz, tx.power_dbm,
-                        tx.antenna.azimuth_deg, tx.antenna.downtilt_deg,
-                        technology_names()[static_cast<size_t>(tx.technology)], tx.feeder_loss_db);
+                        tx.antenna.azimuth_deg, tx.antenna.downtilt_deg, carrier_of(tx, scene.network).name(),
+                        tx.feeder_loss_db);
   }
   return text;
 }

@@ -52,7 +52,7 @@ void AntennaCells::translate_polarization(Node& row) {
 
 void AntennaCells::translate_technology(Node& row) {
   Node* cell = row.find("technology");
-  if (cell == nullptr) return;
+  if (cell == nullptr || lower_case(cell->text()) == "auto") return;
   const auto is_like = [&](std::initializer_list<const char*> patterns) {
     return std::ranges::any_of(patterns, [&](const char* pattern) { return matches_pattern(cell->text(), pattern); });
   };

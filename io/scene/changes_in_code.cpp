@@ -55,15 +55,15 @@ class ChangeFinder {
     }
   }
 
-  void compare(const std::vector<Transmitter>& before, const std::vector<Transmitter>& now) {
+  void compare(const std::vector<Transmitter>& before, const std::vector<Transmitter>& now, uint32_t format_version) {
     if (before.size() != now.size()) {
       Node list = Node::list();
       for (const Transmitter& transmitter : now)
-        list.children().push_back(transmitter_node(transmitter, kSceneFormatVersion));
+        list.children().push_back(transmitter_node(transmitter, format_version));
       return add({{"transmitters"}}, std::move(list));
     }
     for (size_t i = 0; i < now.size(); ++i) {
-      compare(transmitter_node(before[i], kSceneFormatVersion), transmitter_node(now[i], kSceneFormatVersion),
+      compare(transmitter_node(before[i], format_version), transmitter_node(now[i], format_version),
               {{"transmitters"}, {std::to_string(i), KeyStep::Form::index}});
     }
   }
@@ -88,7 +88,7 @@ std::vector<Override> changes_in_code(const Scene& scene, const SceneSource& sou
       air.water_vapour_g_m3 != old.water_vapour_g_m3) {
     finder.add({{"atmosphere"}, {"gas"}}, Node::of(air.gas));
   }
-  finder.compare(read.transmitters, scene.transmitters);
+  finder.compare(read.transmitters, scene.transmitters, source.geometry->format_version);
   if (const auto& drop = scene.random_receivers) {
     if (!read.random_receivers || !says_the_same(random_drop_node(*read.random_receivers), random_drop_node(*drop)))
       finder.add({{"receivers"}}, random_drop_node(*drop));

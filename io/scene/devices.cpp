@@ -42,18 +42,8 @@ std::optional<Warning> repeated_name(const std::vector<Kind>& devices, const cha
   return std::nullopt;
 }
 
-void read_carrier(const Node& node, uint32_t format_version, const NetworkSettings& network, Transmitter& transmitter) {
-  node.read("subcarrier_spacing", transmitter.subcarrier_spacing_hz, ranges::kSubcarrierSpacing);
-  const Node* given = node.find("technology");
-  if (given == nullptr && format_version == 1) return;
-  Transmitter spaced = transmitter;
-  // Saved scenes spell out the network's default, so only another spacing is a choice.
-  if (!spaced.subcarrier_spacing_hz && network.subcarrier_spacing_hz != NetworkSettings{}.subcarrier_spacing_hz)
-    spaced.subcarrier_spacing_hz = network.subcarrier_spacing_hz;
-  transmitter.technology = spaced.technology =
-      given != nullptr ? static_cast<Technology>(given->choice(technology_names())) : usual_technology(spaced);
-  if (spaced.technology != Technology::other && !carrier_fault(spaced)) transmitter = spaced;
-  if (const auto fault = carrier_fault(transmitter)) node.at("technology").fail(*fault);
+Technology usual_technology(uint32_t format_version) {
+  return format_version == 1 ? Technology::other : Technology::automatic;
 }
 
 void check_transmitter_index(size_t index, const Node& node) {
@@ -145,6 +135,7 @@ std::optional<std::string> default_device_name(std::string_view key, size_t inde
 
 void read_transmitters(const Node& section, const Node& root, uint32_t format_version, Landscape& land, Scene& scene) {
   Transmitter common;
+  common.technology = usual_technology(format_version);
   root.read("frequency", common.frequency_hz, ranges::kFrequency);
   root.read("bandwidth", common.bandwidth_hz, ranges::kBandwidth);
   AntennaReader antennas(scene.warnings);
@@ -163,7 +154,9 @@ void read_transmitters(const Node& section, const Node& root, uint32_t format_ve
     node.read("bandwidth", transmitter.bandwidth_hz, ranges::kBandwidth);
     node.read("power", transmitter.power_dbm, ranges::kPower);
     node.read("feeder_loss", transmitter.feeder_loss_db, ranges::kFeederLoss);
-    read_carrier(node, format_version, scene.network, transmitter);
+    node.read("subcarrier_spacing", transmitter.subcarrier_spacing_hz, ranges::kSubcarrierSpacing);
+    node.read("technology", transmitter.technology, technology_names());
+    if (const auto fault = carrier_fault(transmitter)) node.at("technology").fail(*fault);
     transmitter.antenna = antennas.antenna_of(node, transmitter.frequency_hz);
     const Node* antenna = node.find("antenna");
     if (antenna != nullptr && antenna->has("azimuth") && !antenna->has("pattern") && !antenna->has("array"))
@@ -219,7 +212,7 @@ Node transmitter_node(const Transmitter& transmitter, uint32_t format_version) {
   item.set("name", transmitter.name).set("position", vector_node(transmitter.position));
   item.set("velocity", vector_node(transmitter.velocity)).set("power", transmitter.power_dbm);
   item.set("frequency", transmitter.frequency_hz).set("bandwidth", transmitter.bandwidth_hz);
-  if (format_version > 1 || transmitter.technology != Technology::other)
+  if (transmitter.technology != usual_technology(format_version))
     item.set("technology", technology_names()[static_cast<size_t>(transmitter.technology)]);
   if (transmitter.subcarrier_spacing_hz) item.set("subcarrier_spacing", *transmitter.subcarrier_spacing_hz);
   if (transmitter.feeder_loss_db != 0) item.set("feeder_loss", transmitter.feeder_loss_db);

@@ -21,7 +21,7 @@ void read_receivers(const Node& section, Landscape& land, Scene& scene);
 
 /// Sets `transmitters:`, and `frequency:` and `bandwidth:` where all transmitters have the same.
 void write_transmitters(const std::vector<Transmitter>& transmitters, uint32_t format_version, Node& root);
-/// Version 1 has `technology: other` by default, and leaves it out.
+/// The technology is left out where it is the version's default.
 Node transmitter_node(const Transmitter& transmitter, uint32_t format_version);
 Node receiver_list_node(const std::vector<Receiver>& receivers);
 Node random_drop_node(const RandomDrop& drop);

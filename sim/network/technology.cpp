@@ -42,29 +42,37 @@ std::vector<BlockTable> block_tables(Technology technology, double frequency_hz)
   return tables;
 }
 
-struct BlockCount {
-  double spacing_hz, blocks;
-};
-
-std::optional<BlockCount> standard_blocks(const Transmitter& transmitter, Technology technology) {
-  if (technology == Technology::other) return std::nullopt;
+std::optional<Carrier> standard_carrier(const Transmitter& transmitter, Technology technology,
+                                        std::optional<double> spacing_hz) {
   for (const BlockTable& table : block_tables(technology, transmitter.frequency_hz)) {
     const auto found = table.blocks.find(std::round(transmitter.bandwidth_hz) / 1e6);
-    if (found != table.blocks.end() && transmitter.subcarrier_spacing_hz.value_or(table.spacing_hz) == table.spacing_hz)
-      return BlockCount{table.spacing_hz, found->second};
+    if (found != table.blocks.end() && spacing_hz.value_or(table.spacing_hz) == table.spacing_hz)
+      return Carrier{technology, table.spacing_hz, 12 * found->second};
   }
   return std::nullopt;
 }
 
+/// The likeliest first. Wi-Fi's bands have none.
+std::vector<Technology> technologies_to_try(const Transmitter& transmitter) {
+  if (transmitter.technology == Technology::other) return {};
+  if (transmitter.technology != Technology::automatic) return {transmitter.technology};
+  const auto within = [ghz = transmitter.frequency_hz / 1e9](double low, double high) {
+    return ghz >= low && ghz <= high;
+  };
+  if (within(0.41, 2.399) || within(2.496, 3)) return {Technology::lte, Technology::nr};
+  if (within(3, 4.999) || within(24.25, 52.6)) return {Technology::nr};
+  return {};
+}
+
 Radio radio_of(const Transmitter& transmitter, const NetworkSettings& network) {
   const auto milliwatts = [](double dbm) { return std::pow(10.0, dbm / 10); };
-  const double subcarriers = subcarriers_of(transmitter, network), blocks = std::ceil(subcarriers / 12);
-  const double occupied_hz =
-      std::min(subcarriers * subcarrier_spacing_hz(transmitter, network), transmitter.bandwidth_hz);
+  const auto [technology, spacing_hz, subcarriers] = carrier_of(transmitter, network);
+  const double blocks = std::ceil(subcarriers / 12);
+  const double occupied_hz = std::min(subcarriers * spacing_hz, transmitter.bandwidth_hz);
   const double block_noise_dbm =
       noise_power_dbm(occupied_hz / blocks, network.site_noise_figure_db + network.uplink_margin_db);
   // The ceilings of TR 36.942 Table A.1, and otherwise those at 30 and 22 dB of TR 38.803 section 5.2.7.
-  const bool is_lte = transmitter.technology == Technology::lte;
+  const bool is_lte = technology == Technology::lte;
   return {.channel = 0,
           .fed_dbm = static_cast<float>(transmitter.fed_dbm()),
           .fed_mw = static_cast<float>(milliwatts(transmitter.fed_dbm())),
@@ -91,21 +99,12 @@ double noise_power_dbm(double bandwidth_hz, double noise_figure_db) {
 }
 
 std::vector<std::string> technology_names() {
-  return {"other", "lte", "nr"};
-}
-
-Technology usual_technology(const Transmitter& transmitter) {
-  const auto within = [ghz = transmitter.frequency_hz / 1e9](double low, double high) {
-    return ghz >= low && ghz <= high;
-  };
-  const bool is_cellular = within(0.41, 2.399) || within(2.496, 4.999) || within(24.25, 52.6);
-  if (!is_cellular) return Technology::other;
-  if (within(0, 3) && standard_blocks(transmitter, Technology::lte)) return Technology::lte;
-  return standard_blocks(transmitter, Technology::nr) ? Technology::nr : Technology::other;
+  return {"other", "lte", "nr", "auto"};
 }
 
 std::optional<std::string> carrier_fault(const Transmitter& transmitter) {
-  if (transmitter.technology == Technology::other || standard_blocks(transmitter, transmitter.technology))
+  const bool is_named = transmitter.technology == Technology::lte || transmitter.technology == Technology::nr;
+  if (!is_named || standard_carrier(transmitter, transmitter.technology, transmitter.subcarrier_spacing_hz))
     return std::nullopt;
   std::vector<std::string> allowed;
   for (const BlockTable& table : block_tables(transmitter.technology, transmitter.frequency_hz)) {
@@ -120,15 +119,19 @@ std::optional<std::string> carrier_fault(const Transmitter& transmitter) {
                      spacing ? fmt::format(" at {:g} kHz", *spacing / 1e3) : "", fmt::join(allowed, "; "));
 }
 
-double subcarrier_spacing_hz(const Transmitter& transmitter, const NetworkSettings& network) {
-  const auto standard = standard_blocks(transmitter, transmitter.technology);
-  return standard ? standard->spacing_hz : transmitter.subcarrier_spacing_hz.value_or(network.subcarrier_spacing_hz);
-}
-
-double subcarriers_of(const Transmitter& transmitter, const NetworkSettings& network) {
-  const auto standard = standard_blocks(transmitter, transmitter.technology);
-  return standard ? 12 * standard->blocks
-                  : occupied_subcarriers(transmitter.bandwidth_hz, subcarrier_spacing_hz(transmitter, network));
+Carrier carrier_of(const Transmitter& transmitter, const NetworkSettings& network) {
+  std::optional<double> spacing_hz = transmitter.subcarrier_spacing_hz;
+  // Saved scenes spell out the network's default, so only another spacing is a choice.
+  if (!spacing_hz && network.subcarrier_spacing_hz != NetworkSettings{}.subcarrier_spacing_hz)
+    spacing_hz = network.subcarrier_spacing_hz;
+  for (const Technology technology : technologies_to_try(transmitter)) {
+    std::optional<Carrier> found = standard_carrier(transmitter, technology, spacing_hz);
+    if (!found && transmitter.technology == technology)
+      found = standard_carrier(transmitter, technology, transmitter.subcarrier_spacing_hz);
+    if (found) return *found;
+  }
+  const double own_hz = spacing_hz.value_or(network.subcarrier_spacing_hz);
+  return {Technology::other, own_hz, occupied_subcarriers(transmitter.bandwidth_hz, own_hz)};
 }
 
 Spectrum::Spectrum(const Scene& scene) {

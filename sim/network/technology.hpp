@@ -9,15 +9,18 @@ namespace rfsim {
 /// In the order of the enumerators.
 std::vector<std::string> technology_names();
 
-/// What a carrier of this frequency, bandwidth and any spacing most likely is.
-Technology usual_technology(const Transmitter& transmitter);
-
 /// Why the transmitter's technology has no such carrier, if it has none.
 std::optional<std::string> carrier_fault(const Transmitter& transmitter);
 
-double subcarrier_spacing_hz(const Transmitter& transmitter, const NetworkSettings& network);
-/// Those that share its power.
-double subcarriers_of(const Transmitter& transmitter, const NetworkSettings& network);
+struct Carrier {
+  Technology technology;  ///< Never automatic.
+  double spacing_hz;
+  double subcarriers;  ///< Those that share the power.
+
+  [[nodiscard]] std::string name() const { return technology_names()[static_cast<size_t>(technology)]; }
+};
+
+Carrier carrier_of(const Transmitter& transmitter, const NetworkSettings& network);
 
 /// A scene's transmitters by their spectrum.
 struct Spectrum {

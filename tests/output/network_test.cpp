@@ -81,6 +81,17 @@ TEST(Network, RsrpIsThePowerOverTheStandardsSubcarriers) {
   }
 }
 
+TEST(Network, AnAutomaticTechnologyTakesAnyCarrier) {
+  NetworkCase network;
+  Transmitter& tx = network.add({1e-9F});
+  tx.technology = Technology::automatic;
+  for (const auto& [bandwidth, subcarriers] : {std::pair{20e6, 612}, {7e6, 420}}) {
+    tx.bandwidth_hz = bandwidth;
+    EXPECT_NO_THROW(check_scene(network.scene));
+    EXPECT_NEAR(network.solve().rsrp_dbm[0], -60 - 10 * std::log10(subcarriers), 1e-4);
+  }
+}
+
 TEST(Network, TheBestServerHasTheHighestRsrpAfterItsFeeder) {
   NetworkCase network;
   network.add({2e-9F}).bandwidth_hz = 100e6;
