@@ -64,7 +64,7 @@ double solver_ns(const Scene& scene, const std::vector<SitePlan>& plans, const P
   const SolverSettings& solver = scene.solver;
   double ns = 0;
   if (scene.map) {
-    const SamplingPlan sampling(with_rays_chosen(scene, on_cpu, plans.size()));
+    const SamplingPlan sampling(with_rays_for(scene, on_cpu, plans));
     const double unguided = sampling.learns_specular ? 0 : static_cast<double>(sampling.rays) * costs.wave_factor;
     const bool has_stages = sampling.learns_specular || solver.diffraction || has_diffuse_rays(scene);
     const double guided = has_stages ? static_cast<double>(sampling.guided_rays) * kGuidedRayFactor : 0;

@@ -92,8 +92,8 @@ std::vector<uint32_t> SampledNetwork::choose_samples(const std::vector<float>& w
 void SampledNetwork::trace_sites(const Scene& scene, World& world, const OptimizeSettings& settings,
                                  double active_share, const SolveControl& control, Results& totals, Work& work) {
   std::vector<SitePlan> plans = plan_traces(scene);
-  const Scene chosen = with_rays_chosen(scene, world.backend().is_host(), plans.size());
-  narrow_windows(chosen, world, control, plans, active_share);
+  narrow_windows(scene, world, control, plans, active_share);
+  const Scene chosen = with_rays_for(scene, world.backend().is_host(), plans);
   check_fits(scene, memory_needs(scene, plans), world.backend().own_memory());
   Uploads uploads(world.backend());
   const PlacedSurface surface(scene, world, uploads);

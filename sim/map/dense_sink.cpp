@@ -1,6 +1,10 @@
 #include "sim/map/dense_sink.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/stopwatch.hpp"
+#include "geometry/large_array.hpp"
 
 namespace rfsim {
 
@@ -9,6 +13,27 @@ DenseSink::DenseSink(const Scene& scene, Processor& backend, bool layers) : back
   map_.transmitters = scene.transmitters.size();
   map_.rounds.resize(map_.transmitters);
   map_.accuracy.resize(map_.transmitters);
+  if (!layers) return;
+  make_room(map_.path_gain);
+  make_room(map_.error_db);
+  make_room(map_.line_of_sight);
+  if (scene.prediction != Prediction::expected) return;
+  make_room(map_.expected_gain);
+  make_room(map_.prediction_error_db);
+}
+
+// Fresh memory takes longer to touch than to fill, and the host is idle while a GPU works.
+template <class T>
+void DenseSink::make_room(std::vector<T>& whole) {
+  const size_t size = map_.transmitters * map_.grid.cells();
+  room_.push_back(std::async(backend_.is_host() ? std::launch::deferred : std::launch::async,
+                             [&whole, size] { whole = large_array<T>(size); }));
+}
+
+bool DenseSink::has_room() const {
+  return std::ranges::none_of(room_, [](const std::future<void>& each) {
+    return each.wait_for(std::chrono::seconds(0)) == std::future_status::timeout;
+  });
 }
 
 template <class T>
@@ -38,18 +63,35 @@ void DenseSink::take(const MapWindow& window) {
   for (const uint32_t transmitter : window.transmitters) map_.rounds[transmitter] = window.rounds;
   for (size_t i = 0; i < window.accuracy.size(); ++i) map_.accuracy[window.transmitters[i]] = window.accuracy[i];
   if (!layers_) return;
+  constexpr size_t kMostValuesWaiting = size_t{1} << 24;
+  waiting_.push_back(window);
+  values_waiting_ += window.path_gain.size();
+  if (values_waiting_ > kMostValuesWaiting || has_room()) fetch_waiting();
+}
+
+void DenseSink::fetch_waiting() {
+  if (waiting_.empty()) return;
   backend_.wait();
   const Phase phase(backend_, "download");
   const Stopwatch clock;
-  fetch(window, window.path_gain, map_.path_gain);
-  fetch(window, window.error_db, map_.error_db);
-  fetch(window, window.delay_spread_ns, map_.delay_spread_ns);
-  fetch(window, window.line_of_sight, map_.line_of_sight);
-  fetch(window, window.expected_gain, map_.expected_gain);
-  fetch(window, window.prediction_error_db, map_.prediction_error_db);
-  fetch(window, window.beam, map_.beam);
-  fetch(window, window.mean_beam_gain, map_.mean_beam_gain);
+  for (std::future<void>& each : std::exchange(room_, {})) each.get();
+  for (const MapWindow& window : std::exchange(waiting_, {})) {
+    fetch(window, window.path_gain, map_.path_gain);
+    fetch(window, window.error_db, map_.error_db);
+    fetch(window, window.delay_spread_ns, map_.delay_spread_ns);
+    fetch(window, window.line_of_sight, map_.line_of_sight);
+    fetch(window, window.expected_gain, map_.expected_gain);
+    fetch(window, window.prediction_error_db, map_.prediction_error_db);
+    fetch(window, window.beam, map_.beam);
+    fetch(window, window.mean_beam_gain, map_.mean_beam_gain);
+  }
+  values_waiting_ = 0;
   download_ms_ += clock.elapsed_ms();
+}
+
+MapResults DenseSink::finish() {
+  fetch_waiting();
+  return std::move(map_);
 }
 
 }  // namespace rfsim

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+
 #include "sim/map/sink.hpp"
 
 namespace rfsim {
@@ -13,17 +15,23 @@ class DenseSink final : public MapSink {
   void take(const MapWindow& window) override;
 
   /// Call it once, after the last window.
-  MapResults finish() { return std::move(map_); }
+  MapResults finish();
   [[nodiscard]] double download_ms() const { return download_ms_; }
 
  private:
+  template <class T>
+  void make_room(std::vector<T>& whole);
+  [[nodiscard]] bool has_room() const;
+  void fetch_waiting();
   template <class T>
   void fetch(const MapWindow& window, const Buffer<T>& layer, std::vector<T>& whole);
 
   Processor& backend_;
   bool layers_;
   MapResults map_;
-
+  std::vector<std::future<void>> room_;
+  std::vector<MapWindow> waiting_;  ///< For that room.
+  size_t values_waiting_ = 0;
   double download_ms_ = 0;
 };
 

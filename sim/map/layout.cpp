@@ -135,7 +135,7 @@ Scene with_rays_chosen(Scene scene, bool on_cpu, size_t traces) {
   if (!scene.solver.chooses_rays()) return scene;
   // For the whole job: some fifteen seconds on two cores, or one on a recent GPU. A network gets more, by the root of
   // its size, down to the fewest with which a site knows its own streets.
-  constexpr double kOnCpu = 16e6, kOnGpu = 500e6, kMostSharing = 8, kFewestOnCpu = 2e6, kFewestOnGpu = 24e6;
+  constexpr double kOnCpu = 16e6, kOnGpu = 500e6, kMostSharing = 8, kFewestOnCpu = 2e6, kFewestOnGpu = 28e6;
   const auto count = static_cast<double>(traces);
   const double share = 1 / std::min(count, std::sqrt(kMostSharing * count));
   scene.solver.rays =

@@ -18,7 +18,6 @@ class MapSolver {
  public:
   MapSolver(const Scene& scene, const PlacedSurface& surface, World& world, const SolveControl& control)
       : scene_(scene),
-
         world_(world),
         backend_(world.backend()),
         plan_(scene_),
@@ -184,10 +183,8 @@ class MapSolver {
   }
 
   const Scene& scene_;
-
   World& world_;
   Processor& backend_;
-
   SamplingPlan plan_;
   Uploads uploads_;
   const PlacedSurface& surface_;

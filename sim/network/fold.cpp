@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/stopwatch.hpp"
+#include "geometry/large_array.hpp"
 #include "geometry/parallel.hpp"
 #include "sim/analysis/statistics.hpp"
 #include "sim/cpu/cpu_backend.hpp"
@@ -104,7 +105,10 @@ double NetworkFold::finish(const View& view, NetworkMaps& network, size_t cells,
   // Making room takes longer than copying, so all layers do that at once.
   std::vector<std::function<void()>> make_room, copy;
   const auto fetch = [&](const auto& from, size_t first_layer, auto& whole, size_t layer_count = 1) {
-    make_room.emplace_back([=, &whole] { whole.resize(layer_count * cells); });
+    make_room.emplace_back([=, &whole] {
+      reserve_large(whole, layer_count * cells);
+      whole.resize(layer_count * cells);
+    });
     copy.emplace_back([=, &from, &whole] {
       for (size_t i = 0; i < layer_count; ++i)
         from.read(whole.data() + i * cells + first_cell, count, (first_layer + i) * count);

@@ -7,6 +7,7 @@
 #include "base/limits.hpp"
 #include "base/memory.hpp"
 #include "base/text.hpp"
+#include "sim/map/layout.hpp"
 #include "sim/network/fold.hpp"
 #include "sim/physics/antenna.hpp"
 
@@ -93,6 +94,14 @@ std::vector<SitePlan> plan_traces(const Scene& scene) {
   plans.reserve(traces.size());
   for (Site& site : traces) plans.push_back({std::move(site), {0, 0, scene.map->columns, scene.map->rows}});
   return plans;
+}
+
+Scene with_rays_for(const Scene& scene, bool on_cpu, const std::vector<SitePlan>& plans) {
+  Scene chosen = with_rays_chosen(scene, on_cpu, plans.size());
+  // Beyond its focus a site never meets a target, and the short stages that could stop early cost half as much again.
+  if (std::ranges::any_of(plans, [](const SitePlan& plan) { return plan.site.focus_m > 0; }))
+    chosen.solver.target_error_db = scene.solver.target_error_db;
+  return chosen;
 }
 
 bool keeps_layers(const Scene& scene) {

@@ -19,6 +19,9 @@ std::optional<Polarization> polarization_of_trace(const Antenna& antenna);
 /// Each over the whole map, in the order in which they are folded.
 std::vector<SitePlan> plan_traces(const Scene& scene);
 
+/// The scene with the rays that each of these traces gets.
+Scene with_rays_for(const Scene& scene, bool on_cpu, const std::vector<SitePlan>& plans);
+
 /// Whether the map has layers per transmitter.
 bool keeps_layers(const Scene& scene);
 

@@ -103,6 +103,9 @@ std::vector<SitePlan> where_sites_matter(const Scene& scene, World& world, const
                                          std::vector<SitePlan> plans, double active_share) {
   // A site matters where it is this much of noise and interference, and may serve where it is this much of the best.
   constexpr double kLeastShare = 0.01, kServingShare = 0.5;
+  // Of the farthest place that it may serve. Attention fades slowly beyond a focus, and most served cells lie well
+  // inside.
+  constexpr double kFocusShare = 0.7;
   constexpr double kProbesPerSite = 25, kFewestProbes = 1024, kMostPairs = 3e7;
   const MapGrid& grid = *scene.map;
   const auto sites = static_cast<double>(plans.size());
@@ -144,7 +147,7 @@ std::vector<SitePlan> where_sites_matter(const Scene& scene, World& world, const
         }
         const Vec3d margin = Vec3d{0.5, 0.5, 0} * static_cast<double>(probes.step);
         set_window(plan, grid, {box.min - margin * 2.0, box.max + margin * 2.0});
-        plan.site.focus_m = (std::sqrt(focus) + margin.x) * grid.cell_m;
+        plan.site.focus_m = kFocusShare * (std::sqrt(focus) + margin.x) * grid.cell_m;
       },
       1);
   return plans;

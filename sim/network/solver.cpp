@@ -205,10 +205,10 @@ Work solve_network(const Scene& scene, World& world, const SolveControl& control
   // What no narrowing can lessen is checked before it.
   check_fits(scene, memory_needs(scene, {}), backend.own_memory());
   results.warnings.append(plan_warnings(scene, whole));
-  const Scene chosen = with_rays_chosen(scene, backend.is_host(), whole.size());
-  cache.begin(chosen, control.keeps_traces ? room_for_traces(backend) : 0);
+  cache.begin(scene, with_rays_for(scene, backend.is_host(), whole).solver.rays,
+              control.keeps_traces ? room_for_traces(backend) : 0);
   TraceNotes notes(scene, scene.solver.target_error_db && needs_rays(scene, world.geometry()));
-  const std::vector<Scene> levels = scenes_by_height(chosen);
+  const std::vector<Scene> levels = scenes_by_height(scene);
   Work work;
   for (size_t height = 0; height < levels.size(); ++height) {
     const SolveControl part = part_of(control, height, levels.size());
@@ -216,7 +216,8 @@ Work solve_network(const Scene& scene, World& world, const SolveControl& control
     narrow_windows(levels[height], world, part, plans);
     check_fits(scene, memory_needs(scene, plans), backend.own_memory());
     MapResults& map = height == 0 ? results.map.emplace() : results.more_heights.emplace_back();
-    map = LevelSolver(levels[height], height, std::move(plans), world, part, cache, notes).solve(results, work);
+    const Scene chosen = with_rays_for(levels[height], backend.is_host(), plans);
+    map = LevelSolver(chosen, height, std::move(plans), world, part, cache, notes).solve(results, work);
   }
   cache.end();
   results.warnings.append(notes.warnings());

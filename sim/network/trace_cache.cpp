@@ -22,7 +22,7 @@ auto traced_members(const SolverSettings& solver) {
   const auto& [rays, depth, seed, reflection, transmission, scattering, diffraction, over_roof, sampling, smoothing,
                target, floor, paths, receiver_rays, automatic_depth, automatic_rays, shared] = solver;
   return std::tie(rays, depth, seed, reflection, transmission, scattering, diffraction, over_roof, sampling, smoothing,
-                  target, floor, automatic_depth);
+                  target, floor, automatic_depth, automatic_rays);
 }
 
 auto traced_members(const Atmosphere& air) {
@@ -50,10 +50,11 @@ bool traces_alike(const Scene& a, const Scene& b) {
 
 }  // namespace
 
-void TraceCache::begin(const Scene& scene, size_t most_bytes) {
+void TraceCache::begin(Scene scene, uint64_t rays, size_t most_bytes) {
+  scene.solver.rays = rays;
   earlier_ = std::exchange(kept_, {});
   if (!scene_ || !traces_alike(*scene_, scene)) earlier_.clear();
-  scene_ = scene;
+  scene_ = std::move(scene);
   scene_->receivers = {};
   room_ = most_bytes;
 }

@@ -7,8 +7,8 @@ namespace rfsim {
 /// The traces of a simulator's last solve. One is given out only if tracing again would repeat it to the bit.
 class TraceCache {
  public:
-  /// Begins a solve. The traces so far can be found during it if they suit the scene, whose rays must have been chosen.
-  void begin(const Scene& scene, size_t most_bytes);
+  /// Begins a solve in which each trace gets `rays`. The traces so far can be found during it if they suit the scene.
+  void begin(Scene scene, uint64_t rays, size_t most_bytes);
   /// Null if there is none. `height` counts the map's.
   [[nodiscard]] const MapWindow* find(size_t height, const SitePlan& plan) const;
   /// Keeps it for the next solve, if there is room.
