@@ -20,8 +20,8 @@ namespace {
 // Nanoseconds on one thread of a server CPU of about 2023.
 constexpr double kRayNsPerDecade = 330;    ///< An aimed ray of depth 5, for each power of ten of the triangles.
 constexpr double kCellNs = 700;            ///< The direct path, and folding the rounds.
-constexpr double kRoofCellNs = 5000;       ///< More for paths over roofs.
-constexpr double kStreetCellNs = 10000;    ///< More for the fewest draws of the last street.
+constexpr double kRoofCellNs = 18000;      ///< More for paths over roofs.
+constexpr double kStreetCellNs = 20000;    ///< More for the fewest draws of the last street.
 constexpr double kLinkNs = 2e6;            ///< Solving the candidate paths of one link.
 constexpr double kDiffractedLinkNs = 5e7;  ///< The same with edges.
 constexpr double kGuidedRayFactor = 1.5;   ///< Guided rays take the long ways.

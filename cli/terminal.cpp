@@ -240,7 +240,7 @@ void print_plan(const Scene& scene, uint64_t triangles, const JobEstimate& estim
                           size_text(memory.geometry + memory.results), size_text(memory.geometry + memory.working),
                           size_text(static_cast<double>(host_memory_bytes()))));
   }
-  print_row("Time", fmt::format("predicted for one solve: up to about {} on {}, or {} on an H100",
+  print_row("Time", fmt::format("predicted for one solve: about {} on {} of a recent CPU, or {} on an H100",
                                 duration_text(1e3 * estimate.cpu_s), counted(estimate.threads, "thread"),
                                 duration_text(1e3 * estimate.gpu_s)));
   const std::vector<PlannedFile> files = planned_files(scene, kind);

@@ -55,6 +55,7 @@ class Canvas {
  public:
   Canvas(int width, int height);
 
+  [[nodiscard]] int width() const { return width_; }
   [[nodiscard]] Color* row(int y) { return &pixels_[static_cast<size_t>(y) * width_]; }
   void fill(int left, int top, int width, int height, Color color);
   void line(Pixel a, Pixel b, double thickness, Color color, float opacity = 1);

@@ -39,6 +39,11 @@ int widest_tick_px(const std::vector<AxisTick>& ticks) {
   return widest;
 }
 
+float size_to_fit(const std::string& title, int room_px) {
+  const int width_px = std::max(render_text(title, kLabelSizePx).width, room_px);
+  return kLabelSizePx * static_cast<float>(room_px) / static_cast<float>(width_px);
+}
+
 int side_height_px(int plot_height_px) {
   return std::max(plot_height_px, kLeastSideHeightPx);
 }
@@ -104,7 +109,7 @@ void Figure::draw_axes(const std::string& title, const std::string& x_label, con
   }
   canvas_.text({left_ + area_.width / 2.0, bottom + 86.0}, x_label, {kLabelSizePx, Anchor::middle});
   canvas_.text({36, kTopMarginPx + area_.height / 2.0}, y_label, {kLabelSizePx, Anchor::middle, true});
-  canvas_.text({left_ - 2.0, 40}, title, {kLabelSizePx});
+  canvas_.text({left_ - 2.0, 40}, title, {size_to_fit(title, canvas_.width() - left_ - kSideGapPx)});
 }
 
 void Figure::draw_color_bar(const ColorScale& scale, const std::string& label) {

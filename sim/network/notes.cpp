@@ -8,8 +8,8 @@
 namespace rfsim {
 
 void TraceNotes::Worst::add(uint32_t index, double own_share, const MapAccuracy& own) {
-  ++count;
-  if (own_share > share) *this = {count, index, own_share, own};
+  all.insert(index);
+  if (own_share > share) *this = {std::move(all), index, own_share, own};
 }
 
 void TraceNotes::take(const MapWindow& window) {
@@ -28,18 +28,18 @@ void TraceNotes::take(const MapWindow& window) {
 
 std::string TraceNotes::who(const Worst& worst) const {
   return fmt::format("transmitter '{}'{}", scene_.transmitters[worst.transmitter].name,
-                     worst.count > 1 ? fmt::format(" (and {} more)", worst.count - 1) : "");
+                     worst.all.size() > 1 ? fmt::format(" (and {} more)", worst.all.size() - 1) : "");
 }
 
 Warnings TraceNotes::warnings() const {
   Warnings warnings;
-  if (cut_short_.count > 0) {
+  if (!cut_short_.all.empty()) {
     warnings.add(
         "search_cut_short", {},
         who(cut_short_) +
             " lights more edges by way of walls than a map keeps, so some shadows read low; lower solver.max_depth");
   }
-  if (off_target_.count > 0) {
+  if (!off_target_.all.empty()) {
     const MapAccuracy& accuracy = off_target_.accuracy;
     warnings.add("target_error_missed", {},
                  fmt::format("{}: after all {} rays, {:.1f}% of the cells above {:g} dB are within the target error of "
@@ -47,7 +47,7 @@ Warnings TraceNotes::warnings() const {
                              who(off_target_), accuracy.rays, 100 * accuracy.share_on_target(),
                              scene_.solver.target_floor_db, accuracy.target_error_db));
   }
-  if (starved_.count > 0) {
+  if (!starved_.all.empty()) {
     warnings.add("too_few_rays", {},
                  fmt::format("{}: too few of its {} rays reached {:.0f}% of the cells, whose error is above {:g} dB; "
                              "raise solver.rays{}, or use a larger map.cell",

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "sim/map/sink.hpp"
 
 namespace rfsim {
@@ -15,7 +17,7 @@ class TraceNotes {
 
  private:
   struct Worst {
-    size_t count = 0;
+    std::set<uint32_t> all;  ///< Each height brings them again.
     uint32_t transmitter = 0;
     double share = 0;
     MapAccuracy accuracy;

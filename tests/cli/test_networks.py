@@ -206,3 +206,9 @@ def test_a_saved_scene_keeps_every_setting_of_a_network(rfsim):
     first, settings = results(rfsim), rfsim.summary()["scene"]
     rfsim.run(json.loads(json.dumps(settings)))
     assert results(rfsim) == first and rfsim.summary()["scene"] == settings
+
+
+def test_a_warning_counts_a_transmitter_once_for_all_heights(rfsim):
+    rfsim.run(town(sectors(0, 0), floors=2), "--set", "solver.rays=1000")
+    (message,) = (each["message"] for each in rfsim.summary()["warning_details"] if each["kind"] == "too_few_rays")
+    assert "(and 2 more)" in message
