@@ -56,8 +56,10 @@ void AntennaCells::translate_technology(Node& row) {
   const auto is_like = [&](std::initializer_list<const char*> patterns) {
     return std::ranges::any_of(patterns, [&](const char* pattern) { return matches_pattern(cell->text(), pattern); });
   };
-  cell->set_text(is_like({"nr*", "*nr", "5g*"}) ? "nr"
-                                                : (is_like({"*lte*", "4g*", "e?utra*", "eutra*"}) ? "lte" : "other"));
+  const bool is_nr = is_like({"nr*", "*nr", "*5g*"}), is_lte = is_like({"*lte*", "*4g*", "e?utra*", "eutra*"});
+  if (is_nr != is_lte) return cell->set_text(is_nr ? "nr" : "lte");
+  if (!is_like({"other", "wifi*", "wi?fi*", "wlan", "802.11*"})) unknown_technologies_.insert(in_quotes(cell->text()));
+  cell->set_text("other");
 }
 
 void AntennaCells::translate(Node& row) {
@@ -85,6 +87,11 @@ void AntennaCells::warn(Warnings& warnings) const {
                  fmt::format("there is no pattern file beside the table for the antennas {}, so they get the default "
                              "pattern; name one for each, as in \"patterns: {{{}: panel.msi}}\"",
                              listed(unknown, 8), unknown[0]));
+  }
+  if (!unknown_technologies_.empty()) {
+    warnings.add("technology_assumed", where,
+                 fmt::format("the technologies {} name neither LTE nor NR alone, so those rows are taken as 'other'",
+                             listed({unknown_technologies_.begin(), unknown_technologies_.end()}, 8)));
   }
   if (unknown_polarizations_.empty()) return;
   warnings.add(

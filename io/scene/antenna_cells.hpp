@@ -22,11 +22,11 @@ class AntennaCells {
   /// Empty if there is none.
   [[nodiscard]] std::string find_pattern(const std::string& model) const;
   void translate_polarization(Node& row);
-  static void translate_technology(Node& row);
+  void translate_technology(Node& row);
 
   const Node& section_;
   std::map<std::string, std::string> pattern_by_model_;
-  std::set<std::string> unknown_polarizations_;
+  std::set<std::string> unknown_polarizations_, unknown_technologies_;
 };
 
 }  // namespace rfsim

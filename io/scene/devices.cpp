@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 #include "base/text.hpp"
 #include "io/format/output_file.hpp"
 #include "io/scene/antenna_section.hpp"
-
 #include "sim/network/technology.hpp"
 #include "sim/scene/ranges.hpp"
 
@@ -140,6 +140,8 @@ void read_transmitters(const Node& section, const Node& root, uint32_t format_ve
   root.read("bandwidth", common.bandwidth_hz, ranges::kBandwidth);
   AntennaReader antennas(scene.warnings);
   std::vector<size_t> aimless;
+  const bool is_table = section.is_mapping() && !section.has("position");
+  std::set<std::string> carrier_faults;
   const DeviceVisitor add = [&](const Node& node) {
     node.allow({"name", "position", "power", "frequency", "bandwidth", "antenna", "velocity", "technology",
                 "subcarrier_spacing", "feeder_loss"});
@@ -156,13 +158,19 @@ void read_transmitters(const Node& section, const Node& root, uint32_t format_ve
     node.read("feeder_loss", transmitter.feeder_loss_db, ranges::kFeederLoss);
     node.read("subcarrier_spacing", transmitter.subcarrier_spacing_hz, ranges::kSubcarrierSpacing);
     node.read("technology", transmitter.technology, technology_names());
-    if (const auto fault = carrier_fault(transmitter)) node.at("technology").fail(*fault);
+    if (const auto fault = carrier_fault(transmitter)) {
+      // Release 0.1 passed over a table's technology, and its tables must still open.
+      if (!is_table) node.at("technology").fail(*fault);
+      if (carrier_faults.insert(*fault).second)
+        scene.warnings.add("technology_assumed", transmitter.where, *fault + ", and such rows are taken so");
+      transmitter.technology = Technology::other;
+    }
     transmitter.antenna = antennas.antenna_of(node, transmitter.frequency_hz);
     const Node* antenna = node.find("antenna");
     if (antenna != nullptr && antenna->has("azimuth") && !antenna->has("pattern") && !antenna->has("array"))
       aimless.push_back(index);
   };
-  if (section.is_mapping() && !section.has("position")) {
+  if (is_table) {
     for_each_table_device(section, scene.warnings, add);
   } else {
     for (const Node& item : section.items()) add(item);

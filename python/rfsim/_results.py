@@ -166,7 +166,7 @@ class Results:
         maps: dict[float, Map] = {}
         for height, frequency, arrays in self._outcome.maps():
             none = np.empty((0, *arrays["sinr_db"].shape), np.float32)
-            defaults = {"path_gain": none, "path_gain_error_db": none, "extent": self._outcome.extent()}
+            defaults: dict[str, Any] = {"path_gain": none, "path_gain_error_db": none, "extent": self._outcome.extent()}
             if frequency:
                 maps[height].bands[frequency] = Map(**defaults | _fields(arrays, "map"), indoor=maps[height].indoor)
             else:

@@ -81,6 +81,15 @@ def test_a_table_gives_technology_and_feeder_loss_to_maps_and_links(rfsim):
     assert float(rfsim.table("receivers")[0]["power_dbm"]) == pytest.approx(27.5 + free_space_db(100, 1.8e9), abs=1e-3)
 
 
+@pytest.mark.parametrize(("cell", "cause"), [("UMTS", "'UMTS'"), ("4G/5G", "'4G/5G'"), ("LTE", "no carrier of 7 MHz")])
+def test_a_table_with_a_technology_that_does_not_fit_opens_with_a_warning(rfsim, cell, cause):
+    rfsim.put("sites.csv", f"x,y,z,technology\n0,0,20,{cell}\n9,0,20,{cell}\n")
+    rfsim.run(open_air() | {"frequency": "2.1 GHz", "bandwidth": "7 MHz", "transmitters": {"file": "sites.csv"}})
+    assert [row["technology"] for row in rfsim.table("transmitters")] == ["other", "other"]
+    (warning,) = rfsim.warnings("technology_assumed")
+    assert cause in warning
+
+
 def test_a_receiver_gets_the_best_beam(rfsim):
     antenna = {"array": {"cols": 8}, "beams": [{"azimuth": -45}, {"azimuth": 45}]}
     ends = [{"position": [x, 100, 20]} for x in (100, -100)]
@@ -210,5 +219,5 @@ def test_a_saved_scene_keeps_every_setting_of_a_network(rfsim):
 
 def test_a_warning_counts_a_transmitter_once_for_all_heights(rfsim):
     rfsim.run(town(sectors(0, 0), floors=2), "--set", "solver.rays=1000")
-    (message,) = (each["message"] for each in rfsim.summary()["warning_details"] if each["kind"] == "too_few_rays")
+    (message,) = rfsim.warnings("too_few_rays")
     assert "(and 2 more)" in message
