@@ -61,7 +61,9 @@ def test_stored_results_can_be_compared_with_new_ones(rfsim):
     rfsim("--diff", "out", "again", "--out", "change")
     errors = np.load(rfsim.folder / "change/sinr_change_error_db.npy")
     assert np.nanmedian(errors) > 0
-    assert abs(json.loads((rfsim.folder / "change/difference.json").read_text())["rsrp_dbm"]["median_db"]) < 0.1
+    # Release 0.1 spread the power over 100 blocks of 15 kHz; NR has 51 of 30 kHz in these 20 MHz.
+    change = json.loads((rfsim.folder / "change/difference.json").read_text())["rsrp_dbm"]
+    assert change["median_db"] == pytest.approx(10 * np.log10(100 / 51), abs=0.1)
 
 
 def test_exported_geometry_stands_in_for_its_geodata(rfsim):
