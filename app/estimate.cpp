@@ -54,7 +54,7 @@ PartCosts costs_on_cpu(const Scene& scene, const CpuBackend& cpu) {
 
 PartCosts costs_on_gpu(const Scene& scene) {
   // In threads of that CPU. Each guided trace also waits for some hundred short launches.
-  constexpr double kForRays = 1100, kForCells = 150, kForLinks = 600, kTraceNs = 2e7;
+  constexpr double kForRays = 1500, kForCells = 180, kForLinks = 600, kTraceNs = 2e7;
   const PartCosts one = costs_on_cpu(scene, CpuBackend(1));
   return {one.ray / kForRays, 1, one.cell / kForCells, scene.solver.sampling == Sampling::learned ? kTraceNs : 0,
           one.link / kForLinks};

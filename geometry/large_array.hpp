@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "geometry/parallel.hpp"
+
 namespace rfsim {
 
 inline constexpr size_t kHugePage = size_t{2} << 20;
@@ -15,6 +17,12 @@ inline void prefer_huge_pages(void* memory, size_t bytes) {
   if (bytes < 2 * kHugePage) return;
   const size_t skipped = kHugePage - reinterpret_cast<uintptr_t>(memory) % kHugePage;
   madvise(static_cast<char*>(memory) + skipped, (bytes - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
+
+inline void fault_in_on_all_threads(void* memory, size_t bytes) {
+  constexpr size_t kPage = 4096;
+  parallel_each(
+      bytes / kPage, [&](size_t page) { static_cast<volatile char*>(memory)[page * kPage] = 0; }, kHugePage / kPage);
 }
 
 template <class T>

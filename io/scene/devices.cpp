@@ -140,7 +140,6 @@ void read_transmitters(const Node& section, const Node& root, uint32_t format_ve
   root.read("bandwidth", common.bandwidth_hz, ranges::kBandwidth);
   AntennaReader antennas(scene.warnings);
   std::vector<size_t> aimless;
-  const bool is_table = section.is_mapping() && !section.has("position");
   std::set<std::string> carrier_faults;
   const DeviceVisitor add = [&](const Node& node) {
     node.allow({"name", "position", "power", "frequency", "bandwidth", "antenna", "velocity", "technology",
@@ -160,7 +159,7 @@ void read_transmitters(const Node& section, const Node& root, uint32_t format_ve
     node.read("technology", transmitter.technology, technology_names());
     if (const auto fault = carrier_fault(transmitter)) {
       // Release 0.1 passed over a table's technology, and its tables must still open.
-      if (!is_table) node.at("technology").fail(*fault);
+      if (const Node& named = node.at("technology"); !named.is_from_table()) named.fail(*fault);
       if (carrier_faults.insert(*fault).second)
         scene.warnings.add("technology_assumed", transmitter.where, *fault + ", and such rows are taken so");
       transmitter.technology = Technology::other;
@@ -170,7 +169,7 @@ void read_transmitters(const Node& section, const Node& root, uint32_t format_ve
     if (antenna != nullptr && antenna->has("azimuth") && !antenna->has("pattern") && !antenna->has("array"))
       aimless.push_back(index);
   };
-  if (is_table) {
+  if (section.is_mapping() && !section.has("position")) {
     for_each_table_device(section, scene.warnings, add);
   } else {
     for (const Node& item : section.items()) add(item);

@@ -88,7 +88,7 @@ std::string_view without_text_mark(std::string_view cell) {
 Table::Table(std::string text, const std::filesystem::path& file, std::vector<ColumnSpec> columns, DecimalMark mark,
              std::vector<std::string> ignored)
     : text_(std::move(text)),
-      file_(std::make_shared<NodeFile>(NodeFile{file.string(), file.parent_path()})),
+      file_(std::make_shared<NodeFile>(NodeFile{file.string(), file.parent_path(), true})),
       mark_(mark),
       mark_is_stated_(mark != DecimalMark::unknown),
       header_where_{file.string()},

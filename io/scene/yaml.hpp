@@ -20,6 +20,7 @@ namespace rfsim {
 struct NodeFile {
   std::string name;
   std::filesystem::path folder;  ///< What file names in it are relative to.
+  bool is_table = false;
 };
 
 /// A value, a list or a mapping, which knows where it was written.
@@ -45,6 +46,7 @@ class Node {
   [[nodiscard]] bool is_list() const { return kind_ == Kind::list; }
   [[nodiscard]] bool is_mapping() const { return kind_ == Kind::mapping; }
   [[nodiscard]] bool is_quoted() const { return quoted_; }
+  [[nodiscard]] bool is_from_table() const { return file_ != nullptr && file_->is_table; }
   /// The key this value stands under; an item of a list has the list's.
   [[nodiscard]] const std::string& key() const { return key_; }
   [[nodiscard]] Location where() const;

@@ -26,8 +26,12 @@ DenseSink::DenseSink(const Scene& scene, Processor& backend, bool layers) : back
 template <class T>
 void DenseSink::make_room(std::vector<T>& whole) {
   const size_t size = map_.transmitters * map_.grid.cells();
-  room_.push_back(std::async(backend_.is_host() ? std::launch::deferred : std::launch::async,
-                             [&whole, size] { whole = large_array<T>(size); }));
+  const bool is_idle = !backend_.is_host();
+  room_.push_back(std::async(is_idle ? std::launch::async : std::launch::deferred, [&whole, size, is_idle] {
+    reserve_large(whole, size);
+    if (is_idle) fault_in_on_all_threads(whole.data(), size * sizeof(T));
+    whole.resize(size);
+  }));
 }
 
 bool DenseSink::has_room() const {

@@ -63,7 +63,11 @@ class LevelSolver final : public MapSink {
     }
     if (control_.progress) control_.progress(1);
     work += work_;
+    // First, as the room for the layers may still be in the making.
+    std::optional<NetworkMaps> network;
+    if (fold_) results.timing_ms.download += fold_->finish(network.emplace(), scene_.map->cells());
     MapResults map = layers_.finish();
+    map.network = std::move(network);
     for (size_t i = 0; i < plans_.size(); ++i) {
       if (!was_known_[i]) results.rays += map.accuracy[plans_[i].site.transmitters.front()].rays;
     }
@@ -71,7 +75,6 @@ class LevelSolver final : public MapSink {
     map.indoor = indoor_cells(surface_, world_);
     if (scene_.map_options.by_building) map.building = buildings_of_cells(scene_, surface_, world_);
     results.timing_ms.download += layers_.download_ms();
-    if (fold_) results.timing_ms.download += fold_->finish(map.network.emplace(), map.grid.cells());
     if (is_cut_off_) map.left_out = judge_left_out(scene_, plans_, map, fold_->rim_mw());
     return map;
   }
