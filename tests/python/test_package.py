@@ -183,11 +183,12 @@ def test_calibration_keeps_the_fitted_scene(scene):
 @pytest.mark.filterwarnings("ignore::rfsim.SceneWarning")
 def test_the_example_finds_the_middle_of_an_empty_map(scene):
     empty = {key: scene[key] for key in ("frequency", "transmitters")} | {"geometry": []}
-    empty["transmitters"][0]["power"] = 30
+    empty["transmitters"][0]["power"] = 27
     Path("scene.yaml").write_text(json.dumps(empty | {"map": {"center": [300, 0], "size": [400, 400]}}))
     site, percent = runpy.run_path(str(ROOT / "examples/best_site.py"))["search"](Path("scene.yaml"))
     assert site == pytest.approx((300, 0), abs=15)
-    reach_m = 299792458 / 3.5e9 / (4 * np.pi) * 10 ** ((30 + 90) / 20) / np.sqrt(1200)  # To an RSRP of -90 dBm.
+    # To an RSRP of -90 dBm, with NR's 51 resource blocks.
+    reach_m = 299792458 / 3.5e9 / (4 * np.pi) * 10 ** ((27 + 90) / 20) / np.sqrt(12 * 51)
     assert percent == pytest.approx(100 * np.pi * (reach_m**2 - 38.5**2) / 400**2, abs=1)
 
 
@@ -225,7 +226,7 @@ def network():
     return {
         "frequency": 3.5e9,
         "geometry": [{"ground": {"size": 400}}],
-        "transmitters": [*mast, {"position": [50, 50, 20], "frequency": 8e8}],
+        "transmitters": [*mast, {"position": [50, 50, 20], "frequency": 1.8e9}],
         "map": {"size": 200, "cell": 10, "heights": [1.5, 8]},
         "solver": {"rays": 2e4},
     }
@@ -245,7 +246,7 @@ def test_a_retilt_traces_nothing_and_equals_a_new_simulator(network):
 def test_heights_and_bands_are_maps_and_layers_may_be_left_out(network):
     results = on_cpu(network, {"map.per_transmitter": False}).solve()
     assert list(results.maps) == [1.5, 8]
-    assert np.all(results.maps[8].bands[8e8].best_server == 3)
+    assert np.all(results.maps[8].bands[1.8e9].best_server == 3)
     assert results.map.overlap.max() > 1 and results.map.path_gain.shape == (0, 20, 20)
     with pytest.raises(rfsim.InputError, match="per_transmitter"):
         _ = results.path_gain
