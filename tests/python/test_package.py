@@ -247,7 +247,8 @@ def test_heights_and_bands_are_maps_and_layers_may_be_left_out(network):
     results = on_cpu(network, {"map.per_transmitter": False}).solve()
     assert list(results.maps) == [1.5, 8]
     assert np.all(results.maps[8].bands[1.8e9].best_server == 3)
-    assert results.map.overlap.max() > 1 and results.map.path_gain.shape == (0, 20, 20)
+    assert [results.map.bands[band].overlap.max() > 1 for band in (1.8e9, 3.5e9)] == [False, True]
+    assert results.map.path_gain.shape == (0, 20, 20)
     with pytest.raises(rfsim.InputError, match="per_transmitter"):
         _ = results.path_gain
 
