@@ -1,6 +1,6 @@
 #include "io/results/path_tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <iterator>
 
@@ -29,14 +29,15 @@ constexpr const char* kPathColumns =
 std::string path_rows(const Scene& scene, const Link& link) {
   const std::string names = link_names(scene, link);
   std::string rows;
+  // Compiled formats, since Clang cannot link a plain format_to against a fmt 9 that GCC built.
   const auto out = std::back_inserter(rows);
   for (const Path& path : link.paths) {
-    fmt::format_to(out, "{},{},{},{:.3f},{:.5f},{:.3f},{:.3f},{:.3f},{:.3f},{:.3f},", names, link.letters(path),
-                   decibel_field(path.gain), path.phase_deg(), path.delay_s * 1e9, azimuth_deg(path.departure),
-                   elevation_deg(path.departure), azimuth_deg(path.arrival), elevation_deg(path.arrival),
-                   path.doppler_hz);
+    fmt::format_to(out, FMT_COMPILE("{},{},{},{:.3f},{:.5f},{:.3f},{:.3f},{:.3f},{:.3f},{:.3f},"), names,
+                   link.letters(path), decibel_field(path.gain), path.phase_deg(), path.delay_s * 1e9,
+                   azimuth_deg(path.departure), elevation_deg(path.departure), azimuth_deg(path.arrival),
+                   elevation_deg(path.arrival), path.doppler_hz);
     for (const Vec3d& point : link.points(path))
-      fmt::format_to(out, "({:.3f} {:.3f} {:.3f})", point.x, point.y, point.z);
+      fmt::format_to(out, FMT_COMPILE("({:.3f} {:.3f} {:.3f})"), point.x, point.y, point.z);
     rows += '\n';
   }
   return rows;
