@@ -13,6 +13,7 @@
 #include "sim/map/layout.hpp"
 #include "sim/network/reach.hpp"
 #include "sim/physics/buildings.hpp"
+#include "sim/scene/objects.hpp"
 
 namespace rfsim {
 namespace {
@@ -46,7 +47,7 @@ struct PartCosts {
 
 PartCosts costs_on_cpu(const Scene& scene, const CpuBackend& cpu) {
   const SolverSettings& solver = scene.solver;
-  const bool bounces = !scene.mesh->triangles.empty() && solver.max_depth > 0;
+  const bool bounces = has_triangles(scene) && solver.max_depth > 0;
   const double threads = cpu.threads();
   return {.ray = bounces ? ray_ns(static_cast<double>(scene.mesh->triangles.size()), solver) / threads : 0,
           .wave_factor = scene.map && cpu.would_use_waves(scene)
@@ -81,9 +82,11 @@ double solver_ns(const Scene& scene, const std::vector<SitePlan>& plans, const P
   }
   const size_t receivers = scene.receivers.size() + (scene.random_receivers ? scene.random_receivers->count : 0) +
                            (scene.measurements ? scene.measurements->points.size() / scene.transmitters.size() : 0);
-  if (receivers == 0) return ns;
-  return ns + static_cast<double>(scene.transmitters.size()) *
-                  (static_cast<double>(solver.rays) * costs.ray + static_cast<double>(receivers) * costs.link);
+  if (receivers > 0) {
+    ns += static_cast<double>(scene.transmitters.size()) *
+          (static_cast<double>(solver.rays) * costs.ray + static_cast<double>(receivers) * costs.link);
+  }
+  return ns * scene.time.value_or(TimeSteps{}).count;
 }
 
 std::vector<SitePlan> whole_traces(const Scene& scene) {

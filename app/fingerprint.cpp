@@ -12,6 +12,7 @@
 #include "rfsim/version.hpp"
 #include "sim/network/plan.hpp"
 #include "sim/physics/buildings.hpp"
+#include "sim/scene/motion.hpp"
 
 namespace rfsim {
 namespace {
@@ -31,6 +32,7 @@ uint32_t scene_fingerprint(const Scene& scene) {
   plain.launch = {};
   Node settings = parse_yaml(scene_to_json(plain), "scene");
   settings.erase("geometry");
+  settings.erase("objects");
   // Stored sweeps have fingerprints without these, so they count only where they change the work.
   settings.erase("buildings");
   settings.erase("indoor");
@@ -49,7 +51,8 @@ uint32_t scene_fingerprint(const Scene& scene) {
     const auto whole_mm = [](double coordinate) { return static_cast<int64_t>(std::floor(coordinate * 1e3 + 0.37)); };
     sum.add(bytes_of(std::array{whole_mm(p.x), whole_mm(p.y), whole_mm(p.z)}));
   };
-  const Mesh& mesh = *scene.mesh;
+  const std::shared_ptr<const Mesh> whole = whole_mesh(scene);
+  const Mesh& mesh = *whole;
   for (const Vec3d& vertex : mesh.vertices) add_point(vertex);
   sum.add(bytes_of(mesh.triangles));
   sum.add(bytes_of(mesh.materials));
@@ -65,13 +68,15 @@ uint32_t scene_fingerprint(const Scene& scene) {
 
 std::string run_fingerprint(const Scene& scene, const std::string& device) {
   Scene mapped = scene;
+  stop_looking(mapped);
   mapped.receivers.clear();
   Checksum settings, shapes;
   for (const std::string& text : {scene_to_json(mapped), device, std::string(version())}) settings.add(text);
   for (const Transmitter& transmitter : scene.transmitters) {
     if (transmitter.antenna.grid) settings.add(bytes_of(transmitter.antenna.grid->gain_dbi));
   }
-  for (const Mesh* mesh : {scene.mesh.get(), scene.vegetation.mesh.get()}) {
+  const std::shared_ptr<const Mesh> whole = whole_mesh(scene);
+  for (const Mesh* mesh : {whole.get(), scene.vegetation.mesh.get()}) {
     if (mesh == nullptr) continue;
     for (const std::string_view bytes :
          {bytes_of(mesh->vertices), bytes_of(mesh->triangles), bytes_of(mesh->materials)})

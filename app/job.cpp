@@ -5,6 +5,7 @@
 
 #include "app/backends.hpp"
 #include "app/calibration/calibration.hpp"
+#include "app/calibration/measured_links.hpp"
 #include "app/estimate.hpp"
 #include "app/fingerprint.hpp"
 #include "app/mpi.hpp"
@@ -24,6 +25,7 @@
 #include "io/scene/planning.hpp"
 #include "rfsim/scene_file.hpp"
 #include "sim/backend/progress.hpp"
+#include "sim/scene/objects.hpp"
 
 namespace rfsim {
 namespace {
@@ -79,11 +81,42 @@ Outcome compare_and_solve(Simulator& simulator, const CalibrationOptions* calibr
   return outcome;
 }
 
+/// Each later step has only its map and its paths.
+Outcome solve_in_time(Simulator& simulator, const CalibrationOptions* calibration, SolveControl control) {
+  const Stopwatch watch;
+  const TimeSteps time = simulator.scene().time.value_or(TimeSteps{});
+  Outcome first = compare_and_solve(simulator, calibration, part_of(control, 0, time.count));
+  control.store = nullptr;
+  for (uint32_t step = 1; step < time.count; ++step) {
+    Scene scene = scene_at(first.scene, step * time.step_s);
+    scene.measurements.reset();
+    scene.link_profiles = scene.exports_deepmimo = false;
+    simulator.set_scene(std::move(scene));
+    const Results& results =
+        first.later_steps.emplace_back(compare_and_solve(simulator, nullptr, part_of(control, step, time.count)))
+            .results;
+    add_solve(first.results, {.backend = {},
+                              .device = {},
+                              .rays = results.rays,
+                              .segments = results.segments,
+                              .launch = {},
+                              .timing_ms = results.timing_ms,
+                              .warnings = results.warnings,
+                              .map = {},
+                              .paths = {}});
+    first.results.timing_ms.total = watch.elapsed_ms();
+  }
+  return first;
+}
+
 Outcome solve_keeping_scene(Simulator& simulator, const CalibrationOptions* calibration, const SolveControl& control) {
-  if (!simulator.scene().measurements) return compare_and_solve(simulator, calibration, control);
+  if (!simulator.scene().measurements && !simulator.scene().time)
+    return compare_and_solve(simulator, calibration, control);
+  if (simulator.scene().time && !simulator.scene().map && simulator.scene().receivers.empty())
+    throw InputError("time steps need a map or receivers");
   const Scene own = simulator.scene();
   try {
-    Outcome outcome = compare_and_solve(simulator, calibration, control);
+    Outcome outcome = solve_in_time(simulator, calibration, control);
     simulator.set_scene(own);
     return outcome;
   } catch (...) {
@@ -147,7 +180,7 @@ void export_geometry(const Scene& scene, const std::filesystem::path& file) {
   if (file.has_parent_path()) std::filesystem::create_directories(file.parent_path());
   const std::filesystem::path partial = file.parent_path() / fmt::format(".{}.{}", file.filename().string(), getpid());
   try {
-    write_gltf(partial, scene);
+    write_gltf(partial, with_objects_in_mesh(scene));
     std::filesystem::rename(partial, file);
   } catch (...) {
     std::error_code ignored;
@@ -181,6 +214,7 @@ Outcome run_job(const JobRequest& request) {
   Scene scene = load_scene(request.scene_file, request.overrides);
   const double load_ms = load_watch.elapsed_ms();
   if (request.warn) request.warn(scene.warnings);
+  if (as_team && scene.time) throw InputError("time steps run on one device, without --gpus or mpirun");
   if (request.optimize) check_can_optimize(scene, optimize_settings(scene));
   if (scene.map) check_fits(scene, {.results = memory_needs(scene, {}).results});
   std::string reason = !as_team && needs_estimate(request) ? open_by_estimate(scene, request.backend, backends) : "";

@@ -17,6 +17,7 @@
 #include "cuda/gpu.hpp"
 #include "io/format/checksum.hpp"
 #include "sim/network/plan.hpp"
+#include "sim/scene/motion.hpp"
 
 namespace rfsim {
 namespace {
@@ -88,6 +89,7 @@ std::vector<Introduction> introduce(Team& team, Backend& backend, uint64_t job) 
 }
 
 Scene map_alone(Scene scene) {
+  stop_looking(scene);
   scene.receivers.clear();
   scene.random_receivers.reset();
   scene.measurements.reset();

@@ -109,7 +109,7 @@ void run_export_command(const Arguments& arguments) {
   const Scene scene = load_scene(arguments.files.front(), arguments.overrides);
   print_warnings(scene.warnings);
   export_geometry(scene, arguments.out);
-  fmt::print("Wrote {} triangles to {}\n", scene.mesh->triangles.size(), arguments.out.string());
+  fmt::print("Wrote {} triangles to {}\n", whole_mesh(scene)->triangles.size(), arguments.out.string());
 }
 
 void run_init_command(const Arguments& arguments) {

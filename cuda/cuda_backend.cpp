@@ -102,6 +102,15 @@ std::shared_ptr<void> CudaBackend::allocate(size_t bytes) {
   return pool_->allocate(bytes);
 }
 
+std::shared_ptr<void> CudaBackend::allocate_to_give_away(size_t bytes) {
+  stream();
+  void* memory = nullptr;
+  if (bytes > free_memory() - pool_->idle_bytes()) pool_->release_idle();
+  RF_CUDA(cudaMalloc(&memory, bytes));
+  // Freeing waits for whatever still reads it. At the end of a process the driver may be gone, which is no fault.
+  return {memory, [](void* block) { cudaFree(block); }};
+}
+
 void CudaBackend::copy_in(void* device, const void* host, size_t bytes) {
   if (ledger != nullptr) ledger->bytes_written += bytes;
   // Pageable memory has been read by the time this returns.

@@ -24,6 +24,7 @@ class CudaBackend final : public Gpu {
   size_t own_memory() override { return facts().memory_bytes; }
 
   std::shared_ptr<void> allocate(size_t bytes) override;
+  std::shared_ptr<void> allocate_to_give_away(size_t bytes) override;
   void copy_in(void* device, const void* host, size_t bytes) override;
   void copy_out(void* host, const void* device, size_t bytes) override;
   void fill(void* device, uint8_t byte, size_t bytes) override;

@@ -18,10 +18,9 @@ class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
 
   std::shared_ptr<void> allocate(size_t bytes);
   [[nodiscard]] size_t idle_bytes() const { return idle_bytes_; }
-
- private:
   void release_idle() noexcept;
 
+ private:
   std::shared_ptr<const GpuContext> context_;
   std::multimap<size_t, void*> idle_;
   size_t idle_bytes_ = 0;

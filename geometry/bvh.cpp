@@ -114,15 +114,6 @@ RTCBuildArguments build_arguments(BuildInput& input, SpatialSplits splits) {
   return arguments;
 }
 
-void store_box(const Box<float>& box, float padding, int which, BvhNode& node) {
-  node.center[which] = box.empty() ? Vec3f{} : box.center();
-  for (int axis = 0; axis < 3; ++axis) {
-    const float half = box.empty() ? -1 : box.size()[axis] / 2 + padding;
-    const uint32_t rounded_up = (bits_as<uint32_t>(half) + 0xFFFFU) >> 16;
-    node.half_sizes[axis] |= which == 0 ? rounded_up << 16 : rounded_up;
-  }
-}
-
 /// Writes a subtree from the given positions on, and returns the reference to it.
 int32_t flatten(const BuildNode& subtree, const BuildInput& input, uint32_t node, uint32_t triangle, Bvh& bvh) {
   if (subtree.inner_nodes == 0) {
@@ -185,8 +176,17 @@ Bvh flatten_small_tree(const BuildNode* leaf, const BuildInput& input) {
 
 }  // namespace
 
+void store_box(const Box<float>& box, float padding, int which, BvhNode& node) {
+  node.center[which] = box.empty() ? Vec3f{} : box.center();
+  for (int axis = 0; axis < 3; ++axis) {
+    const float half = box.empty() ? -1 : box.size()[axis] / 2 + padding;
+    const uint32_t rounded_up = (bits_as<uint32_t>(half) + 0xFFFFU) >> 16;
+    node.half_sizes[axis] |= which == 0 ? rounded_up << 16 : rounded_up;
+  }
+}
+
 Bvh build_bvh(const std::vector<Vec3d>& vertices, const std::vector<TriangleCorners>& triangles, float padding,
-              SpatialSplits splits, const uint32_t* surface_of) {
+              SpatialSplits splits, const uint32_t* surface_of, unsigned spare_depth) {
   BuildInput input{vertices, triangles, padding, surface_of};
   if (triangles.empty()) return flatten_small_tree(nullptr, input);
 
@@ -209,6 +209,7 @@ Bvh build_bvh(const std::vector<Vec3d>& vertices, const std::vector<TriangleCorn
   const EmbreeDevice device = open_embree_device();
   const std::shared_ptr<RTCBVHTy> arena(rtcNewBVH(device.get()), rtcReleaseBVH);
   RTCBuildArguments arguments = build_arguments(input, splits);
+  arguments.maxDepth -= spare_depth;
   arguments.bvh = arena.get();
   arguments.primitives = parts.get();
   arguments.primitiveCount = triangles.size();

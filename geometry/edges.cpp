@@ -13,24 +13,6 @@ namespace {
 /// Under a wavelength up to 6 GHz, where an edge is no wedge; detailed meshes have very many such.
 constexpr double kShortestEdgeM = 0.05;
 
-/// Whether this triangle answers for one of its sides: the side is a crease or a border, and the triangle is the
-/// one that closes the ring of those sharing it.
-bool owns_crease(const PreparedGeometry& geometry, uint32_t triangle, int side) {
-  const uint32_t next = geometry.neighbours[triangle][side];
-  if (next == kNone) return true;
-  if (next > triangle) return false;
-  const auto& back = geometry.neighbours[next];
-  const bool pair = std::find(back.begin(), back.end(), triangle) != back.end();
-  if (!pair || geometry.surface_of[next] != geometry.surface_of[triangle]) return true;
-  // Two triangles of one plane make a flat seam, unless they lie on top of each other.
-  const Vec3d from = geometry.corner(triangle, side);
-  const Vec3d along = geometry.corner(triangle, (side + 1) % 3) - from;
-  const auto bulk = [&](uint32_t t) {
-    return cross(along, geometry.corner(t, 0) + geometry.corner(t, 1) + geometry.corner(t, 2) - from * 3.0);
-  };
-  return dot(bulk(triangle), bulk(next)) > 0;
-}
-
 /// The rim of the ground is where the data ends, not a wedge.
 bool is_ground_rim(const Edge& edge, const Box<double>& bounds) {
   // In a smaller scene, a lying sheet is more likely an object than the ground.
@@ -63,7 +45,6 @@ std::vector<WedgePiece> find_pieces(const PreparedGeometry& geometry, const Bvh&
     pieces.insert(pieces.end(), chunk.begin(), chunk.end());
     chunk = {};
   }
-  std::erase_if(pieces, [&](const WedgePiece& piece) { return is_ground_rim(piece.edge, geometry.bounds); });
   return pieces;
 }
 
@@ -128,18 +109,8 @@ class EdgeJoiner {
   std::vector<std::pair<uint32_t, uint32_t>> borders_;  ///< Patch and edge.
 };
 
-}  // namespace
-
-bool lies_on_terrain(const Terrain* terrain, const PreparedGeometry& geometry, Vec3d from, Vec3d to) {
-  const auto touches = [&](Vec3d local) {
-    const Vec3d point = local + geometry.origin;
-    return std::abs(terrain->height_at(point.x, point.y) - point.z) < 2 * kOneWallM;
-  };
-  return terrain != nullptr && touches(from) && touches(to) && touches((from + to) / 2.0);
-}
-
-EdgeSet find_edges(const PreparedGeometry& geometry, const Bvh& bvh, const Terrain* rounded) {
-  const std::vector<WedgePiece> pieces = find_pieces(geometry, bvh, rounded);
+EdgeSet join_pieces(std::vector<WedgePiece> pieces, const PreparedGeometry& geometry) {
+  std::erase_if(pieces, [&](const WedgePiece& piece) { return is_ground_rim(piece.edge, geometry.bounds); });
   using Kind = std::array<uint32_t, 4>;
   std::vector<std::pair<Kind, const WedgePiece*>> sorted;
   sorted.reserve(pieces.size());
@@ -158,6 +129,76 @@ EdgeSet find_edges(const PreparedGeometry& geometry, const Bvh& bvh, const Terra
     group.clear();
   }
   return joiner.finish(geometry.patches);
+}
+
+}  // namespace
+
+bool owns_crease(const PreparedGeometry& geometry, uint32_t triangle, int side) {
+  const uint32_t next = geometry.neighbours[triangle][side];
+  if (next == kNone) return true;
+  if (next > triangle) return false;
+  const auto& back = geometry.neighbours[next];
+  const bool pair = std::find(back.begin(), back.end(), triangle) != back.end();
+  if (!pair || geometry.surface_of[next] != geometry.surface_of[triangle]) return true;
+  // Two triangles of one plane make a flat seam, unless they lie on top of each other.
+  const Vec3d from = geometry.corner(triangle, side);
+  const Vec3d along = geometry.corner(triangle, (side + 1) % 3) - from;
+  const auto bulk = [&](uint32_t t) {
+    return cross(along, geometry.corner(t, 0) + geometry.corner(t, 1) + geometry.corner(t, 2) - from * 3.0);
+  };
+  return dot(bulk(triangle), bulk(next)) > 0;
+}
+
+bool lies_on_terrain(const Terrain* terrain, const PreparedGeometry& geometry, Vec3d from, Vec3d to) {
+  const auto touches = [&](Vec3d local) {
+    const Vec3d point = local + geometry.origin;
+    return std::abs(terrain->height_at(point.x, point.y) - point.z) < 2 * kOneWallM;
+  };
+  return terrain != nullptr && touches(from) && touches(to) && touches((from + to) / 2.0);
+}
+
+EdgeSet find_edges(const PreparedGeometry& geometry, const Bvh& bvh, const Terrain* rounded) {
+  return join_pieces(find_pieces(geometry, bvh, rounded), geometry);
+}
+
+void find_edges_again(const PreparedGeometry& geometry, const Bvh& bvh, const Terrain* rounded,
+                      const std::vector<uint32_t>& dropped, std::vector<Segment> more, EdgeSet& set) {
+  for (const uint32_t edge : dropped) more.push_back(segment_of(set.edges[edge]));
+  if (more.empty()) return;
+  std::vector<WedgePiece> pieces;
+  WedgeFinder finder(geometry, bvh.view());
+  for (const auto& [from, to] : more) {
+    if (!lies_on_terrain(rounded, geometry, from, to)) finder.find(from, to, pieces);
+  }
+  const EdgeSet found = join_pieces(std::move(pieces), geometry);
+
+  std::vector<uint32_t> place(set.edges.size());
+  for (const uint32_t edge : dropped) place[edge] = kNone;
+  uint32_t kept = 0;
+  for (uint32_t edge = 0; edge < place.size(); ++edge) {
+    if (place[edge] == kNone) continue;
+    if (kept != edge) {
+      set.edges[kept] = set.edges[edge];
+      set.face_of[kept] = set.face_of[edge];
+    }
+    place[edge] = kept++;
+  }
+  set.edges.resize(kept);
+  set.face_of.resize(kept);
+  set.edges.insert(set.edges.end(), found.edges.begin(), found.edges.end());
+  set.face_of.insert(set.face_of.end(), found.face_of.begin(), found.face_of.end());
+
+  std::vector<uint32_t> borders;
+  borders.reserve(set.patch_edges.size() + found.patch_edges.size());
+  for (uint32_t patch = 0, next = 0; patch < geometry.patches; ++patch) {
+    for (; next < set.patch_start[patch + 1]; ++next) {
+      if (place[set.patch_edges[next]] != kNone) borders.push_back(place[set.patch_edges[next]]);
+    }
+    for (uint32_t i = found.patch_start[patch]; i < found.patch_start[patch + 1]; ++i)
+      borders.push_back(kept + found.patch_edges[i]);
+    set.patch_start[patch + 1] = static_cast<uint32_t>(borders.size());
+  }
+  set.patch_edges = std::move(borders);
 }
 
 }  // namespace rfsim

@@ -20,6 +20,23 @@ struct EdgeSet {
 /// terrain are no wedges.
 EdgeSet find_edges(const PreparedGeometry& geometry, const Bvh& bvh, const Terrain* rounded = nullptr);
 
+struct Segment {
+  Vec3d from, to;
+};
+
+inline Segment segment_of(const Edge& edge) {
+  return {edge.start, edge.start + edge.direction * edge.length};
+}
+
+/// Whether this triangle answers for one of its sides: the side is a crease or a border, and the triangle is the
+/// one that closes the ring of those sharing it.
+bool owns_crease(const PreparedGeometry& geometry, uint32_t triangle, int side);
+
+/// Drops some edges, given by rising indices, and adds those that lie along them and along `more` as the geometry is
+/// now.
+void find_edges_again(const PreparedGeometry& geometry, const Bvh& bvh, const Terrain* rounded,
+                      const std::vector<uint32_t>& dropped, std::vector<Segment> more, EdgeSet& set);
+
 /// Whether a segment of the local frame is part of a terrain, which may be null.
 bool lies_on_terrain(const Terrain* terrain, const PreparedGeometry& geometry, Vec3d from, Vec3d to);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "geometry/embree.hpp"
+#include "geometry/kernel/traversal.hpp"
 #include "geometry/parallel.hpp"
 
 namespace rfsim {
@@ -79,7 +80,8 @@ void fill_packet(const Ray* rays, size_t count, RTCRay16& packet, int* valid) {
 
 }  // namespace
 
-EmbreeTracer::EmbreeTracer(const PreparedGeometry& geometry) : overlaps_(geometry) {
+EmbreeTracer::EmbreeTracer(const PreparedGeometry& geometry, const BvhView* loose)
+    : loose_(loose), overlaps_(geometry) {
   const EmbreeDevice device = open_embree_device();
   scene_.reset(rtcNewScene(device.get()), rtcReleaseScene);
   // Without this flag, rays aimed at edges slip through.
@@ -103,17 +105,27 @@ EmbreeTracer::EmbreeTracer(const PreparedGeometry& geometry) : overlaps_(geometr
   check_embree(device, "building the scene");
 }
 
+Hit EmbreeTracer::or_loose(const Ray& ray, Hit hit) const {
+  if (!has_loose()) return hit;
+  const Hit nearer = BvhTracer{*loose_}.closest({ray.origin, ray.direction, hit.distance});
+  return nearer.found() ? nearer : hit;
+}
+
+bool EmbreeTracer::meets_loose(const Ray& ray) const {
+  return has_loose() && BvhTracer{*loose_}.blocked(ray);
+}
+
 Hit EmbreeTracer::closest(const Ray& ray) const {
   RTCRayHit query{embree_ray(ray), {}};
   query.hit.primID = query.hit.geomID = kNone;
   embree_query(scene_.get(), &query);
-  return overlaps_.settle(ray, {query.ray.tfar, query.hit.primID});
+  return or_loose(ray, overlaps_.settle(ray, {query.ray.tfar, query.hit.primID}));
 }
 
 bool EmbreeTracer::blocked(const Ray& ray) const {
   RTCRay query = embree_ray(ray);
   embree_query(scene_.get(), &query);
-  return query.tfar < 0;
+  return query.tfar < 0 || meets_loose(ray);
 }
 
 void EmbreeTracer::closest(const Ray* rays, size_t count, Hit* hits) const {
@@ -126,7 +138,8 @@ void EmbreeTracer::closest(const Ray* rays, size_t count, Hit* hits) const {
     std::fill_n(packet.hit.geomID, kPacketSize, kNone);
     embree_query(valid, scene_.get(), &packet);
     for (size_t lane = 0; lane < lanes; ++lane) {
-      hits[first + lane] = overlaps_.settle(rays[first + lane], {packet.ray.tfar[lane], packet.hit.primID[lane]});
+      const Ray& ray = rays[first + lane];
+      hits[first + lane] = or_loose(ray, overlaps_.settle(ray, {packet.ray.tfar[lane], packet.hit.primID[lane]}));
     }
   }
 }
@@ -138,7 +151,8 @@ void EmbreeTracer::blocked(const Ray* rays, size_t count, bool* blocked) const {
     alignas(64) int valid[kPacketSize];
     fill_packet(rays + first, lanes, packet, valid);
     embree_query(valid, scene_.get(), &packet);
-    for (size_t lane = 0; lane < lanes; ++lane) blocked[first + lane] = packet.tfar[lane] < 0;
+    for (size_t lane = 0; lane < lanes; ++lane)
+      blocked[first + lane] = packet.tfar[lane] < 0 || meets_loose(rays[first + lane]);
   }
 }
 

@@ -12,7 +12,8 @@ namespace rfsim {
 /// The CPU's tracer for all but waves. Unlike BvhTracer it does not give equal distances to the lowest triangle id.
 class EmbreeTracer {
  public:
-  explicit EmbreeTracer(const PreparedGeometry& geometry);
+  /// `loose` is a tree of further triangles, which may change between queries; it has none while it has no nodes.
+  explicit EmbreeTracer(const PreparedGeometry& geometry, const BvhView* loose = nullptr);
 
   [[nodiscard]] Hit closest(const Ray& ray) const;
   [[nodiscard]] bool blocked(const Ray& ray) const;
@@ -42,6 +43,11 @@ class EmbreeTracer {
   }
 
  private:
+  [[nodiscard]] bool has_loose() const { return loose_ != nullptr && loose_->nodes != nullptr; }
+  [[nodiscard]] Hit or_loose(const Ray& ray, Hit hit) const;
+  [[nodiscard]] bool meets_loose(const Ray& ray) const;
+
+  const BvhView* loose_;
   Overlaps overlaps_;
   std::shared_ptr<RTCSceneTy> scene_;
 };

@@ -1,5 +1,6 @@
 #include "geometry/overlaps.hpp"
 
+#include "geometry/joined_trees.hpp"
 #include "geometry/kernel/traversal.hpp"
 #include "geometry/parallel.hpp"
 
@@ -46,10 +47,7 @@ bool Overlaps::is_overlapped(uint32_t triangle) const {
   Box<float> box;
   for (int corner = 0; corner < 3; ++corner) box.add(geometry_.corner(triangle, corner).as<float>());
   bool found = false;
-  const auto is_near = [&](Vec3f center, Vec3f half) {
-    const Vec3f apart = center - box.center(), most = half + box.size() / 2.F;
-    return !found && std::abs(apart.x) <= most.x && std::abs(apart.y) <= most.y && std::abs(apart.z) <= most.z;
-  };
+  const auto is_near = [&](Vec3f center, Vec3f half) { return !found && boxes_meet(center, half, box); };
   visit_region(tree_.view(), is_near, [&](const BvhTriangle& member) {
     const uint32_t rival = members_[member.id];
     found = found || (rival < triangle && geometry_.surface_of[rival] == geometry_.surface_of[triangle] &&

@@ -17,8 +17,6 @@ namespace {
 
 /// Vertices in one cube of this size are one vertex.
 constexpr double kWeldM = 1e-4;
-/// Single-precision rays are good to about 1e-6 of this.
-constexpr double kLargestSceneM = 4e5;
 
 struct WeldKey {
   std::array<int32_t, 3> cube;

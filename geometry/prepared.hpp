@@ -9,12 +9,15 @@
 
 namespace rfsim {
 
+/// Single-precision rays are good to about 1e-6 of this.
+inline constexpr double kLargestSceneM = 4e5;
+
 /// The traced geometry, grouped into planes.
 struct PreparedGeometry : TracedGeometry {
   // By triangle.
   std::vector<Face> faces;
   std::vector<uint32_t> object_of;  ///< See Mesh::objects.
-  std::vector<uint32_t> input_of;   ///< Its place in the mesh; rising.
+  std::vector<uint32_t> input_of;   ///< Its place in the mesh; rising, but for moved objects.
   std::vector<uint32_t> surface_of;
   std::vector<uint32_t> patch_of;
   /// Across the side from corner i to the next: the next of the triangles that share it, in a ring; or kNone.

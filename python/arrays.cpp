@@ -1,61 +1,19 @@
 #include "python/arrays.hpp"
 
-#include <nanobind/ndarray.h>
-#include <nanobind/stl/complex.h>
 #include <nanobind/stl/string.h>
 
 #include <cmath>
 #include <functional>
 
 #include "io/results/map_arrays.hpp"
+#include "python/numpy.hpp"
 #include "rfsim/paths.hpp"
-#include "sim/analysis/responses.hpp"
 
 namespace rfsim {
 namespace {
 
-namespace nb = nanobind;
-
-template <class Value>
-nb::object numpy_view(const Value* values, const std::vector<size_t>& shape, nb::handle owner) {
-  return nb::cast(nb::ndarray<nb::numpy, const Value>(values, shape.size(), shape.data(), owner));
-}
-
-template <class Value>
-nb::object numpy_owning(std::vector<Value> values, std::vector<size_t> shape = {}) {
-  if (shape.empty()) shape = {values.size()};
-  auto* held = new std::vector<Value>(std::move(values));
-  const nb::capsule owner(held, [](void* vector) noexcept { delete static_cast<std::vector<Value>*>(vector); });
-  return nb::cast(nb::ndarray<nb::numpy, Value>(held->data(), shape.size(), shape.data(), owner));
-}
-
-template <class Items, class Get>
-nb::object numpy_column(const Items& items, const Get& get, std::vector<size_t> shape = {}) {
-  std::vector<std::decay_t<decltype(std::invoke(get, items.front()))>> values;
-  values.reserve(items.size());
-  for (const auto& item : items) values.push_back(std::invoke(get, item));
-  return numpy_owning(std::move(values), std::move(shape));
-}
-
-template <class Items, class Get>
-nb::object numpy_positions(const Items& items, const Get& get) {
-  std::vector<double> values;
-  for (const auto& item : items) {
-    const Vec3d point = std::invoke(get, item);
-    values.insert(values.end(), {point.x, point.y, point.z});
-  }
-  return numpy_owning(std::move(values), {items.size(), 3});
-}
-
 double in_decibels(double ratio) {
   return 10 * std::log10(ratio);
-}
-
-template <class Value>
-std::vector<Value> room_for(const std::vector<uint64_t>& shape) {
-  size_t size = 1;
-  for (const uint64_t extent : shape) size *= extent;
-  return std::vector<Value>(size);
 }
 
 }  // namespace
@@ -158,25 +116,6 @@ nb::dict measurement_arrays(const Outcome& outcome) {
   arrays["prediction_error_db"] = numpy_owning(outcome.comparison->prediction_error_db);
   arrays["sampling_error_db"] = numpy_owning(outcome.comparison->sampling_error_db);
   arrays["no_signal"] = numpy_owning(outcome.comparison->no_signal);
-  return arrays;
-}
-
-nb::dict response_arrays(const Outcome& outcome, bool in_frequency) {
-  nb::dict arrays;
-  if (!outcome.results.paths || !outcome.scene.channel) return arrays;
-  const ResponseShape shape = response_shape(outcome.scene);
-  const std::vector<uint64_t> complex_shape = in_frequency ? shape.cfr() : shape.cir_a();
-  std::vector<std::complex<float>> response;
-  std::vector<float> delays;
-  {
-    const nb::gil_scoped_release unlocked;
-    response = room_for<std::complex<float>>(complex_shape);
-    delays = room_for<float>(shape.cir_tau());
-    fill_responses(outcome.scene, *outcome.results.paths, in_frequency ? nullptr : response.data(), delays.data(),
-                   in_frequency ? response.data() : nullptr);
-  }
-  arrays[in_frequency ? "cfr" : "cir_a"] = numpy_owning(std::move(response), complex_shape);
-  if (!in_frequency) arrays["cir_tau"] = numpy_owning(std::move(delays), shape.cir_tau());
   return arrays;
 }
 

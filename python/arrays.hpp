@@ -16,7 +16,5 @@ nanobind::dict path_arrays(const Outcome& outcome);
 nanobind::dict link_arrays(const Outcome& outcome);
 /// A row per measurement.
 nanobind::dict measurement_arrays(const Outcome& outcome);
-/// `cir_a` and `cir_tau`, or `cfr`.
-nanobind::dict response_arrays(const Outcome& outcome, bool in_frequency);
 
 }  // namespace rfsim

@@ -11,6 +11,9 @@
 #include "base/encoding.hpp"
 #include "io/results/summary.hpp"
 #include "python/arrays.hpp"
+#include "python/channels.hpp"
+#include "python/derivatives.hpp"
+#include "python/scene_changes.hpp"
 #include "rfsim/job.hpp"
 #include "rfsim/scene_file.hpp"
 
@@ -32,6 +35,16 @@ nb::list warning_fields(const Warnings& warnings) {
   return all;
 }
 
+SolveControl control_for(nb::handle progress) {
+  SolveControl control;
+  control.progress = [progress](double share) {
+    raise_pending_signal();
+    const nb::gil_scoped_acquire locked;
+    if (!progress.is_none()) progress(share);
+  };
+  return control;
+}
+
 /// A back end that starts at once, and the simulator that the first scene makes on it.
 class PythonSolver {
  public:
@@ -40,14 +53,14 @@ class PythonSolver {
     options.choice = backend_choice_named(backend);
     options.threads = threads;
     options.gpu = gpu;
-    backend_ = open_backend(options);
+    device_ = {open_backend(options), gpu};
   }
 
   void prepare(const Scene& scene) {
     if (simulator_) {
       simulator_->set_scene(scene);
     } else {
-      simulator_.emplace(scene, backend_);
+      simulator_.emplace(scene, device_.backend);
     }
   }
 
@@ -56,12 +69,7 @@ class PythonSolver {
   /// Of the scene that was prepared last.
   Outcome solve(const Scene& scene, const std::string& title, nb::handle progress,
                 const std::optional<Overrides>& bounds, bool optimize) {
-    SolveControl control;
-    control.progress = [progress](double share) {
-      raise_pending_signal();
-      const nb::gil_scoped_acquire locked;
-      if (!progress.is_none()) progress(share);
-    };
+    const SolveControl control = control_for(progress);
     const nb::gil_scoped_release unlocked;
     Simulator& simulator = simulator_.value();
     Outcome outcome = bounds ? calibrate_outcome(simulator, CalibrationOptions::parse(*bounds), control)
@@ -71,8 +79,42 @@ class PythonSolver {
     return outcome;
   }
 
+  FoundPaths find_paths(nb::handle progress) {
+    Simulator& simulator = simulator_.value();
+    if (simulator.scene().receivers.empty()) throw InputError("paths are found to receivers, and the scene has none");
+    const SolveControl control = control_for(progress);
+    const nb::gil_scoped_release unlocked;
+    return simulator.find_paths(control);
+  }
+
+  /// In the scene that was prepared last. Without keys it only evaluates.
+  KeyedGradients evaluate(const FoundPaths& paths, const Overrides& keys, const Scene& scene,
+                          const std::string& title) {
+    const SolveControl control = control_for(nb::none());
+    const nb::gil_scoped_release unlocked;
+    Simulator& simulator = simulator_.value();
+    KeyedGradients keyed;
+    if (keys.empty()) {
+      keyed.outcome.scene = simulator.scene();
+      keyed.outcome.results = simulator.evaluate(paths, control);
+    } else {
+      keyed = differentiate_by_keys(simulator, paths, keys, control);
+    }
+    Scene& solved = keyed.outcome.scene;
+    solved.map.reset();
+    solved.measurements.reset();
+    solved.time.reset();
+    solved.optimize.reset();
+    solved.link_profiles = false;
+    keyed.outcome.title = title;
+    keyed.outcome.drop = scene.random_receivers;
+    return keyed;
+  }
+
+  [[nodiscard]] PythonDevice device() const { return device_; }
+
  private:
-  std::shared_ptr<Backend> backend_;
+  PythonDevice device_;
   std::optional<Simulator> simulator_;
 };
 
@@ -89,8 +131,9 @@ void bind_errors(nb::module_& module) {
 
 void bind_scene(nb::module_& module) {
   const nb::call_guard<nb::gil_scoped_release> unlocked;
-  nb::class_<Scene>(module, "Scene")
-      .def_static("load", &load_scene, unlocked)
+  nb::class_<Scene> scene(module, "Scene");
+  bind_scene_changes(scene);
+  scene.def_static("load", &load_scene, unlocked)
       .def_static("parse", &parse_scene, unlocked)
       .def("export_geometry", &export_geometry, unlocked)
       .def("to_json", &scene_to_json, unlocked)
@@ -121,11 +164,25 @@ void bind_outcome(nb::module_& module) {
       .def("paths", &path_arrays)
       .def("links", &link_arrays)
       .def("measurements", &measurement_arrays)
-      .def("responses", &response_arrays)
+      .def("channels", &channels_of, unlocked)
+      .def("channel_keys",
+           [](const Outcome& outcome) { return channel_keys(outcome.scene.channel.value_or(ChannelSettings{})); })
+      .def("has_channel", [](const Outcome& outcome) { return outcome.scene.channel.has_value(); })
+      .def(
+          "later_steps",
+          [](const Outcome& outcome) {
+            std::vector<const Outcome*> steps;
+            for (const Outcome& step : outcome.later_steps) steps.push_back(&step);
+            return steps;
+          },
+          nb::rv_policy::reference_internal)
       .def(
           "save",
-          [](const Outcome& outcome, const std::filesystem::path& out) {
-            return save_outcome(outcome, out, raise_pending_signal);
+          [](const Outcome& outcome, const std::filesystem::path& out, bool deepmimo) {
+            if (!deepmimo) return save_outcome(outcome, out, raise_pending_signal);
+            Outcome exporting = outcome;
+            exporting.scene.exports_deepmimo = true;
+            return save_outcome(exporting, out, raise_pending_signal);
           },
           unlocked);
 }
@@ -139,10 +196,16 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the 
   rfsim::bind_errors(module);
   rfsim::bind_scene(module);
   rfsim::bind_outcome(module);
+  rfsim::bind_channels(module);
+  rfsim::bind_derivatives(module);
+  nb::class_<rfsim::FoundPaths>(module, "FoundPaths").def("__len__", &rfsim::FoundPaths::size);
   nb::class_<rfsim::PythonSolver>(module, "Solver")
       .def(nb::init<const std::string&, unsigned, int>(), nb::call_guard<nb::gil_scoped_release>())
       .def("prepare", &rfsim::PythonSolver::prepare, nb::call_guard<nb::gil_scoped_release>())
       .def("warnings", &rfsim::PythonSolver::warnings)
+      .def("device", &rfsim::PythonSolver::device)
+      .def("find_paths", &rfsim::PythonSolver::find_paths, nb::arg("progress").none())
+      .def("evaluate", &rfsim::PythonSolver::evaluate)
       .def("solve", &rfsim::PythonSolver::solve, nb::arg("scene"), nb::arg("title"), nb::arg("progress").none(),
            nb::arg("bounds").none(), nb::arg("optimize"));
   module.def("version", &rfsim::version);

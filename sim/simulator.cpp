@@ -12,7 +12,10 @@
 #include "sim/insides.hpp"
 #include "sim/network/solver.hpp"
 #include "sim/paths/reuse.hpp"
+#include "sim/paths/slopes.hpp"
 #include "sim/paths/solver.hpp"
+#include "sim/scene/motion.hpp"
+#include "sim/scene/objects.hpp"
 #include "sim/scene/warnings.hpp"
 
 namespace rfsim {
@@ -21,6 +24,27 @@ namespace {
 /// Builds what the solvers will ask for now, while a GPU may still be starting.
 void build_ahead(const Scene& scene, World& world) {
   if (scene.solver.diffraction || scene.solver.over_roof) world.host_edges();
+}
+
+/// Without a mesh, the local frame follows the first transmitter.
+bool suits(const World& world, const Scene& before, const Scene& scene) {
+  if (scene.mesh != before.mesh || (scene.earth ? scene.terrain : nullptr) != world.rounded_terrain()) return false;
+  return !scene.mesh->triangles.empty() || scene.transmitters.front().position == before.transmitters.front().position;
+}
+
+/// Checks a scene against its geometry, and turns any random drop into receivers.
+Warnings take_in(Scene& scene, World& world) {
+  Warnings warnings = scene.warnings;
+  warnings.append(world.geometry().warnings);
+  warnings.append(scene_warnings(scene, world));
+  build_ahead(scene, world);
+  if (scene.random_receivers) {
+    const std::vector<Receiver> dropped = drop_receivers(scene, world);
+    scene.receivers.insert(scene.receivers.end(), dropped.begin(), dropped.end());
+    scene.random_receivers.reset();
+    settle_at_start(scene);
+  }
+  return warnings;
 }
 
 }  // namespace
@@ -57,13 +81,24 @@ const Warnings& Simulator::warnings() const {
 }
 
 FaceFacts Simulator::face(uint32_t triangle) const {
-  const Mesh& mesh = *state_->scene.mesh;
-  World& world = *state_->world;
-  FaceFacts facts{mesh.materials.at(triangle), mesh.object_of(triangle), std::nullopt};
-  const std::vector<uint32_t>& inputs = world.geometry().input_of;
-  if (const auto traced = std::ranges::lower_bound(inputs, triangle); traced != inputs.end() && *traced == triangle) {
-    facts.outward = outward_normal(world.geometry(), world.host_bvh().view(), traced - inputs.begin());
+  const Scene& scene = state_->scene;
+  const Mesh* mesh = scene.mesh.get();
+  uint32_t own = triangle, object = mesh->object_of(triangle);
+  for (uint32_t i = 0; i < scene.objects.size() && own >= mesh->triangles.size(); ++i) {
+    if (!scene.objects[i].mesh) continue;
+    own -= static_cast<uint32_t>(mesh->triangles.size());
+    mesh = scene.objects[i].mesh.get();
+    object = static_cast<uint32_t>(scene.mesh->object_names.size()) + i;
   }
+  FaceFacts facts{mesh->materials.at(own), object, std::nullopt};
+  World& world = *state_->world;
+  const std::vector<uint32_t>& inputs = world.geometry().input_of;
+  const auto loose = inputs.begin() + std::ssize(world.fixed_geometry().input_of);
+  auto traced = std::lower_bound(inputs.begin(), loose, triangle);
+  if (traced == loose || *traced != triangle) traced = std::find(loose, inputs.end(), triangle);
+  if (traced == inputs.end()) return facts;
+  facts.material = world.geometry().faces[traced - inputs.begin()].material;
+  facts.outward = outward_normal(world.geometry(), world.host_bvh().view(), traced - inputs.begin());
   return facts;
 }
 
@@ -77,20 +112,21 @@ World& SimulatorInsides::world(const Simulator& simulator) {
 
 void Simulator::set_scene(Scene scene) {
   check_scene(scene);
+  settle_at_start(scene);
   std::shared_ptr<World> world = state_->world;
-  const std::shared_ptr<const Terrain> rounded = scene.earth ? scene.terrain : nullptr;
-  if (!world || scene.mesh != state_->scene.mesh || scene.mesh->triangles.empty() ||
-      rounded != world->rounded_terrain()) {
-    world = std::make_shared<World>(*scene.mesh, scene.transmitters.front().position, state_->backend, rounded);
+  const bool keeps_world = world && suits(*world, state_->scene, scene);
+  if (!keeps_world) {
+    world = std::make_shared<World>(*scene.mesh, scene.transmitters.front().position, state_->backend,
+                                    scene.earth ? scene.terrain : nullptr);
   }
-  Warnings warnings = scene.warnings;
-  warnings.append(world->geometry().warnings);
-  warnings.append(scene_warnings(scene, *world));
-  build_ahead(scene, *world);
-  if (scene.random_receivers) {
-    const std::vector<Receiver> dropped = drop_receivers(scene, *world);
-    scene.receivers.insert(scene.receivers.end(), dropped.begin(), dropped.end());
-    scene.random_receivers.reset();
+  const bool moves = !keeps_world || !stand_alike(state_->scene, scene);
+  Warnings warnings;
+  try {
+    if (moves) world->arrange(scene);
+    warnings = take_in(scene, *world);
+  } catch (...) {
+    if (moves && keeps_world) world->arrange(state_->scene);
+    throw;
   }
   TraceCache traces = world == state_->world ? std::move(state_->traces) : TraceCache();
   *state_ = {state_->backend, std::move(scene), std::move(world), std::move(warnings), std::move(traces)};
@@ -160,6 +196,20 @@ Results Simulator::evaluate(const FoundPaths& paths, const SolveControl& control
     evaluate_paths(*paths.data_, scene, world, pulse.control(), results);
     return Work{};
   });
+}
+
+Gradients Simulator::differentiate(const FoundPaths& paths, const std::vector<Parameter>& parameters,
+                                   const SolveControl& control) {
+  Gradients gradients;
+  gradients.results = SimulatorInsides::run(*this, [&](const Scene& scene, World& world, Results& results) {
+    const Pulse pulse(world.backend(), control);
+    SlopeFinder finder(scene, world, parameters);
+    evaluate_paths(*paths.data_, scene, world, pulse.control(), results,
+                   [&](const PrunedBatch& batch) { finder.add(batch); });
+    gradients.links = finder.take();
+    return Work{};
+  });
+  return gradients;
 }
 
 size_t FoundPaths::size() const {

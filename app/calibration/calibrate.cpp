@@ -9,6 +9,7 @@
 #include "sim/insides.hpp"
 #include "sim/paths/reuse.hpp"
 #include "sim/physics/buildings.hpp"
+#include "sim/scene/motion.hpp"
 
 namespace rfsim {
 namespace {
@@ -19,7 +20,8 @@ constexpr size_t kLeastCalibrationPoints = 20;
 /// Per material, whether it lets anything through and a fair part of it stands upright, unlike the ground. A facade has
 /// no thickness.
 std::vector<bool> wall_materials(const Scene& scene) {
-  const Mesh& mesh = *scene.mesh;
+  const std::shared_ptr<const Mesh> whole = whole_mesh(scene);
+  const Mesh& mesh = *whole;
   std::vector<double> standing_less_lying(scene.materials.size());
   for (size_t i = 0; i < mesh.triangles.size(); ++i) {
     const auto corner = [&](int index) { return mesh.vertices[mesh.triangles[i][index]]; };
@@ -144,20 +146,22 @@ void warn_of_weaknesses(const Calibration& calibration, Warnings& warnings) {
 Comparison calibrate(Simulator& simulator, const Scene& scene, const CalibrationOptions& options,
                      const SolveControl& control, Results& totals) {
   Scene grouped = scene;
+  stop_looking(grouped);
   const Measurements& measurements = grouped.measurements.emplace(with_groups(scene));
   if (measurements.points.size() < kLeastCalibrationPoints) {
     throw InputError(fmt::format("a calibration needs at least {} measurements, and the scene has {}",
                                  kLeastCalibrationPoints, measurements.points.size()));
   }
   const Checkerboard board = checkerboard_of(measurements);
-  const CalibrationModel model(grouped, options, measurement_floor_dbm(scene));
+  const double floor_dbm = measurement_floor_dbm(scene);
   const std::vector<bool> walls = wall_materials(scene);
   const std::vector<double> factors = wall_factors(scene, walls, options);
 
-  std::vector<Scene> variants(factors.size(), model.scene_to_search());
+  std::vector<Scene> variants(factors.size(), CalibrationModel(grouped, options, floor_dbm).scene_to_search());
   for (size_t i = 0; i < factors.size(); ++i) scale_walls(variants[i], walls, factors[i]);
   const std::vector<PathSamples> samples = sample_paths(simulator, variants, part_of(control, 0, 2), totals);
   World& world = SimulatorInsides::world(simulator);
+  const CalibrationModel model(grouped, options, floor_dbm, materials_met(grouped, world, samples.front()));
   Fitter fitter{.model = model,
                 .world = world,
                 .variants = variants,

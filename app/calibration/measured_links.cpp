@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "sim/backend/progress.hpp"
+#include "sim/scene/motion.hpp"
 
 namespace rfsim {
 namespace {
@@ -30,6 +31,7 @@ std::vector<std::vector<uint32_t>> measurement_batches(const Measurements& measu
 Scene scene_of_batch(Scene scene, const std::vector<uint32_t>& batch) {
   const Measurements measurements = std::exchange(scene.measurements, std::nullopt).value();
   scene.transmitters = {scene.transmitters[measurements.points[batch.front()].transmitter]};
+  stop_looking(scene);
   scene.map.reset();
   scene.channel.reset();
   scene.link_profiles = false;

@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "sim/physics/material.hpp"
+
 namespace rfsim {
 namespace {
 
@@ -61,7 +63,8 @@ double& setting_of(Antenna& antenna, size_t knob) {
 
 }  // namespace
 
-CalibrationModel::CalibrationModel(const Scene& scene, const CalibrationOptions& options, double floor_dbm)
+CalibrationModel::CalibrationModel(const Scene& scene, const CalibrationOptions& options, double floor_dbm,
+                                   const std::vector<uint32_t>& materials)
     : scene_(scene), measurements_(scene.measurements.value()) {
   std::vector<bool> measured(scene.transmitters.size());
   for (const Measurement& point : measurements_.points) measured[point.transmitter] = true;
@@ -82,6 +85,8 @@ CalibrationModel::CalibrationModel(const Scene& scene, const CalibrationOptions&
                                                options.bounds_of(Knob::scattering, kSearchedScattering))
                                  : add_unknown(Knob::scattering, "", kSearchedScattering,
                                                {kSearchedScattering, kSearchedScattering});
+  first_material_ = unknowns_.size();
+  for (const uint32_t material : materials) add_material_unknowns(material, options);
   const auto add_if_expected = [&](Knob knob, double start) {
     return scene.prediction == Prediction::expected ? add(knob, start) : add_unknown(knob, "", start, {start, start});
   };
@@ -125,6 +130,20 @@ void CalibrationModel::add_antenna_unknowns(uint32_t transmitter, const Calibrat
   }
 }
 
+// Metal is a mirror whatever its figures, and a wall that is given by its loss has been measured.
+void CalibrationModel::add_material_unknowns(uint32_t index, const CalibrationOptions& options) {
+  const Material& material = scene_.materials[index];
+  if (material.itu_name == "metal" || material.loss_db) return;
+  const double frequency_hz = scene_.transmitters[measurements_.points.front().transmitter].frequency_hz;
+  const auto add = [&](Knob knob, Parameter::Kind kind, double start) {
+    if (options.is_fixed(knob)) return;
+    add_unknown(knob, material.name, start, options.bounds_of(knob, start));
+    of_materials_.push_back({Parameter::Owner::material, index, kind});
+  };
+  add(Knob::permittivity, Parameter::Kind::permittivity, relative_permittivity(material, frequency_hz).real());
+  add(Knob::conductivity, Parameter::Kind::conductivity, conductivity_of(material, frequency_hz));
+}
+
 Scene CalibrationModel::scene_to_search() const {
   Scene scene = scene_;
   for (Transmitter& tx : scene.transmitters) {
@@ -155,6 +174,11 @@ void CalibrationModel::set_values(const std::vector<double>& values, Scene& scen
   for (uint32_t tx = 0; tx < scene.transmitters.size(); ++tx) scene.transmitters[tx].antenna = antenna_at(tx, values);
   scene.atmosphere.clutter_db_per_m = values[clutter_];
   scene.blend = {values[median_weight_], values[pattern_depth_]};
+  for (size_t i = 0; i < of_materials_.size(); ++i) {
+    Material& material = scene.materials[of_materials_[i].index];
+    (of_materials_[i].kind == Parameter::Kind::permittivity ? material.permittivity : material.conductivity) =
+        values[first_material_ + i];
+  }
   if (!fits_scattering_) return;
   for (Material& material : scene.materials) {
     material.scattering = values[scattering_];
@@ -163,9 +187,10 @@ void CalibrationModel::set_values(const std::vector<double>& values, Scene& scen
 }
 
 const std::vector<double>& CalibrationModel::gains_at(Points& points, const std::vector<double>& values) const {
-  // The unknowns are in this order: antennas, clutter, scattering, the blend, and then those that only shift levels.
+  // The unknowns are in this order: antennas, clutter, scattering, materials, the blend, and then those that only shift
+  // levels.
   const std::vector<double> of_paths(values.begin(), values.begin() + floor_),
-      of_media{values[clutter_], values[scattering_]};
+      of_media(values.begin() + clutter_, values.begin() + median_weight_);
   if (of_paths == points.gains_for) return points.gains;
   set_values(values, points.scene);
   const bool expects = scene_.prediction == Prediction::expected;
@@ -215,11 +240,38 @@ int CalibrationModel::unknown_of(Knob knob, const Measurement& point) const {
   return static_cast<int>(std::ranges::find(unknowns_, knob, &Unknown::knob) - unknowns_.begin());
 }
 
-// A point depends on one unknown of each kind, so moving all of a kind at once gives every point its own derivative.
+// The paths give the slope of the traced gain. What a reading makes of that gain is a function of one number.
+std::vector<std::vector<NormalEquations::Slope>> CalibrationModel::material_slopes(
+    Points& points, const std::vector<double>& values) const {
+  std::vector<std::vector<NormalEquations::Slope>> slopes(points.indices.size());
+  if (of_materials_.empty()) return slopes;
+  constexpr double kNudge = 1e-2;
+  const auto readings_at = [&](double factor) {
+    std::vector<double> gains = points.traced;
+    for (double& gain : gains) gain *= factor;
+    if (scene_.prediction == Prediction::expected)
+      std::ranges::transform(points.paths.expected(points.scene, gains), gains.begin(), &ExpectedLevel::gain);
+    return readings_dbm(points.indices, std::move(gains), values);
+  };
+  const std::vector<double> above = readings_at(1 + kNudge), below = readings_at(1 - kNudge);
+  const auto of_gains = points.paths.slopes(points.scene, of_materials_);
+  for (size_t i = 0; i < slopes.size(); ++i) {
+    if (!(points.traced[i] > 0)) continue;
+    for (const auto& [parameter, slope] : of_gains[i])
+      slopes[i].push_back(
+          {first_material_ + parameter, slope / points.traced[i] * (above[i] - below[i]) / (2 * kNudge)});
+  }
+  return slopes;
+}
+
+// Of the other kinds, a point depends on one unknown each, so moving all of a kind at once gives every point its own
+// derivative.
 NormalEquations CalibrationModel::linearize(Points& training, const std::vector<double>& values,
                                             bool with_slopes) const {
   const auto nudge = [](Knob knob) { return rule_of(knob).spread * 1e-3; };
   const std::vector<double> predicted = predict_dbm(training, values);
+  std::vector<std::vector<NormalEquations::Slope>> of_points(predicted.size());
+  if (with_slopes) of_points = material_slopes(training, values);
   std::vector<std::pair<Knob, std::vector<double>>> nudged;
   for (const Knob knob : kContinuousKnobs) {
     std::vector<double> moved = values;
@@ -229,10 +281,9 @@ NormalEquations CalibrationModel::linearize(Points& training, const std::vector<
     if (moved != values) nudged.emplace_back(knob, predict_dbm(training, moved));
   }
   NormalEquations equations(unknowns_.size());
-  std::vector<NormalEquations::Slope> slopes;
   for (size_t i = 0; i < training.indices.size(); ++i) {
     const Measurement& point = measurements_.points[training.indices[i]];
-    slopes.clear();
+    std::vector<NormalEquations::Slope>& slopes = of_points[i];
     for (const auto& [knob, moved] : nudged) {
       const int unknown = unknown_of(knob, point);
       if (unknown >= 0) slopes.push_back({static_cast<uint32_t>(unknown), (moved[i] - predicted[i]) / nudge(knob)});

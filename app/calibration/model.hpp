@@ -17,8 +17,9 @@ namespace rfsim {
 /// also stand at one place and face one way are one antenna, and share azimuth and tilt.
 class CalibrationModel {
  public:
-  /// The scene's measurements must have groups, and outlive the model.
-  CalibrationModel(const Scene& scene, const CalibrationOptions& options, double floor_dbm);
+  /// The scene's measurements must have groups, and outlive the model. Only `materials` can be fitted.
+  CalibrationModel(const Scene& scene, const CalibrationOptions& options, double floor_dbm,
+                   const std::vector<uint32_t>& materials = {});
 
   /// Some measured points with their paths. It remembers what it evaluated last, since most steps change little of it.
   struct Points {
@@ -61,6 +62,7 @@ class CalibrationModel {
 
   uint32_t add_unknown(Knob knob, std::string owners, double start, Interval bounds);
   void add_antenna_unknowns(uint32_t transmitter, const CalibrationOptions& options);
+  void add_material_unknowns(uint32_t material, const CalibrationOptions& options);
   [[nodiscard]] Antenna antenna_at(uint32_t transmitter, const std::vector<double>& values) const;
   void set_values(const std::vector<double>& values, Scene& scene) const;
   const std::vector<double>& gains_at(Points& points, const std::vector<double>& values) const;
@@ -68,6 +70,9 @@ class CalibrationModel {
                                                  const std::vector<double>& values) const;
   [[nodiscard]] int unknown_of(Knob knob, const Measurement& point) const;
   [[nodiscard]] NormalEquations linearize(Points& training, const std::vector<double>& values, bool with_slopes) const;
+  /// By point, for the values that were evaluated last.
+  [[nodiscard]] std::vector<std::vector<NormalEquations::Slope>> material_slopes(
+      Points& points, const std::vector<double>& values) const;
   void add_priors(NormalEquations& equations, const std::vector<double>& values, double spread_db) const;
   [[nodiscard]] std::vector<double> levelled(Points& training, std::vector<double> values) const;
 
@@ -76,6 +81,8 @@ class CalibrationModel {
   std::vector<Unknown> unknowns_;
   /// Per transmitter and antenna knob; -1 where it has none.
   std::vector<std::array<int, 5>> antenna_unknowns_;
+  std::vector<Parameter> of_materials_;  ///< The unknowns from `first_material_` on.
+  uint32_t first_material_ = 0;
   bool fits_scattering_ = false;
   uint32_t clutter_ = 0, scattering_ = 0, median_weight_ = 0, pattern_depth_ = 0, floor_ = 0, first_offset_ = 0;
 };

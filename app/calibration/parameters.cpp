@@ -16,7 +16,7 @@ struct KnobRow {
   Interval possible;  ///< What a user's bounds must lie within.
 };
 
-constexpr std::array<KnobRow, 12> kKnobRows{{{{"azimuth", "deg", -45, 45, 15}, {-180, 180}},
+constexpr std::array<KnobRow, 14> kKnobRows{{{{"azimuth", "deg", -45, 45, 15}, {-180, 180}},
                                              {{"tilt", "deg", -5, 12, 6}, {-90, 90}},
                                              {{"h_beamwidth", "deg", 25, 120, 30}, {1, 360}},
                                              {{"v_beamwidth", "deg", 4, 70, 40}, {1, 180}},
@@ -27,7 +27,9 @@ constexpr std::array<KnobRow, 12> kKnobRows{{{{"azimuth", "deg", -45, 45, 15}, {
                                              {{"offset", "dB", -80, 80, 10}, {-200, 200}},
                                              {{"walls", "x thickness", 0.1, 3, 0}, {0.01, 100}},
                                              {{"median_weight", "", 0, 0.9, 0.2}, {0, 1}},
-                                             {{"pattern_depth", "dB", 10, 50, 10}, {0, 100}}}};
+                                             {{"pattern_depth", "dB", 10, 50, 10}, {0, 100}},
+                                             {{"permittivity", "", 1, 30, 3}, {1, 1e6}},
+                                             {{"conductivity", "S/m", 0, 10, 0.3}, {0, 1e9}}}};
 
 }  // namespace
 
@@ -63,7 +65,7 @@ CalibrationOptions CalibrationOptions::parse(const std::vector<std::string>& tex
 }
 
 bool CalibrationOptions::is_fixed(Knob knob) const {
-  return bounds.contains(knob) && !bounds.at(knob);
+  return bounds.contains(knob) ? !bounds.at(knob) : knob >= Knob::permittivity;
 }
 
 Interval CalibrationOptions::bounds_of(Knob knob, double start) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <tuple>
 
 #include "app/calibration/measured_links.hpp"
@@ -74,7 +75,7 @@ void sample_batch(const FoundBatch& batch, const Scene& one_transmitter, const P
       link.from = batch.position;
       link.to = batch.targets[i].position;
       const double power = sample_link(std::move(by_target[i]), evaluated.data(), batch.list, link);
-      link.misses_edges = misses_edges(batch.targets[i], power, evaluator, i);
+      link.misses_edges = misses_edges(one_transmitter.solver, batch.targets[i], power, evaluator, i);
     };
     world.backend().with_threads([&] { parallel_each(by_target.size(), sample, 1); });
   }
@@ -96,6 +97,19 @@ std::vector<PathSamples> sample_paths(Simulator& simulator, const std::vector<Sc
   return samples;
 }
 
+std::vector<uint32_t> materials_met(const Scene& scene, World& world, const PathSamples& samples) {
+  std::vector<Parameter> one_each(scene.materials.size());
+  for (uint32_t i = 0; i < one_each.size(); ++i) one_each[i].index = i;
+  const MaterialParameters parameters(scene, world, one_each);
+  std::set<uint32_t> met;
+  for (const SampledLink& link : samples) {
+    std::vector<SlopeItem> items;
+    for (uint32_t path = 0; path < link.list.paths.size(); ++path) parameters.add_items(link.list, path, items);
+    for (const SlopeItem& item : items) met.insert(item.parameter);
+  }
+  return {met.begin(), met.end()};
+}
+
 PointGains::PointGains(World& world, const Measurements& measurements, const PathSamples& samples,
                        const PointSet& points)
     : world_(world), points_(points.size()), receiver_{measuring_receiver()} {
@@ -109,10 +123,10 @@ PointGains::PointGains(World& world, const Measurements& measurements, const Pat
         .first->second.places.push_back(place);
   }
   for (auto& [transmitter, own] : by_transmitter_) {
-    PathList all;
+    PathList& all = own.list;
     std::vector<FoundTarget> targets;
     std::vector<uint32_t> first_path{0};
-    std::vector<double> weights;
+    std::vector<double>& weights = own.path_weights;
     for (const uint32_t place : own.places) {
       const SampledLink& link = samples[points[place]];
       for (const FoundPath& path : link.list.paths) all.add(path, link.list.vertices).target = targets.size();
@@ -155,6 +169,27 @@ std::vector<ExpectedLevel> PointGains::expected(const Scene& scene, const std::v
     }
   }
   return levels;
+}
+
+std::vector<std::map<uint32_t, double>> PointGains::slopes(const Scene& scene,
+                                                           const std::vector<Parameter>& of_materials) {
+  std::vector<std::map<uint32_t, double>> all(points_);
+  const MaterialParameters parameters(scene, world_, of_materials);
+  for (auto& [index, own] : by_transmitter_) {
+    const Transmitter& transmitter = scene.transmitters[index];
+    std::vector<SlopeItem> items;
+    for (uint32_t path = 0; path < own.list.paths.size(); ++path) parameters.add_items(own.list, path, items);
+    const std::vector<EvaluatedPath> evaluated = own.evaluator.apply_antennas();
+    const std::vector<PortSlopes> slopes =
+        own.evaluator.slopes(items, effects_of(scene, of_materials, transmitter.frequency_hz));
+    const HostAntenna antenna(transmitter.antenna);
+    for (size_t i = 0; i < items.size(); ++i) {
+      const EvaluatedPath& path = evaluated[items[i].path];
+      all[own.places[path.target]][items[i].parameter] +=
+          own.path_weights[items[i].path] * gain_slope(path, slopes[i], antenna.model());
+    }
+  }
+  return all;
 }
 
 std::vector<double> PointGains::gains(const Scene& scene) {

@@ -2,7 +2,7 @@
 // A fit evaluates the paths to each measured point thousands of times, so a few dozen of them stand in for all.
 
 #include "app/calibration/statistics.hpp"
-#include "sim/paths/evaluator.hpp"
+#include "sim/paths/slopes.hpp"
 
 namespace rfsim {
 
@@ -23,6 +23,9 @@ using PathSamples = std::vector<SampledLink>;
 std::vector<PathSamples> sample_paths(Simulator& simulator, const std::vector<Scene>& scenes,
                                       const SolveControl& control, Results& totals);
 
+/// The materials that any of these paths meets, rising.
+std::vector<uint32_t> materials_met(const Scene& scene, World& world, const PathSamples& samples);
+
 /// Keeps the sampled paths of some points on the back end, and gives their local mean gains in scene after scene.
 class PointGains {
  public:
@@ -34,6 +37,8 @@ class PointGains {
   void survey(const Scene& scene);
   /// With those, for the scene's antennas. In the order of the points.
   std::vector<double> gains(const Scene& scene);
+  /// Their derivatives, after `gains`: by point, and then by the index of each parameter that it depends on.
+  std::vector<std::map<uint32_t, double>> slopes(const Scene& scene, const std::vector<Parameter>& of_materials);
   /// From such gains to the expected levels.
   [[nodiscard]] std::vector<ExpectedLevel> expected(const Scene& scene, const std::vector<double>& gains) const;
 
@@ -44,6 +49,8 @@ class PointGains {
     PathEvaluator evaluator;
     Vec3d position{};
     std::vector<uint32_t> places;  ///< Of its points among all.
+    PathList list;
+    std::vector<double> path_weights;
     Buffer<FoundPath> paths;
     Buffer<Interaction> vertices;
     Buffer<uint32_t> first_path;

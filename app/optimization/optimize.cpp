@@ -7,6 +7,7 @@
 #include "rfsim/job.hpp"
 #include "sim/backend/progress.hpp"
 #include "sim/network/goal.hpp"
+#include "sim/scene/motion.hpp"
 
 namespace rfsim {
 namespace {
@@ -28,6 +29,7 @@ Outcome search_and_score(Simulator& simulator, const Scene& given, const Optimiz
     Scene own = scene;
     own.transmitters = transmitters;
     if (map_alone) own.receivers.clear();
+    if (map_alone) own.time.reset();
     own.link_profiles = own.link_profiles && !map_alone;
     simulator.set_scene(std::move(own));
     return solve_outcome(simulator, part_of(control, part, 3));
@@ -73,7 +75,10 @@ Outcome optimize_outcome(Simulator& simulator, const SolveControl& control) {
   const OptimizeSettings settings = optimize_settings(given);
   check_can_optimize(given, settings);
   try {
-    Outcome outcome = search_and_score(simulator, given, settings, control);
+    Scene start = given;
+    stop_looking(start);
+    simulator.set_scene(start);
+    Outcome outcome = search_and_score(simulator, start, settings, control);
     simulator.set_scene(given);
     outcome.results.timing_ms.total = watch.elapsed_ms();
     return outcome;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/limits.hpp"
+#include "base/text.hpp"
 #include "geometry/import/polygon.hpp"
 
 namespace rfsim {
@@ -42,6 +43,25 @@ void Model::name_objects(const std::string& rest) {
     }
     mesh.objects[i] = object_of_part[part];
   }
+}
+
+void Model::part_by_object() {
+  std::map<std::string, size_t> bearers;
+  for (const std::string& name : mesh.object_names) ++bearers[lower_case(name)];
+  std::vector<Part> own;
+  std::map<std::pair<uint32_t, uint32_t>, uint32_t> index_of;
+  for (size_t i = 0; i < mesh.materials.size(); ++i) {
+    const uint32_t object = mesh.objects[i];
+    const auto [entry, is_new] = index_of.try_emplace({mesh.materials[i], object}, own.size());
+    if (is_new) {
+      const std::string name = lower_case(mesh.object_names[object]);
+      own.emplace_back(parts[mesh.materials[i]]).owner =
+          bearers[name] > 1 || name.empty() ? fmt::format("{}{}", name, object) : name;
+    }
+    mesh.materials[i] = entry->second;
+  }
+  parts = std::move(own);
+  part_by_names_.clear();
 }
 
 void check_triangle_count(uint64_t triangles, const Location& where) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "geometry/transform.hpp"
 #include "rfsim/error.hpp"
 #include "rfsim/geometry.hpp"
 #include "rfsim/material_kinds.hpp"
@@ -28,9 +29,8 @@ struct Part {
   /// What a floor plan says about a wall.
   std::optional<PlanElement> in_plan{};
   std::optional<double> drawn_thickness_m{};
+  std::string owner{};  ///< If set, the object whose material this is alone.
 };
-
-enum class UpAxis { x, y, z };
 
 /// What one geometry source holds. The mesh's material indices select from `parts`.
 struct Model {
@@ -48,6 +48,8 @@ struct Model {
   void add_face(const std::vector<uint32_t>& corners, uint32_t part, const Location& where);
   /// Puts each triangle that is in no object yet into the one that its part names, or else into one called `rest`.
   void name_objects(const std::string& rest);
+  /// Gives each object parts of its own. Their owner is its name in lower case, with its number if others have it too.
+  void part_by_object();
 
  private:
   std::map<std::pair<std::string, std::string>, uint32_t> part_by_names_;

@@ -15,6 +15,16 @@
 
 namespace rfsim {
 
+// Physics calls these without their namespace, so that other kinds of number can bring their own.
+using std::abs;
+using std::atan2;
+using std::exp;
+using std::log;
+using std::rint;
+using std::sin;
+using std::sqrt;
+using std::tan;
+
 template <class To, class From>
 RF_HD To bits_as(From from) {
   static_assert(sizeof(To) == sizeof(From));

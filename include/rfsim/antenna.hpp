@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "kernel/vec.hpp"
+
 namespace rfsim {
 
 enum class Pattern { isotropic, dipole, half_wave_dipole, tr38901, sector, file };
@@ -37,6 +39,17 @@ struct GainGrid {
 struct ArrayLayout {
   uint32_t rows = 1, columns = 1;
   double spacing_wavelengths = 0.5;
+  std::optional<double> row_spacing_wavelengths{}, column_spacing_wavelengths{};  ///< In place of that.
+  /// In place of the grid, one for each of rows times columns: in wavelengths along the boresight, to its left, and up.
+  std::vector<Vec3d> positions{};
+
+  [[nodiscard]] uint32_t elements() const { return rows * columns; }
+};
+
+/// What a boresight follows.
+struct LookAt {
+  std::string name;  ///< Of a transmitter, a receiver or an object. Empty for the point.
+  Vec3d point{};
 };
 
 /// A beam direction relative to the boresight: azimuth clockwise, downtilt downwards.
@@ -57,12 +70,17 @@ struct Antenna {
   ArrayLayout array;
   std::optional<Steering> steering;
   /// One per element, down each column in turn, instead of `steering`; scaled to unit power. With neither, the
-  /// array's beam is on the boresight.
+  /// array's beam is on the boresight. With two polarisations, there may also be one per port: a set for each.
   std::vector<std::complex<double>> weights;
   /// What a scene file asked of its pattern file. `grid` has both already.
   std::optional<double> file_gain_dbi{}, file_tilt_deg{};
   /// Instead of `steering` or `weights`: a transmitter serves each cell and each receiver with the best of these.
   std::vector<Steering> beams{};
+  std::shared_ptr<const LookAt> look_at{};  ///< If set, a simulator takes the azimuth and the downtilt from it.
+
+  [[nodiscard]] uint32_t polarizations() const {
+    return polarization == Polarization::cross || polarization == Polarization::dual ? 2 : 1;
+  }
 };
 
 }  // namespace rfsim

@@ -23,7 +23,9 @@ enum class Knob : uint8_t {
   offset,
   walls,
   median_weight,
-  pattern_depth
+  pattern_depth,
+  permittivity,  ///< This and the next belong to a material, and are fitted only if they are given bounds.
+  conductivity
 };
 
 struct Interval {

@@ -56,7 +56,7 @@ struct TracedGeometry {
   Vec3d origin{};  ///< Local coordinates are the input's minus this, which is in whole metres.
   Box<double> bounds;
   std::vector<Vec3d> vertices;
-  std::vector<TriangleCorners> triangles;  ///< In the order that they had in the input.
+  std::vector<TriangleCorners> triangles;  ///< In the input's order; those of moved objects come last.
   std::vector<uint32_t> materials_in_use;
   Warnings warnings;
 
@@ -68,7 +68,7 @@ struct TracedGeometry {
 /// What a simulator knows of a triangle of its scene's mesh.
 struct FaceFacts {
   uint32_t material = 0;    ///< An index into the scene's materials.
-  uint32_t object = kNone;  ///< An index into the mesh's `object_names`.
+  uint32_t object = kNone;  ///< An index into the `object_names` of the scene's `whole_mesh`.
   /// The unit normal that points out of its object, however it was wound. Unset if neither side alone is inside, as
   /// for a wall that stands free.
   std::optional<Vec3d> outward;

@@ -47,6 +47,8 @@ struct Outcome {
   std::optional<NetworkMaps> network;    ///< Set if there is a map.
   std::optional<Comparison> comparison;  ///< Set if there are measurements.
   std::optional<Optimization> optimization{};
+  /// If the scene has time steps: one for each after the first, which is this outcome itself.
+  std::vector<Outcome> later_steps{};
 };
 
 /// This process's place in the job, which mpirun tells it without any call to MPI.

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <complex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,9 +24,21 @@ struct Path {
   Vec3f arrival{};    ///< A unit vector, away from the receiver.
   float doppler_hz = 0;
   uint32_t first_interaction = 0, interaction_count = 0;  ///< In the link's list.
+  /// As `beam`, for the transmitter's second port, if that has weights of its own.
+  std::optional<std::complex<float>> second_beam{};
+  /// With exact arrays, if the link's responses hold this path: where its [receiver's element, transmitter's element]
+  /// begin in the link's `element_paths`.
+  uint32_t first_element_path = kNone;
 
+  [[nodiscard]] std::complex<float> beam_of(size_t port) const { return port == 0 ? beam : second_beam.value_or(beam); }
   /// Of the first port at each end.
   [[nodiscard]] double phase_deg() const;
+};
+
+/// A path between one element of each array.
+struct ElementPath {
+  std::array<std::complex<float>, 4> ports{};
+  float more_delay_s = 0, more_doppler_hz = 0;  ///< Than between the centres.
 };
 
 /// Clockwise from north, 0 to 360.
@@ -48,6 +61,7 @@ struct Link {
   double sampling_error_db = 0;  ///< One standard error of the paths' summed power, which more rays lower.
 
   uint32_t beam = 0;  ///< Of the transmitter's `beams`, the one that its paths have: that with the most power.
+  std::vector<ElementPath> element_paths{};
 
   /// `LOS`, or letters O, R, T, D and S in order from the transmitter. One O stands for all bends over roofs.
   [[nodiscard]] std::string letters(const Path& path) const;

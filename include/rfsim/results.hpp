@@ -98,6 +98,8 @@ struct MapResults {
   std::optional<NetworkMaps> network{};
   LeftOut left_out{};
   SiteCounts sites{};
+  /// [y, x]: of the highest geometry at each cell's centre, above the ground. Empty unless asked for.
+  std::vector<float> building_height_m{};
 };
 
 /// What stands between the ends of a link, seen from the side. In metres, with heights as z plus the Earth's bulge.

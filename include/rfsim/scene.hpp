@@ -16,6 +16,36 @@
 
 namespace rfsim {
 
+/// A line that is followed from time 0, at an even speed, to a stop at its end. Without points there is none.
+struct Route {
+  std::vector<Vec3d> points{};
+  double speed_m_s = 0;
+};
+
+/// Something that can be added, moved or removed while the rest of the geometry stays prepared. It turns about its
+/// foot: the middle of the bottom of its bounding box.
+struct SceneObject {
+  std::string name;
+  /// Null for the objects of this name in the scene's mesh; else it takes their place. Its material indices select from
+  /// the scene's materials.
+  std::shared_ptr<const Mesh> mesh{};
+  std::optional<uint32_t> material{};  ///< For all of it.
+  std::optional<Vec3d> position{};     ///< Of its foot. Unset: where its mesh has it.
+  Vec3d offset{};                      ///< From there.
+  /// Clockwise from above; its +x end downwards; and its +y side upwards. They are applied from the last to the first.
+  double rotation_deg = 0, pitch_deg = 0, roll_deg = 0;
+  Vec3d velocity{};  ///< m/s.
+  Route route{};     ///< Gives the position and the velocity. The object turns as much as the route has.
+  bool removed = false;
+  Location where{};
+};
+
+/// Asks for the scene at times 0, `step_s`, and so on.
+struct TimeSteps {
+  uint32_t count = 1;
+  double step_s = 1;
+};
+
 /// What transmitters and receivers have in common.
 struct Device {
   std::string name;
@@ -23,6 +53,7 @@ struct Device {
   Vec3d velocity{};  ///< m/s.
   Antenna antenna;
   Location where;
+  Route route{};  ///< Gives the position and the velocity.
 };
 
 /// Decides how many subcarriers share a transmitter's power, and what rates it reaches. `automatic` follows the
@@ -56,12 +87,23 @@ struct RandomDrop {
   Location where;
 };
 
+/// The samples of a channel that is limited to a bandwidth, from tap `first` to tap `last`.
+struct TapSettings {
+  double bandwidth_hz = 20e6;
+  int first = 0, last = 0;
+};
+
 /// Asks for impulse and frequency responses.
 struct ChannelSettings {
   uint32_t subcarriers = 1024;
   double spacing_hz = 30e3;
   uint32_t max_paths = 25;
   bool normalize_delays = true;  ///< Each link's first path is at delay 0.
+  /// Steps of time over which each path's phase turns by its Doppler shift, and their number in a second.
+  uint32_t time_steps = 1;
+  double sampling_frequency_hz = 1;
+  std::optional<TapSettings> taps{};
+  bool exact_arrays = false;  ///< Each element has its own distances and angles.
 };
 
 struct Atmosphere {
@@ -170,6 +212,7 @@ struct MapOptions {
   bool by_building = false;
   /// By the name of a layer: rising levels that part its colours, and at which coverage is counted.
   std::map<std::string, std::vector<double>> classes;
+  bool building_height = false;
 };
 
 /// The mean throughput, or the share of the cells that reach a threshold of SINR or of RSRP.
@@ -196,6 +239,7 @@ enum class Sampling { aimed, uniform, learned };
 inline constexpr uint32_t kDefaultDepth = 5;
 inline constexpr uint64_t kDefaultRays = 10'000'000;
 inline constexpr double kUsualTargetDb = 1;
+inline constexpr double kUsualPruningDb = 50;
 
 struct SolverSettings {
   uint64_t rays = kDefaultRays;        ///< Per transmitter.
@@ -222,6 +266,9 @@ struct SolverSettings {
   /// Whether a map traces each site without its antennas, and applies them afterwards. Unset: sites with several
   /// antennas, if `sampling` is learned. Antennas with beams always are.
   std::optional<bool> shared_trace{};
+  bool direct = true;  ///< Whether the path that meets nothing counts.
+  /// Diffracted paths this far below their link's power are left out.
+  double pruning_db = kUsualPruningDb;
 
   [[nodiscard]] bool walls_are_free() const { return automatic_depth && max_depth == kDefaultDepth; }
   [[nodiscard]] bool chooses_rays() const { return automatic_rays && rays == kDefaultRays; }
@@ -279,7 +326,21 @@ struct Scene {
   std::shared_ptr<const Terrain> population;
   bool link_profiles = false;  ///< Asks for each link's profile with its Fresnel clearance.
   std::optional<OptimizeSettings> optimize;
+
+  std::vector<SceneObject> objects{};  ///< Each name once.
+  std::optional<TimeSteps> time{};     ///< A simulator solves time 0; `solve_outcome` takes the steps.
+  bool exports_deepmimo = false;
+
+  /// The entry for a name, which is added if only the mesh has it. Throws InputError if neither has.
+  SceneObject& object(const std::string& name);
 };
+
+/// The scene when its objects and devices have followed their velocities and routes for so long. It has neither routes
+/// nor time steps.
+Scene scene_at(Scene scene, double time_s);
+
+/// The scene's mesh with its objects as they stand. Object indices go on with those of `Scene::objects`.
+std::shared_ptr<const Mesh> whole_mesh(const Scene& scene);
 
 /// Throws InputError, naming the value and what is allowed, for a scene that is incomplete or out of range. A simulator
 /// does this with every scene that it is given.

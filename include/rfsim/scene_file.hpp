@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "gradients.hpp"
 #include "scene.hpp"
 
 namespace rfsim {
@@ -27,6 +28,10 @@ Scene reparse_scene(const Scene& previous, const std::string& text, const std::s
 /// are not read again unless they or their ground change. What a program or a calibration has changed in `scene` is
 /// kept, apart from the points of its measurements. Throws InputError if its geometry does not come from a scene file.
 Scene change_scene(const Scene& scene, const std::vector<std::string>& overrides);
+
+/// What an override of this key would set, such as `materials.concrete.permittivity` or
+/// `transmitters.north.antenna.azimuth`. The derivative by the key is the sum of those by its parameters.
+std::vector<Parameter> parameters_named(const Scene& scene, const std::string& key);
 
 /// The scene as it stands now, with all defaults filled in, as JSON that loads again as a scene. File names are
 /// absolute. Geometry and measurements appear as the scene file named them, not as triangles and points.

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "backend.hpp"
+#include "gradients.hpp"
 #include "results.hpp"
 #include "scene.hpp"
 
@@ -58,8 +59,9 @@ class Simulator {
   /// The scene being solved, with any random drop turned into receivers.
   [[nodiscard]] const Scene& scene() const;
 
-  /// Replaces the scene. The prepared geometry stays if `scene.mesh` is the same object. The next solve does not trace
-  /// again what only antennas, powers and network settings have changed for; docs/networks.md has the rules.
+  /// Replaces the scene. The prepared geometry stays if `scene.mesh` is the same object, whatever `scene.objects`
+  /// do. The next solve does not trace again what only antennas, powers and network settings have changed for;
+  /// docs/networks.md has the rules.
   void set_scene(Scene scene);
 
   /// Start-up times and warnings are those of the geometry in use, and so repeat from one solve to the next.
@@ -70,9 +72,14 @@ class Simulator {
 
   /// The second half, which launches no ray: the paths' fields for the scene as it is now, and then pruning. Antennas,
   /// velocities, materials, frequencies and the medium may have changed since they were found; if none has, the paths
-  /// are those of `solve`, to the bit. There is no map. Throws InputError if the mesh, a position, the depth or a
-  /// mechanism has changed, and warns if a change calls for paths that were not looked for.
+  /// are those of `solve`, to the bit. There is no map. Throws InputError if the mesh, an object, a position, the depth
+  /// or a mechanism has changed, and warns if a change calls for paths that were not looked for.
   Results evaluate(const FoundPaths& paths, const SolveControl& control = {});
+
+  /// Evaluates, and differentiates each path by those of the parameters that it depends on. The cost follows the
+  /// paths, and not the number of parameters.
+  Gradients differentiate(const FoundPaths& paths, const std::vector<Parameter>& parameters,
+                          const SolveControl& control = {});
 
   /// Those that are known before solving. Every result begins with them.
   [[nodiscard]] const Warnings& warnings() const;

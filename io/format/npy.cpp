@@ -77,6 +77,10 @@ std::vector<Value> read_npy(const std::filesystem::path& path, const ArrayShape&
   return values;
 }
 
+std::string npy_bytes(const ArrayShape& shape, const std::vector<int32_t>& values) {
+  return npy_header(npy_kind<int32_t>(), sizeof(int32_t), shape).append(bytes_of(values));
+}
+
 template std::vector<float> read_npy(const std::filesystem::path&, const ArrayShape&);
 template std::vector<uint8_t> read_npy(const std::filesystem::path&, const ArrayShape&);
 template std::vector<int32_t> read_npy(const std::filesystem::path&, const ArrayShape&);

@@ -37,6 +37,9 @@ class NpyWriter {
 template <class Value>
 std::vector<Value> read_npy(const std::filesystem::path& path, const ArrayShape& shape);
 
+/// The whole of such a file.
+std::string npy_bytes(const ArrayShape& shape, const std::vector<int32_t>& values);
+
 template <class Value>
 void write_npy(const std::filesystem::path& path, const ArrayShape& shape, const std::vector<Value>& values) {
   NpyWriter<Value> writer(path, shape);

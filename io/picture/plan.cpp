@@ -156,11 +156,12 @@ void draw_layer_cells(Figure& figure, const PlotArea& area, const MapLayer& laye
 }  // namespace
 
 std::vector<WallLine> wall_lines(const Scene& scene, double height_m, const PlotArea& area) {
+  const std::shared_ptr<const Mesh> mesh = whole_mesh(scene);
   std::vector<WallLine> lines =
-      lines_from_triangles(*scene.mesh, area, [&](const PlanTriangle& corners, std::vector<WallLine>& found) {
+      lines_from_triangles(*mesh, area, [&](const PlanTriangle& corners, std::vector<WallLine>& found) {
         add_cut_line(corners, scene, height_m, found);
       });
-  return lines.empty() ? lines_from_triangles(*scene.mesh, area, add_upright_outline) : lines;
+  return lines.empty() ? lines_from_triangles(*mesh, area, add_upright_outline) : lines;
 }
 
 Plan::Plan(const Scene& scene, const MapGrid& grid) : Plan(scene, area_of_grid(grid), grid.height_m) {}

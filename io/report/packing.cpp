@@ -23,11 +23,11 @@ std::string pack_floats(const std::vector<float>& values) {
 }
 
 // Infinite for a triangle of the terrain.
-float distance_from_middle(const Scene& scene, size_t triangle, Vec3d middle) {
+float distance_from_middle(const Scene& scene, const Mesh& mesh, size_t triangle, Vec3d middle) {
   Box<double> box;
   bool on_terrain = scene.terrain != nullptr;
-  for (const uint32_t vertex : scene.mesh->triangles[triangle]) {
-    const Vec3d point = scene.mesh->vertices[vertex];
+  for (const uint32_t vertex : mesh.triangles[triangle]) {
+    const Vec3d point = mesh.vertices[vertex];
     box.add(point - middle);
     on_terrain = on_terrain && std::abs(point.z - scene.terrain->height_at(point.x, point.y)) < 1e-3;
   }
@@ -75,11 +75,12 @@ std::string pack_layer(const MapLayer& layer, const MapGrid& grid, const Thinned
 }
 
 PackedShapes pack_triangles(const Scene& scene, const PlotArea& area) {
-  const Mesh& mesh = *scene.mesh;
+  const std::shared_ptr<const Mesh> whole = whole_mesh(scene);
+  const Mesh& mesh = *whole;
   const Vec3d middle = middle_of(area);
   std::vector<float> distance(mesh.triangles.size());
   tbb::parallel_for(size_t{0}, distance.size(),
-                    [&](size_t i) { distance[i] = distance_from_middle(scene, i, middle); });
+                    [&](size_t i) { distance[i] = distance_from_middle(scene, mesh, i, middle); });
   float reach = std::numeric_limits<float>::max();
   if (distance.size() > kMostReportTriangles) {
     std::vector<float> order = distance;

@@ -10,6 +10,7 @@
 #include "io/picture/layers.hpp"
 #include "sim/analysis/statistics.hpp"
 #include "sim/network/goal.hpp"
+#include "sim/scene/objects.hpp"
 
 namespace rfsim {
 namespace {
@@ -143,7 +144,7 @@ Json coverage_json(const Scene& scene, const MapResults& map, const NetworkMaps&
 }
 
 std::string buildings_csv(const Outcome& outcome) {
-  const Scene& scene = outcome.scene;
+  const Scene scene = with_objects_in_mesh(outcome.scene);
   const double ground_z = scene.terrain ? 0 : scene.mesh->bounds().min.z;
   std::vector<std::string> rows(scene.mesh->object_names.size());
   for (const MapView& view : map_views(outcome)) {

@@ -32,6 +32,7 @@ void for_each_map_array(const MapView& view, const Visit& visit) {
   flat("prediction_error_db", network.prediction_error_db);
   if (view.is_band()) return;
   flat("indoor", map.indoor);
+  flat("building_height_m", map.building_height_m);
   stacked("strongest", network.strongest);
   stacked("strongest_rsrp_dbm", network.strongest_rsrp_dbm);
   stacked("path_gain", map.path_gain);

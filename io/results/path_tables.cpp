@@ -26,8 +26,8 @@ constexpr const char* kPathColumns =
     "tx,rx,interactions,gain_db,phase_deg,delay_ns,departure_azimuth_deg,departure_elevation_deg,"
     "arrival_azimuth_deg,arrival_elevation_deg,doppler_hz,points\n";
 
-std::string path_rows(const Scene& scene, const Link& link) {
-  const std::string names = link_names(scene, link);
+std::string path_rows(const Scene& scene, const Link& link, const std::string& lead) {
+  const std::string names = lead + link_names(scene, link);
   std::string rows;
   // Compiled formats, since Clang cannot link a plain format_to against a fmt 9 that GCC built.
   const auto out = std::back_inserter(rows);
@@ -48,12 +48,12 @@ constexpr const char* kReceiverColumns =
     "departure_azimuth_spread_deg,departure_elevation_spread_deg,arrival_azimuth_spread_deg,"
     "arrival_elevation_spread_deg,x,y,z,expected_gain_db,prediction_error_db,sampling_error_db,beam\n";
 
-std::string receiver_row(const Scene& scene, const Link& link) {
+std::string receiver_row(const Scene& scene, const Link& link, const std::string& lead) {
   const LinkStatistics total = link_statistics(link);
   const Vec3d place = scene.receivers[link.receiver].position;
   const auto spread = [&](double value) { return link.paths.empty() ? "" : fmt::format("{:.4f}", value); };
   return fmt::format(
-      "{},{},{},{},{},{},{:d},{:d},{},{},{},{},{},{:.5f},{:.5f},{:.5f},{},{},{},{}\n", link_names(scene, link),
+      "{},{},{},{},{},{},{:d},{:d},{},{},{},{},{},{:.5f},{:.5f},{:.5f},{},{},{},{}\n", lead + link_names(scene, link),
       link.paths.size(), decibel_field(total.gain), decibel_field(total.coherent_gain),
       decibel_field(total.gain, scene.transmitters[link.transmitter].fed_dbm()), spread(total.delay_spread_s * 1e9),
       link.indoor, link.line_of_sight, decibel_field(total.k_factor), spread(total.departure_azimuth_spread_deg),
@@ -63,45 +63,59 @@ std::string receiver_row(const Scene& scene, const Link& link) {
       scene.transmitters[link.transmitter].antenna.beams.empty() ? "" : std::to_string(link.beam));
 }
 
+using RowsOf = std::string (*)(const Scene&, const Link&, const std::string& lead);
+
 /// Formats links on all threads, a block at a time.
-void write_link_table(const std::filesystem::path& path, const char* columns, const Scene& scene,
-                      const PathResults& results, std::string (*rows_of)(const Scene&, const Link&)) {
+void write_link_table(const std::filesystem::path& path, const char* columns, const Steps& steps, RowsOf rows_of) {
   constexpr size_t kBlock = 1024;
   OutputFile file(path);
-  file.append(columns);
-  for (size_t first = 0; first < results.links.size(); first += kBlock) {
-    std::vector<std::string> rows(std::min(kBlock, results.links.size() - first));
-    parallel_each(
-        rows.size(), [&](size_t i) { rows[i] = rows_of(scene, results.links[first + i]); }, 16);
-    std::string block;
-    for (const std::string& row : rows) block += row;
-    file.append(block);
+  file.append(std::string(steps.step_s ? "step,time_s," : "") + columns);
+  for (size_t step = 0; step < steps.outcomes.size(); ++step) {
+    const Outcome& outcome = *steps.outcomes[step];
+    const std::vector<Link>& links = outcome.results.paths->links;
+    const std::string lead =
+        steps.step_s ? fmt::format("{},{:.12g},", step, static_cast<double>(step) * *steps.step_s) : "";
+    for (size_t first = 0; first < links.size(); first += kBlock) {
+      std::vector<std::string> rows(std::min(kBlock, links.size() - first));
+      parallel_each(
+          rows.size(), [&](size_t i) { rows[i] = rows_of(outcome.scene, links[first + i], lead); }, 16);
+      std::string block;
+      for (const std::string& row : rows) block += row;
+      file.append(block);
+    }
   }
   file.close();
 }
 
-template <class Value>
-ResponseSink<Value> file_sink(NpyWriter<Value>& writer) {
-  return [&writer](uint64_t index, std::span<const Value> values) { writer.write_at(index, values); };
-}
-
-void write_responses(const std::filesystem::path& folder, const Scene& scene, const PathResults& results) {
-  const ResponseShape shape = response_shape(scene);
-  NpyWriter<std::complex<float>> cir_a(folder / "cir_a.npy", shape.cir_a());
-  NpyWriter<float> cir_tau(folder / "cir_tau.npy", shape.cir_tau());
-  NpyWriter<std::complex<float>> cfr(folder / "cfr.npy", shape.cfr());
-  emit_responses(scene, results, {file_sink(cir_a), file_sink(cir_tau), file_sink(cfr)});
-  cir_a.close();
-  cir_tau.close();
-  cfr.close();
+/// `emit(table, sink)` gives one step's values.
+template <class Value, class Emit>
+void write_response(const std::filesystem::path& file, const ArrayShape& shape, const Steps& steps, const Emit& emit) {
+  NpyWriter<Value> writer(file, steps.shape_of(shape));
+  uint64_t first = 0;
+  for (const Outcome* outcome : steps.outcomes) {
+    emit(channel_table(outcome->scene, *outcome->results.paths),
+         [&](uint64_t index, std::span<const Value> values) { writer.write_at(first + index, values); });
+    first += size_of_extents(shape);
+  }
+  writer.close();
 }
 
 }  // namespace
 
-void write_channel_files(const std::filesystem::path& folder, const Scene& scene, const PathResults& results) {
-  write_link_table(folder / "paths.csv", kPathColumns, scene, results, path_rows);
-  write_link_table(folder / "receivers.csv", kReceiverColumns, scene, results, receiver_row);
-  if (scene.channel) write_responses(folder, scene, results);
+void write_channel_files(const std::filesystem::path& folder, const Steps& steps) {
+  write_link_table(folder / steps.file("paths.csv"), kPathColumns, steps, path_rows);
+  write_link_table(folder / steps.file("receivers.csv"), kReceiverColumns, steps, receiver_row);
+  const Scene& scene = steps.outcomes.front()->scene;
+  if (!scene.channel) return;
+  const ResponseShape shape = ResponseShape::of(scene);
+  write_response<float>(
+      folder / steps.file("cir_tau.npy"), shape.delays(), steps,
+      [&](const ChannelTable& table, const auto& sink) { emit_delays(table, scene.channel->normalize_delays, sink); });
+  for (const auto& asked : responses_asked(*scene.channel)) {
+    write_response<std::complex<float>>(
+        folder / steps.file(asked.first + ".npy"), asked.second.extents(shape), steps,
+        [&](const ChannelTable& table, const auto& sink) { emit_response(table, asked.second, sink); });
+  }
 }
 
 }  // namespace rfsim

@@ -2,13 +2,11 @@
 
 #include <filesystem>
 
-#include "rfsim/paths.hpp"
-#include "rfsim/scene.hpp"
+#include "io/results/steps.hpp"
 
 namespace rfsim {
 
-/// Writes paths.csv and receivers.csv and, if the scene has a `channel`, cir_a.npy, cir_tau.npy and cfr.npy.
-/// `scene` is the simulator's, in which a random drop has become receivers.
-void write_channel_files(const std::filesystem::path& folder, const Scene& scene, const PathResults& results);
+/// Writes paths.csv and receivers.csv and, if the scene has a `channel`, its responses.
+void write_channel_files(const std::filesystem::path& folder, const Steps& steps);
 
 }  // namespace rfsim

@@ -1,10 +1,10 @@
 #include "io/results/planned_files.hpp"
 
-#include <numeric>
-
 #include "io/format/npy.hpp"
 #include "io/picture/layers.hpp"
+#include "io/results/deepmimo.hpp"
 #include "io/results/map_arrays.hpp"
+#include "io/results/steps.hpp"
 #include "io/results/tables.hpp"
 #include "sim/analysis/responses.hpp"
 #include "sim/network/plan.hpp"
@@ -31,6 +31,7 @@ Outcome outcome_in_miniature(const Scene& scene, JobKind kind) {
     return map;
   };
   outcome.network = outcome.results.map.emplace(map_at(scene.map->height_m)).network;
+  if (scene.map_options.building_height) outcome.results.map->building_height_m = {0};
   for (const double height_m : scene.map_options.more_heights_m)
     outcome.results.more_heights.push_back(map_at(height_m));
   if (kind == JobKind::optimization) outcome.optimization.emplace().network_before = *outcome.network;
@@ -41,7 +42,11 @@ void plan_map_files(const Scene& scene, JobKind kind, std::vector<PlannedFile>& 
   const Outcome outcome = outcome_in_miniature(scene, kind);
   for (const MapView& view : map_views(outcome)) {
     for_each_map_array(view, [&](const char* name, const ArrayShape& /*shape*/, const auto& values) {
-      files.push_back({name + view.suffix + ".npy", static_cast<double>(bytes_of(values).size() * scene.map->cells())});
+      const PlannedFile file{name + view.suffix + ".npy",
+                             static_cast<double>(bytes_of(values).size() * scene.map->cells())};
+      files.push_back(file);
+      if (scene.time && view.suffix.empty() && Steps::has_map_array(name))
+        files.push_back({Steps::file_of_steps(file.name), file.bytes * scene.time->count});
     });
   }
   const std::vector<MapLayer> layers = map_layers(outcome);
@@ -54,6 +59,21 @@ void plan_map_files(const Scene& scene, JobKind kind, std::vector<PlannedFile>& 
   if (scene.map_options.by_building) files.push_back({"buildings.csv"});
 }
 
+void plan_link_files(const Scene& scene, std::vector<PlannedFile>& files) {
+  if (scene.receivers.empty() && !scene.random_receivers) return;
+  const auto add = [&](const std::string& name, double bytes) {
+    files.push_back({name, bytes});
+    if (scene.time) files.push_back({Steps::file_of_steps(name), bytes * scene.time->count});
+  };
+  add("paths.csv", 0);
+  add("receivers.csv", 0);
+  if (!scene.channel) return;
+  const ResponseShape shape = ResponseShape::of(scene);
+  add("cir_tau.npy", 4 * static_cast<double>(size_of_extents(shape.delays())));
+  for (const auto& [name, request] : responses_asked(*scene.channel))
+    add(name + ".npy", 8 * static_cast<double>(size_of_extents(request.extents(shape))));
+}
+
 }  // namespace
 
 JobKind kind_of(const Outcome& outcome) {
@@ -64,16 +84,9 @@ JobKind kind_of(const Outcome& outcome) {
 std::vector<PlannedFile> planned_files(const Scene& scene, JobKind kind) {
   std::vector<PlannedFile> files{{"summary.json"}, {"report.html"}, {"map.png"}, {"transmitters.csv"}};
   if (scene.map) plan_map_files(scene, kind, files);
-  if (!scene.receivers.empty() || scene.random_receivers) files.insert(files.end(), {{"paths.csv"}, {"receivers.csv"}});
-  if (scene.channel) {
-    const ResponseShape shape = response_shape(scene);
-    const auto bytes = [](const ArrayShape& extents, double each) {
-      return std::accumulate(extents.begin(), extents.end(), each,
-                             [](double size, uint64_t extent) { return size * static_cast<double>(extent); });
-    };
-    files.insert(files.end(), {{"cir_a.npy", bytes(shape.cir_a(), 8)},
-                               {"cir_tau.npy", bytes(shape.cir_tau(), 4)},
-                               {"cfr.npy", bytes(shape.cfr(), 8)}});
+  plan_link_files(scene, files);
+  if (scene.exports_deepmimo) {
+    for (const std::string& name : deepmimo_files(scene)) files.push_back({name});
   }
   if (scene.measurements && kind != JobKind::optimization)
     files.insert(files.end(), {{"residuals.csv"}, {"residuals.png"}, {"scatter.png"}});

@@ -10,7 +10,7 @@
 #include "io/antenna/cuts.hpp"
 #include "io/antenna/pattern_file.hpp"
 #include "io/format/output_file.hpp"
-#include "io/scene/landscape.hpp"
+#include "io/scene/route.hpp"
 #include "sim/physics/antenna.hpp"
 #include "sim/scene/checks.hpp"
 #include "sim/scene/ranges.hpp"
@@ -39,13 +39,43 @@ void read_sector(const Node& node, Antenna& antenna) {
 }
 
 ArrayLayout read_array(const Node& node) {
-  node.allow({"rows", "cols", "spacing"});
+  node.allow({"rows", "cols", "spacing", "row_spacing", "col_spacing", "positions"});
   ArrayLayout array;
   node.read("rows", array.rows, ranges::kArraySide);
   node.read("cols", array.columns, ranges::kArraySide);
   node.read("spacing", array.spacing_wavelengths, ranges::kArraySpacing);
+  node.read("row_spacing", array.row_spacing_wavelengths, ranges::kArraySpacing);
+  node.read("col_spacing", array.column_spacing_wavelengths, ranges::kArraySpacing);
+  if (const Node* positions = node.find("positions")) {
+    if (node.entries().size() > 1) positions->fail("they replace rows, columns and spacings; give one or the other");
+    if (!ranges::kArraySide.holds(positions->items().size()))
+      positions->fail("their number must be " + ranges::kArraySide.text());
+    for (const Node& item : positions->items()) array.positions.push_back(read_vector(item, ranges::kElementPosition));
+    array.columns = static_cast<uint32_t>(array.positions.size());
+  }
   if (const auto fault = array_fault(array)) node.fail(*fault);
   return array;
+}
+
+Node array_node(const ArrayLayout& array) {
+  Node node, positions = Node::list();
+  for (const Vec3d position : array.positions) positions.children().push_back(vector_node(position));
+  if (!array.positions.empty()) return node.set("positions", positions);
+  node.set("rows", array.rows).set("cols", array.columns).set("spacing", array.spacing_wavelengths);
+  if (array.row_spacing_wavelengths) node.set("row_spacing", *array.row_spacing_wavelengths);
+  if (array.column_spacing_wavelengths) node.set("col_spacing", *array.column_spacing_wavelengths);
+  return node;
+}
+
+std::shared_ptr<const LookAt> read_look_at(const Node& antenna, Landscape& land) {
+  const Node* target = antenna.find("look_at");
+  if (target == nullptr) return nullptr;
+  for (const char* key : {"azimuth", "downtilt"}) {
+    if (antenna.has(key)) antenna.at(key).fail("look_at gives this; leave out one of the two");
+  }
+  if (!target->is_scalar()) return std::make_shared<LookAt>(LookAt{"", land.position(*target)});
+  if (target->text().empty()) target->fail("give a name or a position");
+  return std::make_shared<LookAt>(LookAt{target->text()});
 }
 
 Steering read_steering(const Node& node) {
@@ -60,15 +90,13 @@ Node steering_node(const Steering& beam) {
   return Node().set("azimuth", beam.azimuth_deg).set("downtilt", beam.downtilt_deg);
 }
 
-std::vector<std::complex<double>> read_weights(const Node& node, const ArrayLayout& array) {
-  std::vector<std::complex<double>> weights;
+void read_weights(const Node& node, Antenna& antenna) {
   for (const Node& item : node.items()) {
     const auto parts =
         item.is_list() ? item.numbers(2, ranges::kWeight) : std::vector{item.number(ranges::kWeight), 0.0};
-    weights.emplace_back(parts[0], parts[1]);
+    antenna.weights.emplace_back(parts[0], parts[1]);
   }
-  if (const auto fault = weights_fault(weights, array)) node.fail(*fault);
-  return weights;
+  if (const auto fault = weights_fault(antenna)) node.fail(*fault);
 }
 
 }  // namespace
@@ -147,12 +175,12 @@ void AntennaReader::read_file(const Node& node, double frequency_hz, Antenna& an
   antenna.grid = grid;
 }
 
-Antenna AntennaReader::antenna_of(const Node& owner, double frequency_hz) {
+Antenna AntennaReader::antenna_of(const Node& owner, double frequency_hz, Landscape& land) {
   Antenna antenna;
   if (!owner.has("antenna")) return antenna;
   const Node& node = owner.at("antenna");
   std::vector<std::string> keys{"pattern", "polarization", "azimuth", "downtilt", "roll",
-                                "array",   "steering",     "weights", "beams"};
+                                "array",   "steering",     "weights", "beams",    "look_at"};
   keys.insert(keys.end(), sector_keys().begin(), sector_keys().end());
   node.allow(keys);
   if (node.has("pattern") && names_pattern_file(node.at("pattern"))) {
@@ -165,8 +193,9 @@ Antenna AntennaReader::antenna_of(const Node& owner, double frequency_hz) {
   node.read("azimuth", antenna.azimuth_deg, ranges::kAngle);
   node.read("downtilt", antenna.downtilt_deg, ranges::kTilt);
   node.read("roll", antenna.roll_deg, ranges::kAngle);
+  antenna.look_at = read_look_at(node, land);
   if (const Node* array = node.find("array")) antenna.array = read_array(*array);
-  if (const Node* weights = node.find("weights")) antenna.weights = read_weights(*weights, antenna.array);
+  if (const Node* weights = node.find("weights")) read_weights(*weights, antenna);
   if (const Node* steering = node.find("steering")) {
     if (node.has("weights")) steering->fail("give either steering or weights, not both");
     if (antenna.array.rows * antenna.array.columns == 1) steering->fail("only an array of several elements can steer");
@@ -194,11 +223,12 @@ Node antenna_node(const Antenna& antenna) {
   if (antenna.pattern == Pattern::file && antenna.file_gain_dbi) node.set("gain", *antenna.file_gain_dbi);
   if (antenna.pattern == Pattern::file && antenna.file_tilt_deg) node.set("electrical_tilt", *antenna.file_tilt_deg);
   node.set("polarization", polarization_names()[static_cast<size_t>(antenna.polarization)]);
-  node.set("azimuth", std::fmod(antenna.azimuth_deg, 360)).set("downtilt", antenna.downtilt_deg);
-  node.set("roll", antenna.roll_deg);
-  const ArrayLayout& array = antenna.array;
-  node.set("array",
-           Node().set("rows", array.rows).set("cols", array.columns).set("spacing", array.spacing_wavelengths));
+  if (const auto& target = antenna.look_at) {
+    node.set("look_at", target->name.empty() ? vector_node(target->point) : Node::of(target->name));
+  } else {
+    node.set("azimuth", std::fmod(antenna.azimuth_deg, 360)).set("downtilt", antenna.downtilt_deg);
+  }
+  node.set("roll", antenna.roll_deg).set("array", array_node(antenna.array));
   if (antenna.steering) node.set("steering", steering_node(*antenna.steering));
   Node beams = Node::list();
   for (const Steering& beam : antenna.beams) beams.children().push_back(steering_node(beam));
@@ -211,6 +241,7 @@ Node antenna_node(const Antenna& antenna) {
 }
 
 void add_antenna(const Antenna& antenna, Checksum& sum) {
+  if (antenna.look_at) return sum.add(to_json(antenna_node(antenna)));
   sum.add(bytes_of(antenna_numbers(antenna)));
   sum.add(antenna.pattern_file);
 }

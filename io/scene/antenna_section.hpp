@@ -6,7 +6,7 @@
 
 #include "io/antenna/pattern_file.hpp"
 #include "io/format/checksum.hpp"
-#include "io/scene/yaml.hpp"
+#include "io/scene/landscape.hpp"
 #include "sim/physics/antenna.hpp"
 
 namespace rfsim {
@@ -17,7 +17,7 @@ class AntennaReader {
   explicit AntennaReader(Warnings& warnings) : warnings_(warnings) {}
 
   /// The antenna of a section that may have one. The frequency chooses among those of a pattern file.
-  Antenna antenna_of(const Node& owner, double frequency_hz);
+  Antenna antenna_of(const Node& owner, double frequency_hz, Landscape& land);
 
  private:
   void read_file(const Node& node, double frequency_hz, Antenna& antenna);

@@ -1,5 +1,7 @@
 #include "io/scene/changes_in_code.hpp"
 
+#include <algorithm>
+
 #include "io/scene/devices.hpp"
 #include "io/scene/settings.hpp"
 #include "io/scene/source.hpp"
@@ -20,6 +22,7 @@ Node all_but_devices(const Scene& scene) {
     if (scene.measurements->floor_dbm) measurements.set("floor", *scene.measurements->floor_dbm);
     root.set("measurements", measurements);
   }
+  root.set("objects", objects_node(scene.objects, nullptr));
   write_settings(scene, root);
   return root;
 }
@@ -77,8 +80,14 @@ class ChangeFinder {
 
 std::vector<Override> changes_in_code(const Scene& scene, const SceneSource& source) {
   const Scene& read = source.as_read;
-  if (scene.mesh != read.mesh || scene.terrain != read.terrain || scene.vegetation.mesh != read.vegetation.mesh ||
-      scene.land_cover != read.land_cover || scene.population != read.population)
+  const auto has_other_shape = [&](const SceneObject& object) {
+    const ObjectShapes::Shape* shape = source.objects->named(object.name);
+    return shape == nullptr ? object.mesh || object.material
+                            : object.mesh != shape->mesh || object.material != shape->material;
+  };
+  if (scene.mesh != read.mesh || std::ranges::any_of(scene.objects, has_other_shape) || scene.terrain != read.terrain ||
+      scene.vegetation.mesh != read.vegetation.mesh || scene.land_cover != read.land_cover ||
+      scene.population != read.population)
     throw InputError("the geometry of this scene was replaced in code, so overrides cannot change the scene");
   ChangeFinder finder;
   finder.compare(all_but_devices(read), all_but_devices(scene), {});

@@ -9,11 +9,14 @@
 #include "base/text.hpp"
 #include "io/format/output_file.hpp"
 #include "io/scene/antenna_section.hpp"
+#include "io/scene/route.hpp"
 #include "sim/network/technology.hpp"
 #include "sim/scene/ranges.hpp"
 
 namespace rfsim {
 namespace {
+
+constexpr double kHandsetHeightM = 1.5;
 
 std::string numbered_name(const char* prefix, size_t index) {
   return prefix + std::to_string(index);
@@ -22,7 +25,8 @@ std::string numbered_name(const char* prefix, size_t index) {
 void read_device(const Node& node, std::string default_name, Landscape& land, Device& device) {
   device.name = std::move(default_name);
   node.read("name", device.name);
-  device.position = land.position(node.at("position"));
+  device.route = route_of(node, land, kHandsetHeightM);
+  device.position = device.route.points.empty() ? land.position(node.at("position")) : device.route.points.front();
   if (const Node* velocity = node.find("velocity")) device.velocity = read_vector(*velocity, ranges::kSpeed);
 
   device.where = node.where();
@@ -55,23 +59,10 @@ void check_receiver_count(double count, const Node& node) {
   node.fail(fmt::format("{:.0f} receivers are more than the limit of {}", count, limits::kReceivers));
 }
 
-std::vector<Vec3d> route_corners(const Node& route, Landscape& land) {
-  const Node height = route.has("height") ? route.at("height") : Node::of(1.5);
-  std::vector<Vec3d> corners;
-  for (const Node& point : route.at("points").items()) {
-    const bool in_plan = point.is_list() ? point.items().size() == 2 : !point.has("z") && !point.has("height");
-    Vec3d corner = in_plan ? land.place(point) : land.position(point);
-    if (in_plan) corner.z = land.ground_at(corner.x, corner.y) + height.number(ranges::kCoordinate);
-    if (corners.empty() || corner != corners.back()) corners.push_back(corner);
-  }
-  if (corners.size() < 2) route.at("points").fail("a route needs two different points or more");
-  return corners;
-}
-
 /// Receivers at even steps along the line, from its start. On terrain they keep their height above it.
 void read_route(const Node& route, const Antenna& antenna, Landscape& land, Scene& scene) {
   route.allow({"points", "spacing", "height", "speed"});
-  const std::vector<Vec3d> corners = route_corners(route, land);
+  const std::vector<Vec3d> corners = route_corners(route, land, kHandsetHeightM);
   double spacing = 1, speed = 0, total = 0;
   route.read("spacing", spacing, ranges::kExtent);
   route.read("speed", speed, ranges::kSpeed);
@@ -108,8 +99,14 @@ RandomDrop read_random_drop(const Node& node, Landscape& land) {
   return drop;
 }
 
-Node vector_node(Vec3d v) {
-  return Node::of(std::vector{v.x, v.y, v.z});
+void write_place(const Device& device, bool with_defaults, Node& item) {
+  item.set("name", device.name);
+  if (!device.route.points.empty()) {
+    item.set("route", route_node(device.route));
+    return;
+  }
+  item.set("position", vector_node(device.position));
+  if (with_defaults || device.velocity != Vec3d{}) item.set("velocity", vector_node(device.velocity));
 }
 
 }  // namespace
@@ -143,7 +140,7 @@ void read_transmitters(const Node& section, const Node& root, uint32_t format_ve
   std::set<std::string> carrier_faults;
   const DeviceVisitor add = [&](const Node& node) {
     node.allow({"name", "position", "power", "frequency", "bandwidth", "antenna", "velocity", "technology",
-                "subcarrier_spacing", "feeder_loss"});
+                "subcarrier_spacing", "feeder_loss", "route"});
     const size_t index = scene.transmitters.size();
     check_transmitter_index(index, node);
     Transmitter& transmitter = scene.transmitters.emplace_back(common);
@@ -164,7 +161,7 @@ void read_transmitters(const Node& section, const Node& root, uint32_t format_ve
         scene.warnings.add("technology_assumed", transmitter.where, *fault + ", and such rows are taken so");
       transmitter.technology = Technology::other;
     }
-    transmitter.antenna = antennas.antenna_of(node, transmitter.frequency_hz);
+    transmitter.antenna = antennas.antenna_of(node, transmitter.frequency_hz, land);
     const Node* antenna = node.find("antenna");
     if (antenna != nullptr && antenna->has("azimuth") && !antenna->has("pattern") && !antenna->has("array"))
       aimless.push_back(index);
@@ -189,20 +186,24 @@ void read_receivers(const Node& section, Landscape& land, Scene& scene) {
   AntennaReader antennas(scene.warnings);
   const double frequency_hz = scene.transmitters.front().frequency_hz;
   const DeviceVisitor add = [&](const Node& node) {
-    node.allow({"name", "position", "antenna", "velocity"});
     const std::string name = numbered_name("rx", scene.receivers.size());
+    if (node.is_list()) {
+      scene.receivers.push_back({name, land.position(node), {}, {}, node.where()});
+      return;
+    }
+    node.allow({"name", "position", "antenna", "velocity", "route"});
     read_device(node, name, land, scene.receivers.emplace_back());
-    scene.receivers.back().antenna = antennas.antenna_of(node, frequency_hz);
+    scene.receivers.back().antenna = antennas.antenna_of(node, frequency_hz, land);
   };
   if (!section.is_mapping() || section.has("position")) {
     for (const Node& item : section.items()) add(item);
   } else if (section.has("random")) {
     section.allow({"random", "antenna"});
     scene.random_receivers = read_random_drop(section.at("random"), land);
-    scene.random_receivers->antenna = antennas.antenna_of(section, frequency_hz);
+    scene.random_receivers->antenna = antennas.antenna_of(section, frequency_hz, land);
   } else if (section.has("route")) {
     section.allow({"route", "antenna"});
-    read_route(section.at("route"), antennas.antenna_of(section, frequency_hz), land, scene);
+    read_route(section.at("route"), antennas.antenna_of(section, frequency_hz, land), land, scene);
   } else {
     if (!section.has("file")) {
       std::vector<std::string> keys = device_table_keys();
@@ -216,8 +217,8 @@ void read_receivers(const Node& section, Landscape& land, Scene& scene) {
 
 Node transmitter_node(const Transmitter& transmitter, uint32_t format_version) {
   Node item;
-  item.set("name", transmitter.name).set("position", vector_node(transmitter.position));
-  item.set("velocity", vector_node(transmitter.velocity)).set("power", transmitter.power_dbm);
+  write_place(transmitter, true, item);
+  item.set("power", transmitter.power_dbm);
   item.set("frequency", transmitter.frequency_hz).set("bandwidth", transmitter.bandwidth_hz);
   if (transmitter.technology != usual_technology(format_version))
     item.set("technology", technology_names()[static_cast<size_t>(transmitter.technology)]);
@@ -247,8 +248,7 @@ Node receiver_list_node(const std::vector<Receiver>& receivers) {
   Node list = Node::list();
   for (const Receiver& receiver : receivers) {
     Node& item = list.children().emplace_back();
-    item.set("name", receiver.name).set("position", vector_node(receiver.position));
-    if (receiver.velocity != Vec3d{}) item.set("velocity", vector_node(receiver.velocity));
+    write_place(receiver, false, item);
     if (const Node antenna = antenna_node(receiver.antenna); !says_the_same(antenna, plain_antenna))
       item.set("antenna", antenna);
   }
@@ -267,7 +267,11 @@ uint32_t checksum_of_receivers(const std::vector<Receiver>& receivers) {
   Checksum sum;
   for (const Receiver& receiver : receivers) {
     sum.add(receiver.name);
-    sum.add(bytes_of(std::array{receiver.position, receiver.velocity}));
+    if (receiver.route.points.empty()) {
+      sum.add(bytes_of(std::array{receiver.position, receiver.velocity}));
+    } else {
+      sum.add(to_json(route_node(receiver.route)));
+    }
     add_antenna(receiver.antenna, sum);
   }
   return sum.value();

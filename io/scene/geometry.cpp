@@ -36,7 +36,8 @@ void check_geometry_item(const Node& item, bool is_vegetation) {
   if (item.has("terrain")) add_keys(terrain_keys());
   if (is_vegetation) add_keys({"loss"});
   if (!is_vegetation && !item.has("city")) add_keys({"material"});
-  if (!is_vegetation && (item.has("file") || item.has("city"))) add_keys({"materials"});
+  if (!is_vegetation && (item.has("file") || item.has("city"))) add_keys({"materials", "own_materials"});
+  if (!is_vegetation && (item.has("file") || item.has("box"))) add_keys({"name", "velocity", "route"});
   item.allow(keys);
   if (given.empty()) item.fail("an item needs one of " + listed(kinds));
 }
@@ -254,7 +255,13 @@ class GeometryAssembler {
   void add_model(Model model, const Node& item) {
     result_.warnings.append(model.warnings);
     check_triangle_count(mesh_.triangles.size() + model.mesh.triangles.size(), item.where());
+    if (const Node* name = item.find("name")) {
+      model.mesh.objects.clear();
+      model.mesh.object_names.clear();
+      model.mesh.name_object(0, name->text());
+    }
     model.name_objects(name_of(item));
+    if (const Node* own = item.find("own_materials"); own != nullptr && own->flag()) model.part_by_object();
     result_.palette.paint(model, item, result_.warnings);
     if (mesh_.triangles.empty()) {
       mesh_ = std::move(model.mesh);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/limits.hpp"
@@ -96,6 +97,20 @@ Material bare_material(const std::string& name) {
 /// Marks the name of a material that has the thickness which a plan draws, as in `brick@240mm`.
 constexpr char kDrawnMark = '@';
 
+/// Marks the name of a material that one object has for itself, as in `brick|town hall`. It follows the plain one in
+/// all that its own definition leaves out.
+constexpr char kOwnerMark = '|';
+
+Material without_mark(Material material, size_t mark) {
+  material.name.erase(mark);
+  return material;
+}
+
+/// The names whose definition a material takes: that of the first that has one.
+std::array<std::string, 3> names_to_follow(const Material& material) {
+  return {material.name, material.name.substr(0, material.name.rfind('#')), material.itu_name};
+}
+
 /// The lines of a window or a door show its frame, and not how thick it is.
 void fit_to_plan(const Part& part, Material& material) {
   constexpr double kPaneM = 0.006, kDoorM = 0.04;
@@ -148,6 +163,10 @@ bool MaterialPalette::agrees_with(const Node& definitions) const {
   const auto names = defined_names(definitions);
   return std::all_of(asked_.begin(), asked_.end(),
                      [&](const auto& asked) { return defined_name(names, asked.first) == asked.second; });
+}
+
+void MaterialPalette::redefine(const Node& definitions) {
+  defined_ = defined_names(definitions);
 }
 
 std::optional<Material> MaterialPalette::lookup(const std::string& name) {
@@ -236,6 +255,7 @@ void MaterialPalette::paint(Model& model, const Node& item, Warnings& warnings) 
       if (!material) meaningless.insert(in_quotes(part.material));
       Material chosen = material.value_or(fallback);
       if (part.in_plan) fit_to_plan(part, chosen);
+      if (!part.owner.empty()) chosen.name += kOwnerMark + part.owner;
       if (with_roles_) chosen.role = part.role;
       index_of_part[index] = index_of(std::move(chosen), item);
     }
@@ -262,17 +282,20 @@ void MaterialPalette::paint(Model& model, const Node& item, Warnings& warnings) 
 }
 
 Material adjusted_material(Material material, const Node& definitions) {
+  if (const size_t mark = material.name.find(kOwnerMark); mark != std::string::npos) {
+    Material own = adjusted_material(without_mark(material, mark), definitions);
+    own.name = material.name;
+    if (const Node* definition = definitions.find(own.name)) apply_definition(*definition, own);
+    return own;
+  }
   if (const size_t mark = material.name.rfind(kDrawnMark);
       mark != std::string::npos && definition_named(definitions, material.name) == nullptr) {
-    Material plain = material;
-    plain.name.erase(mark);
-    plain = adjusted_material(plain, definitions);
+    Material plain = adjusted_material(without_mark(material, mark), definitions);
     plain.name = material.name;
     plain.thickness_m = material.thickness_m;
     return plain;
   }
-  for (const std::string& name :
-       {material.name, material.name.substr(0, material.name.rfind('#')), material.itu_name}) {
+  for (const std::string& name : names_to_follow(material)) {
     const Node* definition = name.empty() ? nullptr : definition_named(definitions, name);
     if (definition == nullptr) continue;
     apply_definition(*definition, material);
@@ -281,16 +304,37 @@ Material adjusted_material(Material material, const Node& definitions) {
   return material;
 }
 
+bool follows_definition(const Material& material, const Node& definitions, const std::string& key,
+                        const std::string& property) {
+  if (material.name == key) return true;
+  if (key.find(kOwnerMark) != std::string::npos) return false;
+  if (const size_t mark = material.name.find(kOwnerMark); mark != std::string::npos) {
+    const Node* own = definitions.find(material.name);
+    return (own == nullptr || !own->has(property)) &&
+           follows_definition(without_mark(material, mark), definitions, key, property);
+  }
+  if (const size_t mark = material.name.rfind(kDrawnMark);
+      mark != std::string::npos && definition_named(definitions, material.name) == nullptr)
+    return property != "thickness" && follows_definition(without_mark(material, mark), definitions, key, property);
+  for (const std::string& name : names_to_follow(material)) {
+    if (name == key || name == plain_material_name(key)) return true;
+    if (definition_named(definitions, name) != nullptr) break;
+  }
+  return false;
+}
+
 void check_material_definitions(const Node& definitions, const std::vector<Material>& used) {
   for (const Node& entry : definitions.entries()) {
     const Material* own = material_defined_by(entry, used);
+    if (own != nullptr && own->name.find(kOwnerMark) != std::string::npos)
+      continue;  // It is checked as it is adjusted.
     Material material = own == nullptr ? bare_material(entry.key()) : *own;
     apply_definition(entry, material);
   }
 }
 
 std::string key_of_definition(const Node& definitions, const std::string& name) {
-  if (definitions.has(name)) return name;
+  if (definitions.has(name) || name.find(kOwnerMark) != std::string::npos) return name;
   // `brick.001` is a material of its own.
   const auto plain = [](const std::string& spelled) {
     return spelled.find('.') == std::string::npos ? plain_material_name(spelled) : lower_case(spelled);

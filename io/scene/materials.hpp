@@ -22,6 +22,8 @@ class MaterialPalette {
   [[nodiscard]] const std::vector<Material>& used() const { return used_; }
   /// Whether painting with another `materials:` section would give the same.
   [[nodiscard]] bool agrees_with(const Node& definitions) const;
+  /// Goes on with such a section.
+  void redefine(const Node& definitions);
 
  private:
   std::optional<Material> lookup(const std::string& name);
@@ -45,6 +47,10 @@ std::vector<std::string> names_of_parts(const Model& model);
 
 /// A material as the scene's `materials:` section changes or defines it.
 Material adjusted_material(Material material, const Node& definitions);
+
+/// Whether setting a property under a key of that section would set it for a material.
+bool follows_definition(const Material& material, const Node& definitions, const std::string& key,
+                        const std::string& property);
 
 /// Throws InputError for any mistake in the section, also in a material that nothing uses.
 void check_material_definitions(const Node& definitions, const std::vector<Material>& used);

@@ -88,6 +88,9 @@ void erase_rival_key(Node& node, const std::string& key) {
                                             Rivals{"antenna", "steering", "weights"}}) {
     if (node.key() == section && (key == one || key == other)) node.erase(key == one ? other : one);
   }
+  if (node.key() != "antenna" || key != "look_at") return;
+  node.erase("azimuth");
+  node.erase("downtilt");
 }
 
 }  // namespace

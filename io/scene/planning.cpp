@@ -95,7 +95,7 @@ Node network_node(const NetworkSettings& network) {
 }
 
 std::vector<std::string> map_option_keys() {
-  return {"heights", "floors", "per_transmitter", "reach", "by_building", "classes"};
+  return {"heights", "floors", "per_transmitter", "reach", "by_building", "classes", "building_height"};
 }
 
 void read_map_options(const Node& section, double ground_z, Scene& scene) {
@@ -108,6 +108,7 @@ void read_map_options(const Node& section, double ground_z, Scene& scene) {
   if (const Node* flag = section.find("per_transmitter")) options.per_transmitter = flag->flag();
   section.read("reach", options.reach_m, ranges::kReach);
   section.read("by_building", options.by_building);
+  section.read("building_height", options.building_height);
   if (const Node* classes = section.find("classes")) read_classes(*classes, options);
 }
 
@@ -120,6 +121,7 @@ void write_map_options(const Scene& scene, Node& section) {
     section.set("heights", heights);
   }
   if (options.by_building || section.has("heights")) section.set("by_building", options.by_building);
+  if (options.building_height) section.set("building_height", true);
   if (options.per_transmitter) section.set("per_transmitter", *options.per_transmitter);
   if (options.reach_m) section.set("reach", *options.reach_m);
   Node classes;

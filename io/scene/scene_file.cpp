@@ -18,6 +18,7 @@
 #include "io/scene/surroundings.hpp"
 #include "sim/physics/buildings.hpp"
 #include "sim/scene/checks.hpp"
+#include "sim/scene/motion.hpp"
 
 namespace rfsim {
 namespace {
@@ -28,6 +29,7 @@ struct Reusable {
   const Scene* receivers = nullptr;           ///< One with the same `receivers:`.
   const SceneSource* measurements = nullptr;  ///< One with the same `measurements:`.
   std::optional<Box<double>> reach{};         ///< Of the ground, in a second reading.
+  std::shared_ptr<const ObjectShapes> objects{};
 };
 
 /// A section that names a table, as it can stand in a scene file anywhere.
@@ -67,6 +69,8 @@ class SceneReader {
     if (const Node* measurements = root.find("measurements")) take_measurements(*measurements);
     const SceneGeometry& geometry = *source_->geometry;
     if (const Node* map = root.find("map")) read_map(*map, geometry.subject, land_, scene_);
+    scene_.objects = read_objects(root, *source_->objects, land_);
+    settle_at_start(scene_);
     check_requests(root);
     // Only now is it known how far the ground has to reach, and heights depend on it.
     if (const Box<double> reach = geometry.ground_room.reach_for(area_in_use(scene_));
@@ -91,7 +95,7 @@ class SceneReader {
     root.allow({"frequency",    "bandwidth",      "origin",    "geometry",     "materials", "vegetation", "atmosphere",
                 "transmitters", "receivers",      "channel",   "measurements", "map",       "network",    "solver",
                 "launch",       "format_version", "buildings", "prediction",   "earth",     "land_cover", "blend",
-                "indoor",       "population",     "profiles",  "optimize"});
+                "indoor",       "population",     "profiles",  "optimize",     "objects",   "time",       "deepmimo"});
   }
 
   static uint32_t version_of(const Node& root) {
@@ -135,6 +139,7 @@ class SceneReader {
     if (scene_.link_profiles && !has_receivers)
       root.at("profiles").fail("profiles are drawn for receivers, and there are none");
     if (const auto fault = profiles_fault(scene_); fault && scene_.link_profiles) root.at("profiles").fail(*fault);
+    if (const auto fault = deepmimo_fault(scene_); fault && scene_.exports_deepmimo) root.at("deepmimo").fail(*fault);
     for (const char* key : {"population", "optimize"}) {
       if (root.has(key) && !scene_.map) root.at(key).fail("this needs a map");
     }
@@ -156,9 +161,11 @@ class SceneReader {
     scene_.population = geometry.population;
     scene_.warnings.append(geometry.warnings);
     const Node definitions = root.has("materials") ? root.at("materials") : Node();
-    check_material_definitions(definitions, geometry.palette.used());
-    for (const Material& material : geometry.palette.used())
-      scene_.materials.push_back(adjusted_material(material, definitions));
+    source_->objects = read_object_shapes(root, source_->geometry, earlier_.objects);
+    scene_.warnings.append(source_->objects->warnings);
+    const std::vector<Material>& used = source_->objects->palette.used();
+    check_material_definitions(definitions, used);
+    for (const Material& material : used) scene_.materials.push_back(adjusted_material(material, definitions));
   }
 
   /// Runs a section's reader, and notes what it does beside filling the scene.
@@ -236,7 +243,9 @@ Scene read_scene(const std::string& bytes, const std::string& name, const std::f
     std::vector<Override> changes;
     add_overrides(overrides, folder, changes);
     written.apply(std::move(changes));
-    const Reusable earlier{previous != nullptr && previous->source ? previous->source->geometry : nullptr};
+    Reusable earlier;
+    if (previous != nullptr && previous->source)
+      earlier = {.geometry = previous->source->geometry, .objects = previous->source->objects};
     scene = SceneReader(std::move(written), earlier).read();
   });
   return scene;
@@ -250,8 +259,11 @@ Scene change_as_written(const Scene& scene, const std::vector<std::string>& over
   const auto stays = [&](std::string_view section) {
     return std::ranges::none_of(changes, [&](const Override& change) { return change.key[0].text == section; });
   };
-  const Reusable earlier{source.geometry, stays("receivers") ? &scene : nullptr,
-                         stays("measurements") ? &source : nullptr};
+  const Reusable earlier{source.geometry,
+                         stays("receivers") ? &scene : nullptr,
+                         stays("measurements") ? &source : nullptr,
+                         {},
+                         source.objects};
   written.apply(std::move(changes));
   return SceneReader(std::move(written), earlier).read();
 }

@@ -34,6 +34,7 @@ Node scene_node(const Scene& scene) {
   root.set("format_version", format_version);
   if (scene.origin) root.set("origin", origin_node(*scene.origin));
   if (source.geometry) root.fill_from(source.geometry->resolved);
+  if (!scene.objects.empty()) root.set("objects", objects_node(scene.objects, source.objects.get()));
   write_transmitters(scene.transmitters, format_version, root);
   root.set("materials", materials_node(scene, source));
   if (!scene.receivers.empty() || scene.random_receivers) root.set("receivers", receivers_node(scene, source));

@@ -49,6 +49,8 @@ Node solver_node(const SolverSettings& solver) {
   node.set("sampling", sampling_names()[static_cast<size_t>(solver.sampling)]).set("smoothing", solver.smoothing_m);
   if (solver.walls_are_free()) node.set("through_walls", true);
   if (solver.shared_trace) node.set("shared_trace", *solver.shared_trace);
+  if (!solver.direct) node.set("direct", false);
+  if (solver.pruning_db != kUsualPruningDb) node.set("pruning", solver.pruning_db);
   if (solver.target_error_db) node.set("target_error", *solver.target_error_db);
   if (solver.receiver_rays) node.set("receiver_rays", *solver.receiver_rays);
   return node.set("target_floor", solver.target_floor_db).set("paths_per_link", solver.paths_per_link);
@@ -62,8 +64,42 @@ void read_launch(const Node& node, LaunchOverrides& launch) {
   if (launch.block % 32 != 0) node.at("block").fail("it must be a multiple of 32, the threads of a warp");
 }
 
+TapSettings read_taps(const Node& node) {
+  node.allow({"bandwidth", "l_min", "l_max"});
+  const auto tap = [&](const char* key, double least) {
+    const double number = node.at(key).number({Unit::none, least, ranges::kTap.max});
+    if (number != std::round(number)) node.at(key).fail("it must be a whole number");
+    return static_cast<int>(number);
+  };
+  const int first = tap("l_min", ranges::kTap.min);
+  return {node.at("bandwidth").number(ranges::kBandwidth), first, tap("l_max", first)};
+}
+
+Node channel_node(const ChannelSettings& channel) {
+  Node node;
+  node.set("subcarriers", channel.subcarriers).set("spacing", channel.spacing_hz);
+  node.set("max_paths", channel.max_paths).set("normalize_delays", channel.normalize_delays);
+  if (channel.time_steps > 1 || channel.sampling_frequency_hz != 1)
+    node.set("num_time_steps", channel.time_steps).set("sampling_frequency", channel.sampling_frequency_hz);
+  if (const auto& taps = channel.taps) {
+    node.set("taps", Node()
+                         .set("bandwidth", taps->bandwidth_hz)
+                         .set("l_min", static_cast<double>(taps->first))
+                         .set("l_max", static_cast<double>(taps->last)));
+  }
+  if (channel.exact_arrays) node.set("exact_arrays", true);
+  return node;
+}
+
 void read_channel(const Node& node, ChannelSettings& channel) {
-  node.allow({"subcarriers", "spacing", "max_paths", "normalize_delays"});
+  node.allow({"subcarriers", "spacing", "max_paths", "normalize_delays", "num_time_steps", "sampling_frequency", "taps",
+              "exact_arrays"});
+  node.read("exact_arrays", channel.exact_arrays);
+  node.read("num_time_steps", channel.time_steps, ranges::kTimeSteps);
+  node.read("sampling_frequency", channel.sampling_frequency_hz, ranges::kSamplingFrequency);
+  if (channel.time_steps > 1 && !node.has("sampling_frequency"))
+    node.at("num_time_steps").fail("several steps need a 'sampling_frequency', such as 1 kHz");
+  if (const Node* taps = node.find("taps")) channel.taps = read_taps(*taps);
   node.read("normalize_delays", channel.normalize_delays);
   node.read("subcarriers", channel.subcarriers, ranges::kSubcarriers);
   node.read("spacing", channel.spacing_hz, ranges::kChannelSpacing);
@@ -107,7 +143,9 @@ Node map_node(const Scene& scene) {
 void read_solver(const Node& node, SolverSettings& solver) {
   node.allow({"rays", "max_depth", "seed", "reflection", "transmission", "scattering", "diffraction", "over_roof",
               "sampling", "smoothing", "target_error", "target_floor", "paths_per_link", "receiver_rays",
-              "through_walls", "shared_trace"});
+              "through_walls", "shared_trace", "direct", "pruning"});
+  node.read("direct", solver.direct);
+  node.read("pruning", solver.pruning_db, ranges::kPruning);
   node.read("through_walls", solver.automatic_depth);
   if (const Node* flag = node.find("shared_trace")) solver.shared_trace = flag->flag();
   node.read("rays", solver.rays, ranges::kRays);
@@ -140,6 +178,12 @@ void read_settings(const Node& root, Scene& scene) {
   }
   root.read("prediction", scene.prediction, prediction_names());
   root.read("profiles", scene.link_profiles);
+  root.read("deepmimo", scene.exports_deepmimo);
+  if (const Node* node = root.find("time")) {
+    node->allow({"steps", "step"});
+    scene.time = {static_cast<uint32_t>(node->at("steps").count(ranges::kSceneSteps)),
+                  node->at("step").number(ranges::kTimeStep)};
+  }
   if (const Node* node = root.find("blend")) {
     node->allow({"median_weight", "pattern_depth"});
     node->read("median_weight", scene.blend.median_weight, ranges::kMedianWeight);
@@ -179,13 +223,9 @@ void read_map(const Node& section, const Box<double>& bounds, Landscape& land, S
 
 void write_settings(const Scene& scene, Node& root) {
   if (scene.map) root.set("map", map_node(scene));
-  if (const auto& channel = scene.channel) {
-    root.set("channel", Node()
-                            .set("subcarriers", channel->subcarriers)
-                            .set("spacing", channel->spacing_hz)
-                            .set("max_paths", channel->max_paths)
-                            .set("normalize_delays", channel->normalize_delays));
-  }
+  if (scene.channel) root.set("channel", channel_node(*scene.channel));
+  if (scene.time) root.set("time", Node().set("steps", scene.time->count).set("step", scene.time->step_s));
+  if (scene.exports_deepmimo) root.set("deepmimo", true);
   root.set("solver", solver_node(scene.solver));
   Node air;
   air.set("gas", scene.atmosphere.gas).set("temperature", scene.atmosphere.temperature_c);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/scene/geometry.hpp"
+#include "io/scene/objects_section.hpp"
 #include "io/scene/written.hpp"
 
 namespace rfsim {
@@ -20,6 +20,7 @@ struct PlacesRead {
 struct SceneSource {
   WrittenScene written;
   std::shared_ptr<const SceneGeometry> geometry;
+  std::shared_ptr<const ObjectShapes> objects;
   PlacesRead receivers, measurements;
   /// The scene before any change in code. A checksum stands for its receivers, which may fill gigabytes.
   Scene as_read;

@@ -73,6 +73,15 @@ Box<double> area_in_use(const Scene& scene) {
   };
   add_all(scene.transmitters);
   add_all(scene.receivers);
+  const auto add_ways = [&](const auto& devices) {
+    for (const Device& device : devices) {
+      for (const Vec3d point : device.route.points) area.add(point);
+      if (scene.time && device.route.points.empty())
+        area.add(device.position + device.velocity * (scene.time->step_s * (scene.time->count - 1)));
+    }
+  };
+  add_ways(scene.transmitters);
+  add_ways(scene.receivers);
   if (scene.measurements) add_all(scene.measurements->points);
   if (const auto& drop = scene.random_receivers; drop && drop->radius_m) {
     for (const double side : {-*drop->radius_m, *drop->radius_m})

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/scene/devices.hpp"
+#include "io/scene/objects_section.hpp"
 
 namespace rfsim {
 namespace {
@@ -66,6 +67,7 @@ void DeviceSection::keep_rows() {
 void WrittenScene::apply(std::vector<Override> changes) {
   DeviceSectionEditor of_transmitters("transmitters", transmitters), of_receivers("receivers", receivers);
   const auto take_devices = [&] {
+    hoist_motion(root);
     of_transmitters.take_from(root);
     of_receivers.take_from(root);
   };

@@ -7,8 +7,23 @@
 
 from ._core import InputError, devices
 from ._core import version as _version
+from ._found import Derivatives, FoundPaths
 from ._results import Links, Map, Measurements, Paths, Results, SceneWarning
 from ._simulator import Simulator
+from ._tensors import Tensor
 
 __version__ = _version()
-__all__ = ["InputError", "Links", "Map", "Measurements", "Paths", "Results", "SceneWarning", "Simulator", "devices"]
+__all__ = [
+    "Derivatives",
+    "FoundPaths",
+    "InputError",
+    "Links",
+    "Map",
+    "Measurements",
+    "Paths",
+    "Results",
+    "SceneWarning",
+    "Simulator",
+    "Tensor",
+    "devices",
+]

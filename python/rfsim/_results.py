@@ -1,6 +1,7 @@
 """What a solve gives. Names, axes and units are those of the result files."""
 
 import json
+import operator
 import os
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,9 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _core
+from ._stored import StoredOutcome, state_of
+from ._tensors import Device, Place, Tensor
 
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
@@ -62,6 +65,7 @@ class Map:
     strongest_rsrp_dbm: Floats | None = None
     bands: dict[float, "Map"] = field(default_factory=dict)
     """By frequency, if there are several: the same of each band's transmitters alone."""
+    building_height_m: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -142,8 +146,23 @@ class Results:
     """The results of one solve, which later solves leave as they are. Asking for a part that the scene did not ask
     for raises `InputError`."""
 
-    def __init__(self, outcome: _core.Outcome) -> None:
-        self._outcome = outcome
+    def __init__(self, outcome: _core.Outcome | StoredOutcome, device: Device | None = None) -> None:
+        self._outcome, self._device = outcome, device
+
+    def __getstate__(self) -> dict[str, Any]:
+        return state_of(self._outcome)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._outcome, self._device = StoredOutcome(state), None
+
+    @property
+    def steps(self) -> list["Results"]:
+        """One for each of the scene's time steps, from these results on."""
+        return [self, *self._later_steps]
+
+    @cached_property
+    def _later_steps(self) -> list["Results"]:
+        return [Results(step, self._device) for step in self._outcome.later_steps()]
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -199,16 +218,115 @@ class Results:
     def measurements(self) -> Measurements:
         return Measurements(**_fields(self._outcome.measurements(), "measurements"))
 
-    def cir(self) -> tuple[NDArray[np.complex64], Floats]:
-        """The impulse responses' amplitudes, and their delays in seconds, with the axes of Sionna's `cir()`."""
-        arrays = _fields(self._outcome.responses(False), "channel")
-        return arrays["cir_a"], arrays["cir_tau"]
+    def cir(
+        self,
+        *,
+        sampling_frequency: float | None = None,
+        num_time_steps: int | None = None,
+        normalize_delays: bool | None = None,
+        device: Place = "cpu",
+    ) -> tuple[Any, Any]:
+        """The impulse responses' amplitudes, and their delays in seconds, with the axes of Sionna's `cir()`.
 
-    def cfr(self) -> NDArray[np.complex64]:
-        """The frequency responses, with the axes of Sionna's `cfr()`. If they exceed memory, `save` streams them."""
-        response: NDArray[np.complex64] = _fields(self._outcome.responses(True), "channel")["cfr"]
-        return response
+        Here and in `cfr` and `taps`, what is not given comes from the scene's `channel`. The results are NumPy arrays, or
+        with `device="gpu"`, tensors that stay there.
+        """
+        keys = self._keys(sampling_frequency, num_time_steps, normalize_delays)
+        delays = self._channels.delays(keys["normalize_delays"])
+        return self._response("cir", keys, [], device), self._placed(delays, device)
 
-    def save(self, folder: str | os.PathLike[str]) -> list[Path]:
-        """Writes the files that the program would, whole or not at all, and returns them."""
-        return [Path(folder) / name for name in self._outcome.save(Path(folder))]
+    def cfr(
+        self,
+        frequencies: ArrayLike | None = None,
+        *,
+        sampling_frequency: float | None = None,
+        num_time_steps: int | None = None,
+        normalize_delays: bool | None = None,
+        device: Place = "cpu",
+    ) -> Any:
+        """The responses at frequencies from the carrier, as Sionna's `cfr()`. If they exceed memory, `save` streams them."""
+        keys = self._keys(sampling_frequency, num_time_steps, normalize_delays, frequencies is not None)
+        return self._response("cfr", keys, self._frequencies(frequencies).tolist(), device)
+
+    def taps(
+        self,
+        bandwidth: float | None = None,
+        l_min: int | None = None,
+        l_max: int | None = None,
+        *,
+        sampling_frequency: float | None = None,
+        num_time_steps: int | None = None,
+        normalize_delays: bool | None = None,
+        device: Place = "cpu",
+    ) -> Any:
+        """The samples of the channel within a bandwidth, as Sionna's `taps()`. Time steps are samples unless told."""
+        keys = self._keys(sampling_frequency, num_time_steps, normalize_delays, True)
+        if bandwidth is not None:
+            keys["bandwidth"] = float(bandwidth)
+        keys |= {key: operator.index(tap) for key, tap in (("l_min", l_min), ("l_max", l_max)) if tap is not None}
+        if not {"bandwidth", "l_min", "l_max"} <= keys.keys():
+            raise _core.InputError("taps need bandwidth, l_min and l_max, here or under the scene's channel.taps")
+        if sampling_frequency is None and self._outcome.channel_keys()["num_time_steps"] == 1:
+            keys["sampling_frequency"] = keys["bandwidth"]
+        return self._response("taps", keys, [], device)
+
+    def tensor(self, name: str, device: Place = "cpu") -> Any:
+        """A writable copy of an array, such as `"map.rsrp_dbm"` or `"links.gain_db"`, for DLPack."""
+        group, _, member = name.partition(".")
+        part = getattr(self, group) if group in ("map", "links", "paths", "measurements") else None
+        array = getattr(part, member, None)
+        if not isinstance(array, np.ndarray) or array.dtype.kind == "U":
+            raise _core.InputError(
+                f"the results have no array of numbers named {name!r}; try one such as 'map.rsrp_dbm'"
+            )
+        return array.copy() if device == "cpu" else self._placed(array, device)
+
+    def save(self, folder: str | os.PathLike[str], *, deepmimo: bool = False) -> list[Path]:
+        """Writes the files that the program would, whole or not at all, and returns them.
+
+        With `deepmimo`, the folder is also a scenario for the package of that name.
+        """
+        return [Path(folder) / name for name in self._outcome.save(Path(folder), deepmimo)]
+
+    @cached_property
+    def _channels(self) -> _core.Channels:
+        return self._outcome.channels()
+
+    def _keys(
+        self, rate: float | None, steps: int | None, normalize: bool | None, is_asked: bool = False
+    ) -> dict[str, Any]:
+        given: dict[str, Any] = {
+            "sampling_frequency": None if rate is None else float(rate),
+            "num_time_steps": None if steps is None else operator.index(steps),
+            "normalize_delays": None if normalize is None else bool(normalize),
+        }
+        given = {key: value for key, value in given.items() if value is not None}
+        if not (given or is_asked or self._outcome.has_channel()):
+            raise _core.InputError("the scene has no channel; add one, or give an argument such as num_time_steps=1")
+        return self._outcome.channel_keys() | given
+
+    def _frequencies(self, given: ArrayLike | None) -> Doubles:
+        keys = self._outcome.channel_keys()
+        usual = (np.arange(keys["subcarriers"]) - keys["subcarriers"] // 2) * keys["spacing"]
+        frequencies = np.atleast_1d(np.asarray(usual if given is None else given, np.float64))
+        if frequencies.ndim != 1 or frequencies.size == 0 or not np.isfinite(frequencies).all():
+            raise _core.InputError("frequencies must be one or more finite numbers, in Hz from the carrier")
+        return frequencies
+
+    def _gpu(self, device: Place) -> Device:
+        if device != "gpu":
+            raise _core.InputError(f"the device is 'cpu' or 'gpu', not {device!r}")
+        if self._device is None:
+            raise _core.InputError("results from a pickle have no GPU")
+        return self._device
+
+    def _placed(self, array: NDArray[Any], device: Place) -> NDArray[Any] | Tensor:
+        return array if device == "cpu" else self._gpu(device).upload(array)
+
+    def _response(self, kind: str, keys: dict[str, Any], frequencies: list[float], device: Place) -> Any:
+        if device == "cpu":
+            return self._channels.response(kind, keys, frequencies, None)[0]
+        gpu = self._gpu(device)
+        with gpu.lock:
+            array, shape = self._channels.response(kind, keys, frequencies, gpu.core)
+        return Tensor(array, tuple(shape), np.complex64)

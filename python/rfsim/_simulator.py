@@ -1,5 +1,6 @@
 """Scenes in, and changes to them."""
 
+import functools
 import json
 import operator
 import os
@@ -10,11 +11,13 @@ from pathlib import Path
 from typing import Any, Literal, SupportsIndex
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._background import Steps
+from ._found import Changes, Derivatives, FoundPaths
 from ._results import Results, SceneWarning
+from ._tensors import Device
 
 Progress = Callable[[float], object]
 
@@ -22,6 +25,8 @@ Progress = Callable[[float], object]
 def _plain(value: object) -> object:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
+    if isinstance(value, complex):
+        return [value.real, value.imag]
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, os.PathLike):
@@ -36,6 +41,18 @@ def _as_yaml(value: object) -> str:
 
 def _assignments(changes: Mapping[str, object]) -> list[str]:
     return [f"{key}={_as_yaml(value)}" for key, value in changes.items()]
+
+
+def _numbers(values: ArrayLike, what: str, shape: tuple[int, ...]) -> NDArray[np.float64]:
+    """`shape` has -1 for any length but 0."""
+    try:
+        array = np.ascontiguousarray(values, np.float64)
+    except (TypeError, ValueError) as error:
+        raise _core.InputError(f"{what} must be numbers: {error}") from None
+    if array.size == 0 or array.ndim != len(shape) or array.shape != tuple(n if n > 0 else len(array) for n in shape):
+        wanted = " x ".join(str(n) if n > 0 else "N" for n in shape)
+        raise _core.InputError(f"{what} must be {wanted} numbers, and has the shape {array.shape}")
+    return array
 
 
 class Simulator:
@@ -58,6 +75,7 @@ class Simulator:
             raise _core.InputError("threads and gpu cannot be negative")
         self._solver = _core.Solver(backend, threads, gpu)
         self._lock = threading.RLock()
+        self._device = Device(self._solver.device(), self._lock)
         self._steps = Steps()
         self._warned: set[str] = set()
         self._prepared: _core.Scene | None = None
@@ -93,16 +111,87 @@ class Simulator:
         """Changes some properties of a material, such as `thickness=0.3`."""
         self.update({f"materials.{_as_yaml(name)}.{key}": value for key, value in properties.items()})
 
+    def set_receivers(
+        self, positions: ArrayLike, velocities: ArrayLike | None = None, antenna: Mapping[str, object] | None = None
+    ) -> None:
+        """Replaces the receivers by an N x 3 array of positions. They keep the first one's antenna, unless given one."""
+        places = _numbers(positions, "positions", (-1, 3))
+        speeds = None if velocities is None else _numbers(velocities, "velocities", places.shape)
+        with self._lock:
+            scene = self._scene
+            if antenna is not None:
+                scene = scene.changed(_assignments({"receivers": [{"position": places[0], "antenna": antenna}]}))
+            self._scene = scene.with_receivers(places, speeds)
+
+    @property
+    def objects(self) -> dict[str, NDArray[np.float64]]:
+        """By name, the lowest and the highest corner of each object as it stands."""
+        return self._scene.object_bounds()
+
+    def add_object(self, name: str, **keys: object) -> None:
+        """Adds a `file`, a `box`, or `vertices` and `triangles`, with the other keys of an entry under `objects:`."""
+        with self._lock:
+            if self._scene.has_object(name):
+                raise _core.InputError(f"there is an object named {name!r} already; remove it first")
+            if not keys.keys() & {"file", "box", "vertices"}:
+                raise _core.InputError("a new object needs a file, a box, or vertices and triangles")
+            self.update({f"objects.{_as_yaml(name)}": keys})
+
+    def move_object(
+        self,
+        name: str,
+        offset: ArrayLike | None = None,
+        *,
+        position: ArrayLike | None = None,
+        rotation: float | None = None,
+        pitch: float | None = None,
+        roll: float | None = None,
+        velocity: ArrayLike | None = None,
+    ) -> None:
+        """Moves an object by `offset` from where it stands. The other arguments replace what it has.
+
+        `position` is that of the middle of its bottom, and `rotation` is clockwise from how it was drawn.
+        """
+        given = {"offset": offset, "position": position, "velocity": velocity}
+        by, to, speed = (None if value is None else _numbers(value, key, (3,)).tolist() for key, value in given.items())
+        with self._lock:
+            self._scene = self._scene.with_object_moved(name, by, to, speed, rotation, pitch, roll)
+
+    def remove_object(self, name: str) -> None:
+        with self._lock:
+            self._scene = self._scene.without_object(name)
+
     def export_geometry(self, file: str | os.PathLike[str]) -> None:
         """Writes the geometry to a .glb file, which a scene can load in place of its geodata."""
         self._scene.export_geometry(Path(file))
 
-    def solve(self, progress: Progress | None = None) -> Results:
+    def solve(self, progress: Progress | None = None, *, time: float | None = None) -> Results:
         """Traces the scene. `progress` gets the share done, from 0 to 1; an exception from it stops the solve.
 
-        After an update of antennas, powers or network settings, a map uses the last solve's traces where it can.
+        After an update of antennas, powers or network settings, a map uses the last solve's traces where it can. With
+        `time`, it is the scene after so many seconds of its velocities and routes; the simulator's own stays as it is.
         """
-        return self._run(progress, None)
+        return self._run(progress, None, time=time)
+
+    def find_paths(self, progress: Progress | None = None, *, time: float | None = None) -> FoundPaths:
+        """The first half of solving for the receivers, which can then be evaluated and differentiated many times."""
+        with self._lock:
+            scene = self._scene if time is None else self._scene.at(time)
+            self._prepare(scene)
+            self._warn(self._solver.warnings(), 3)
+            paths = self._solver.find_paths(progress)
+        # Reading it once takes in what was set from arrays, which each evaluation would otherwise do again.
+        as_written = functools.cache(lambda: scene.changed([]))
+
+        def evaluate(changes: Changes, keys: list[str]) -> Derivatives:
+            with self._lock:
+                changed = as_written().changed(_assignments(changes)) if changes else scene
+                self._prepare(changed)
+                gradients = self._solver.evaluate(paths, keys, changed, self._title)
+            self._warn(gradients.outcome.warnings())
+            return Derivatives(gradients, keys, Results(gradients.outcome, self._device))
+
+        return FoundPaths(paths, evaluate)
 
     def calibrate(
         self, bounds: Mapping[str, tuple[float, float] | None] | None = None, progress: Progress | None = None
@@ -118,21 +207,27 @@ class Simulator:
         """Chooses tilts, azimuths or sites for the scene's goal, as `--optimize` does, and keeps the new scene."""
         return self._run(progress, None, optimize=True)
 
-    def _warn(self, found: list[tuple[str, str, str, int]]) -> None:
+    def _warn(self, found: list[tuple[str, str, str, int]], depth: int = 4) -> None:
         for fields in found:
             if fields[0] not in self._warned:
                 self._warned.add(fields[0])
-                warnings.warn(SceneWarning(*fields), stacklevel=4)
+                warnings.warn(SceneWarning(*fields), stacklevel=depth)
 
-    def _run(self, progress: Progress | None, bounds: list[str] | None, optimize: bool = False) -> Results:
+    def _prepare(self, scene: _core.Scene) -> None:
+        if self._prepared is not scene:
+            self._prepared = None
+            self._steps.run(self._solver.prepare, scene)
+            self._prepared = scene
+
+    def _run(
+        self, progress: Progress | None, bounds: list[str] | None, optimize: bool = False, time: float | None = None
+    ) -> Results:
         with self._lock:
-            if self._prepared is not self._scene:
-                self._prepared = None
-                self._steps.run(self._solver.prepare, self._scene)
-                self._prepared = self._scene
+            scene = self._scene if time is None else self._scene.at(time)
+            self._prepare(scene)
             self._warn(self._solver.warnings())
-            outcome = self._solver.solve(self._scene, self._title, progress, bounds, optimize)
+            outcome = self._solver.solve(scene, self._title, progress, bounds, optimize)
             if bounds is not None or optimize:
                 self._scene = outcome.scene()
         self._warn(outcome.warnings())
-        return Results(outcome)
+        return Results(outcome, self._device)

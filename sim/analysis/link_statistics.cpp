@@ -55,7 +55,7 @@ LinkStatistics link_statistics(const Link& link) {
     result.gain += path.gain;
     strongest = std::max(strongest, path.gain);
     weighted_delay += path.gain * path.delay_s;
-    for (size_t i = 0; i < fields.size(); ++i) fields[i] += std::complex<double>(path.ports[i] * path.beam);
+    for (size_t i = 0; i < fields.size(); ++i) fields[i] += std::complex<double>(path.ports[i] * path.beam_of(i % 2));
   }
   if (result.gain <= 0) return {};
   for (const auto& field : fields) result.coherent_gain += std::norm(field) / link.transmitter_ports;

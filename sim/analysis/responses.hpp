@@ -1,48 +1,59 @@
 #pragma once
-// Impulse and frequency responses, with the axes, port order and phase of Sionna RT's Paths.cir() and Paths.cfr().
-// All need `scene.channel`.
+// Impulse responses, frequency responses and taps. sim/paths/kernel/response.hpp has their formulas.
 
+#include <algorithm>
 #include <functional>
 #include <span>
 
-#include "rfsim/paths.hpp"
-#include "rfsim/scene.hpp"
+#include "sim/analysis/channel_table.hpp"
 
 namespace rfsim {
 
-/// Devices with fewer ports than the most are padded with zeros.
-struct ResponseShape {
-  uint64_t receivers = 0, receiver_ports = 0, transmitters = 0, transmitter_ports = 0, paths = 0, subcarriers = 0;
+class Processor;
 
-  [[nodiscard]] std::vector<uint64_t> cir_a() const {
-    return {receivers, receiver_ports, transmitters, transmitter_ports, paths, 1};
-  }
-  [[nodiscard]] std::vector<uint64_t> cir_tau() const { return {receivers, transmitters, paths}; }
-  [[nodiscard]] std::vector<uint64_t> cfr() const {
-    return {receivers, receiver_ports, transmitters, transmitter_ports, 1, subcarriers};
-  }
-  /// Of the three arrays together.
-  [[nodiscard]] double bytes() const;
+struct ResponseShape {
+  uint64_t receivers = 0, receiver_ports = 0, transmitters = 0, transmitter_ports = 0, paths = 0;
+  bool is_exact = false;
+
+  /// Counts a random drop that has not been made yet. The scene needs a channel.
+  static ResponseShape of(const Scene& scene);
+  static ResponseShape of(const ChannelTable& table);
+
+  [[nodiscard]] std::vector<uint64_t> delays() const;
 };
 
-/// Counts a random drop that has not been made yet.
-ResponseShape response_shape(const Scene& scene);
+/// One response of a table.
+struct ResponseRequest {
+  ResponseKind kind;
+  ChannelSettings channel;               ///< Taps need their settings.
+  std::vector<double> frequencies_hz{};  ///< From the carrier. Empty for the channel's subcarriers.
 
-/// Takes values from a flat index on, from any thread. Empty if the array is not wanted.
+  [[nodiscard]] uint64_t columns() const;
+  [[nodiscard]] std::vector<uint64_t> extents(const ResponseShape& shape) const;
+  /// With a frequency for each column, if it has none. The axes point into it.
+  ResponseAxes axes();
+};
+
+/// The responses that a scene with a channel asks for, by the names of their files.
+std::vector<std::pair<std::string, ResponseRequest>> responses_asked(const ChannelSettings& channel);
+
+uint64_t size_of_extents(const std::vector<uint64_t>& extents);
+
+/// Takes values from a flat index on, from any thread.
 template <class Value>
 using ResponseSink = std::function<void(uint64_t, std::span<const Value>)>;
 
-struct ResponseSinks {
-  ResponseSink<std::complex<float>> cir_a;
-  ResponseSink<float> cir_tau;
-  ResponseSink<std::complex<float>> cfr;
-};
+/// Computes a link at a time, so that the whole need not fit in memory.
+void emit_response(const ChannelTable& table, ResponseRequest request, const ResponseSink<std::complex<float>>& sink);
+void emit_delays(const ChannelTable& table, bool normalizes, const ResponseSink<float>& sink);
 
-/// Computes the arrays a link at a time, so that they need not fit in memory.
-void emit_responses(const Scene& scene, const PathResults& results, const ResponseSinks& sinks);
+template <class Value>
+ResponseSink<Value> memory_sink(Value* array) {
+  return [array](uint64_t index, std::span<const Value> values) { std::ranges::copy(values, array + index); };
+}
 
-/// Fills whole arrays of those shapes in memory; a null one is skipped.
-void fill_responses(const Scene& scene, const PathResults& results, std::complex<float>* cir_a, float* cir_tau,
-                    std::complex<float>* cfr);
+/// The same values, computed on a back end and left in its memory.
+std::shared_ptr<void> compute_response(const std::shared_ptr<Processor>& backend, const ChannelTable& table,
+                                       ResponseRequest request);
 
 }  // namespace rfsim

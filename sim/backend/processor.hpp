@@ -89,6 +89,8 @@ class Processor : public Backend {
   virtual size_t own_memory() { return 0; }
   /// Uninitialised memory, aligned to 64 bytes. Throws OutOfDeviceMemory or std::bad_alloc.
   virtual std::shared_ptr<void> allocate(size_t bytes) = 0;
+  /// The same for memory that another library takes: any thread may free it, at any time.
+  virtual std::shared_ptr<void> allocate_to_give_away(size_t bytes) { return allocate(bytes); }
   virtual void copy_in(void* device, const void* host, size_t bytes) = 0;
   /// Waits for everything before it.
   virtual void copy_out(void* host, const void* device, size_t bytes) = 0;

@@ -10,6 +10,7 @@
 #include "sim/physics/medium.hpp"
 #include "sim/physics/ridges.hpp"
 #include "sim/physics/town.hpp"
+#include "sim/scene/objects.hpp"
 
 namespace rfsim {
 
@@ -44,7 +45,7 @@ Hit PassRunner::closest(World& world, const Ray& ray) {
 
 World::World(const Mesh& mesh, Vec3d origin_if_empty, std::shared_ptr<Processor> backend,
              std::shared_ptr<const Terrain> rounded)
-    : backend_(std::move(backend)), rounded_(std::move(rounded)), uploads_(*backend_) {
+    : backend_(std::move(backend)), rounded_(std::move(rounded)) {
   build([&] { geometry_ = prepare_geometry(mesh, origin_if_empty); });
   runner_ = backend_->runner_for(*this);
 }
@@ -68,12 +69,66 @@ void World::upload(const std::function<void()>& work) {
   upload_ms_ += clock.elapsed_ms();
 }
 
+void World::arrange(const Scene& scene) {
+  bool is_another_fixed = false;
+  if (std::ranges::none_of(scene.objects, displaces_mesh)) {
+    if (!scenery_) return;
+    is_another_fixed = &fixed_geometry() != &geometry_;
+    scenery_ = nullptr;
+  } else {
+    std::unique_ptr<Scenery> made;
+    if (!scenery_)
+      made =
+          std::make_unique<Scenery>(LayoutView{&geometry_, &host_bvh(), &host_edges(), &host_ridges()}, rounded_.get());
+    build([&] { is_another_fixed = (made ? made : scenery_)->arrange(scene); });
+    if (made) scenery_ = std::move(made);
+  }
+  loose_tree_ = std::ranges::any_of(scene.objects, is_loose) ? scenery_->loose_tree().view() : BvhView{};
+  faces_ = nullptr;
+  bvh_.reset();
+  exact_.reset();
+  edges_.reset();
+  ridges_ = {};
+  if (!is_another_fixed) return;
+  mirrors_.clear();
+  land_.reset();
+  runner_ = backend_->runner_for(*this);
+}
+
+template <class T>
+const T* World::mirrored_array(const std::string& name, const T* host, size_t size, size_t fixed) {
+  return mirrors_[name].update(*backend_, host, size, scenery_ ? fixed : size);
+}
+
+template <class T, class Owner>
+const T* World::mirrored_geometry(const char* name, std::vector<T> Owner::*array) {
+  return mirrored_array(name, (geometry().*array).data(), (geometry().*array).size(), (fixed_geometry().*array).size());
+}
+
+BvhView World::mirrored_tree(const std::string& name, const Bvh& tree, const Bvh* fixed) {
+  if (fixed == nullptr) fixed = &tree;
+  return {mirrored_array(name + " nodes", tree.nodes.get(), tree.node_count, fixed->node_count),
+          mirrored_array(name + " leaves", tree.triangles.get(), tree.triangle_count, fixed->triangle_count),
+          backend_->watcher};
+}
+
+const Bvh& World::host_ridges() {
+  if (scenery_) return scenery_->whole().ridges;
+  if (!host_ridges_) {
+    const EdgeSet& set = host_edges();
+    build([&] { host_ridges_ = build_ridges(geometry_, set, rounded_.get()); });
+  }
+  return *host_ridges_;
+}
+
 const Bvh& World::host_bvh() {
+  if (scenery_) return scenery_->whole().bvh;
   if (!host_bvh_) build([&] { host_bvh_ = build_bvh(geometry_); });
   return *host_bvh_;
 }
 
 const EdgeSet& World::host_edges() {
+  if (scenery_) return scenery_->whole().edges;
   if (!host_edges_) {
     const Bvh& tree = host_bvh();
     build([&] { host_edges_ = find_edges(geometry_, tree, rounded_.get()); });
@@ -86,14 +141,14 @@ Hit World::closest(const Ray& ray) {
 }
 
 bool World::is_covered(Vec3d point) {
-  return closest(ray_to_sky(point.as<float>(), geometry_.tolerance())).found();
+  return closest(ray_to_sky(point.as<float>(), geometry().tolerance())).found();
 }
 
 FacadeView World::host_facades(const std::vector<Slab<float>>& slabs) const {
-  return {geometry_.faces.data(),
+  return {geometry().faces.data(),
           slabs.data(),
-          {geometry_.vertices.data(), geometry_.triangles.data()},
-          geometry_.tolerance()};
+          {geometry().vertices.data(), geometry().triangles.data()},
+          geometry().tolerance()};
 }
 
 bool World::is_in_building(const Scene& scene, Vec3d point) {
@@ -105,7 +160,7 @@ bool World::is_in_building(const Scene& scene, Vec3d point) {
 BvhView World::bvh() {
   if (!bvh_) {
     const Bvh& tree = host_bvh();
-    upload([&] { bvh_ = uploads_.share(tree); });
+    upload([&] { bvh_ = mirrored_tree("tree", tree, scenery_ ? scenery_->fixed().bvh : nullptr); });
   }
   return *bvh_;
 }
@@ -113,8 +168,9 @@ BvhView World::bvh() {
 ExactView World::exact() {
   if (!exact_) {
     upload([&] {
-      exact_ = ExactView{uploads_.share(geometry_.vertices), uploads_.share(geometry_.triangles),
-                         uploads_.share(geometry_.surface_of), uploads_.share(geometry_.surfaces)};
+      using G = PreparedGeometry;
+      exact_ = ExactView{mirrored_geometry("vertices", &G::vertices), mirrored_geometry("triangles", &G::triangles),
+                         mirrored_geometry("surface_of", &G::surface_of), mirrored_geometry("surfaces", &G::surfaces)};
     });
   }
   return *exact_;
@@ -124,23 +180,25 @@ EdgeView World::edges() {
   if (!edges_) {
     const EdgeSet& set = host_edges();
     upload([&] {
-      edges_ = EdgeView{.edges = uploads_.share(set.edges),
+      const size_t kept = scenery_ ? scenery_->fixed_edges_kept() : 0;
+      const auto mirror = [&](const char* name, const auto& array, size_t fixed) {
+        return mirrored_array(name, array.data(), array.size(), fixed);
+      };
+      edges_ = EdgeView{.edges = mirror("edges", set.edges, kept),
                         .count = static_cast<uint32_t>(set.edges.size()),
-                        .patch_of = uploads_.share(geometry_.patch_of),
-                        .patch_start = uploads_.share(set.patch_start),
-                        .patch_edges = uploads_.share(set.patch_edges),
-                        .face_of = uploads_.share(set.face_of)};
+                        .patch_of = mirrored_geometry("patch_of", &PreparedGeometry::patch_of),
+                        .patch_start = mirror("patch_start", set.patch_start, 0),
+                        .patch_edges = mirror("patch_edges", set.patch_edges, 0),
+                        .face_of = mirror("face_of", set.face_of, kept)};
     });
   }
   return *edges_;
 }
 
 RidgeView World::ridges(const Scene& scene) {
-  if (!host_ridges_) {
-    const EdgeSet& set = host_edges();
-    build([&] { host_ridges_ = build_ridges(geometry_, set, rounded_.get()); });
-  }
-  if (ridges_.nodes == nullptr) upload([&] { ridges_ = uploads_.share(*host_ridges_); });
+  const Bvh& tree = host_ridges();
+  if (ridges_.nodes == nullptr)
+    upload([&] { ridges_ = mirrored_tree("ridges", tree, scenery_ ? scenery_->fixed().ridges : nullptr); });
   return {ridges_, ground(scene)};
 }
 
@@ -155,11 +213,11 @@ World::Land& World::land(const Scene& scene) {
       land_->facades == has_facades(scene))
     return *land_;
   Land made{scene.terrain, scene.land_cover, has_facades(scene), Uploads(*backend_)};
-  const Vec3d origin = geometry_.origin;
-  if (!scene.terrain && !geometry_.triangles.empty()) {
+  const Vec3d origin = fixed_geometry().origin;
+  if (!scene.terrain && !fixed_geometry().triangles.empty()) {
     // A town without a ground still stands on one.
-    const std::optional<double> level = flat_ground_level(geometry_);
-    const double z = origin.z + level.value_or(geometry_.bounds.min.z);
+    const std::optional<double> level = flat_ground_level(fixed_geometry());
+    const double z = origin.z + level.value_or(fixed_geometry().bounds.min.z);
     if (level || has_facades(scene))
       made.flat = Terrain{origin.x, origin.y, kFlatGroundCellM, kFlatGroundCellM, 2, 2, std::vector(4, z)};
   }
@@ -174,10 +232,11 @@ World::Land& World::land(const Scene& scene) {
 Surroundings World::surroundings(const Scene& scene) {
   Land& known = land(scene);
   Surroundings& view = known.view;
-  if (view.ground.grid.heights != nullptr && view.built_share.heights == nullptr && !geometry_.triangles.empty()) {
+  if (view.ground.grid.heights != nullptr && view.built_share.heights == nullptr &&
+      !fixed_geometry().triangles.empty()) {
     TownGrids town;
-    build([&] { town = survey_town(geometry_, known.flat ? *known.flat : *known.terrain); });
-    const Vec3d origin{geometry_.origin.x, geometry_.origin.y, 0};
+    build([&] { town = survey_town(fixed_geometry(), known.flat ? *known.flat : *known.terrain); });
+    const Vec3d origin{fixed_geometry().origin.x, fixed_geometry().origin.y, 0};
     upload([&] {
       view.built_share = height_grid(town.built_share, origin, known.uploads);
       view.built_volume = height_grid(town.built_volume, origin, known.uploads);
@@ -190,7 +249,7 @@ Surroundings World::surroundings(const Scene& scene) {
 }
 
 FacadeView World::facades(const Slab<float>* slabs) {
-  return {walls({}).faces, slabs, exact(), geometry_.tolerance()};
+  return {walls({}).faces, slabs, exact(), geometry().tolerance()};
 }
 
 MediumView World::medium(const Scene& scene, double frequency_hz, Uploads& uploads) {
@@ -201,7 +260,7 @@ MediumView World::medium(const Scene& scene, double frequency_hz, Uploads& uploa
   if (!mesh || mesh->triangles.empty()) return medium;
   if (!vegetation_ || vegetation_->mesh != mesh) {
     VegetationTree made{mesh, {}, Uploads(*backend_), {}};
-    build([&] { made.tree = build_bvh(*mesh, geometry_.origin); });
+    build([&] { made.tree = build_bvh(*mesh, geometry().origin); });
     upload([&] { made.view = made.uploads.share(made.tree); });
     vegetation_ = std::move(made);
   }
@@ -211,12 +270,13 @@ MediumView World::medium(const Scene& scene, double frequency_hz, Uploads& uploa
 }
 
 Walls World::walls(const SolverSettings& settings) {
-  if (faces_ == nullptr && !geometry_.faces.empty()) upload([&] { faces_ = uploads_.share(geometry_.faces); });
+  if (faces_ == nullptr && !geometry().faces.empty())
+    upload([&] { faces_ = mirrored_geometry("faces", &PreparedGeometry::faces); });
   Walls walls;
   walls.faces = faces_;
-  walls.tolerance = geometry_.tolerance();
+  walls.tolerance = geometry().tolerance();
   const Vec3f margin = Vec3f{1, 1, 1} * walls.tolerance;
-  walls.bounds = {geometry_.bounds.min.as<float>() + margin, geometry_.bounds.max.as<float>() - margin};
+  walls.bounds = {geometry().bounds.min.as<float>() + margin, geometry().bounds.max.as<float>() - margin};
   walls.max_depth = settings.max_depth;
   walls.reflection = settings.reflection;
   walls.transmission = settings.transmission;

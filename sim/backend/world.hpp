@@ -5,7 +5,8 @@
 
 #include "geometry/edges.hpp"
 #include "geometry/prepared.hpp"
-#include "sim/backend/processor.hpp"
+#include "sim/backend/mirror.hpp"
+#include "sim/backend/scenery.hpp"
 #include "sim/kernel/bounce.hpp"
 #include "sim/kernel/expectation.hpp"
 #include "sim/kernel/medium.hpp"
@@ -24,10 +25,19 @@ class World {
   ~World();
 
   [[nodiscard]] Processor& backend() const { return *backend_; }
-  [[nodiscard]] const PreparedGeometry& geometry() const { return geometry_; }
+  [[nodiscard]] const PreparedGeometry& geometry() const { return scenery_ ? scenery_->whole().geometry : geometry_; }
   [[nodiscard]] Vec3d to_local(Vec3d position) const { return position - geometry_.origin; }
 
   [[nodiscard]] const std::shared_ptr<const Terrain>& rounded_terrain() const { return rounded_; }
+
+  /// Puts the scene's objects where they stand. Its mesh must be the world's. Views that were given out are void then.
+  void arrange(const Scene& scene);
+  /// The first part of the geometry: all but the loose objects.
+  [[nodiscard]] const PreparedGeometry& fixed_geometry() const {
+    return scenery_ ? *scenery_->fixed().geometry : geometry_;
+  }
+  /// In host memory, and at one address for good: a tree of the rest, without nodes if there is no rest.
+  [[nodiscard]] const BvhView& loose_tree() const { return loose_tree_; }
 
   // In host memory.
   const Bvh& host_bvh();
@@ -46,7 +56,9 @@ class World {
   EdgeView edges();
   RidgeView ridges(const Scene& scene);
   /// The records in their tree, once it has been asked for.
-  [[nodiscard]] size_t ridge_count() const { return host_ridges_ ? host_ridges_->triangle_count : 0; }
+  [[nodiscard]] size_t ridge_count() const {
+    return scenery_ ? scenery_->whole().ridges.triangle_count : (host_ridges_ ? host_ridges_->triangle_count : 0);
+  }
   /// Without heights unless the scene has an Earth.
   GroundView ground(const Scene& scene);
   /// For the expected level. Without the slabs of its facades.
@@ -74,6 +86,13 @@ class World {
 
  private:
   void upload(const std::function<void()>& work);
+  const Bvh& host_ridges();
+  /// Of one of the arrays of the geometry, the edges or a tree, whose first items are the fixed part's.
+  template <class T>
+  const T* mirrored_array(const std::string& name, const T* host, size_t size, size_t fixed);
+  template <class T, class Owner>
+  const T* mirrored_geometry(const char* name, std::vector<T> Owner::*array);
+  BvhView mirrored_tree(const std::string& name, const Bvh& tree, const Bvh* fixed);
 
   std::shared_ptr<Processor> backend_;
   double build_ms_ = 0, upload_ms_ = 0;
@@ -81,7 +100,9 @@ class World {
   std::shared_ptr<const Terrain> rounded_;
   std::optional<Bvh> host_bvh_;
   std::optional<EdgeSet> host_edges_;
-  Uploads uploads_;
+  std::unique_ptr<Scenery> scenery_;  ///< Null while the mesh is all there is.
+  BvhView loose_tree_;
+  std::map<std::string, Mirror> mirrors_;
   const Face* faces_ = nullptr;
   std::optional<BvhView> bvh_;
   std::optional<ExactView> exact_;

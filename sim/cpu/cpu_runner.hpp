@@ -18,7 +18,8 @@ class CpuRunner final : public PassRunner {
 
  private:
   const EmbreeTracer& embree() {
-    if (!embree_) world_.build([&] { embree_ = std::make_unique<EmbreeTracer>(world_.geometry()); });
+    if (!embree_)
+      world_.build([&] { embree_ = std::make_unique<EmbreeTracer>(world_.fixed_geometry(), &world_.loose_tree()); });
     return *embree_;
   }
   /// False if the pass does not suit them.

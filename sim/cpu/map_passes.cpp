@@ -1,7 +1,10 @@
+#include <algorithm>
+
 #include "sim/cpu/run_pass.hpp"
 #include "sim/cpu/wave/wave.hpp"
 #include "sim/map/kernel/passes.hpp"
 #include "sim/map/launcher.hpp"
+#include "sim/scene/objects.hpp"
 
 namespace rfsim {
 namespace {
@@ -16,6 +19,7 @@ bool is_dense_enough_for_waves(uint64_t rays_per_bundle, uint64_t triangles) {
 bool CpuBackend::would_use_waves(const Scene& scene) const {
   const SamplingPlan plan(scene);
   return widest_wave_tracer(most_lanes_) != nullptr && !needs_general_rays(scene) && !plan.learns_specular &&
+         std::ranges::none_of(scene.objects, is_loose) &&
          is_dense_enough_for_waves(uint64_t{plan.rays_in(0)} * plan.bundle(), scene.mesh->triangles.size());
 }
 
@@ -26,12 +30,12 @@ std::unique_ptr<PassRunner> CpuBackend::runner_for(World& world) {
 bool CpuRunner::run_in_waves(const MapPass& pass, const Launch& launch) {
   const auto* rays = std::get_if<SourceRayPass<false>>(&pass.kind);
   const WaveTracer trace = widest_wave_tracer(backend_.most_lanes_);
-  if (rays == nullptr || trace == nullptr ||
+  if (rays == nullptr || trace == nullptr || world_.loose_tree().nodes != nullptr ||
       !is_dense_enough_for_waves(uint64_t{rays->batch.granules_per_bundle} * kRayGranule,
                                  world_.geometry().triangles.size())) {
     return false;
   }
-  if (!packet_tree_) world_.build([&] { packet_tree_ = std::make_unique<PacketTree>(world_.geometry()); });
+  if (!packet_tree_) world_.build([&] { packet_tree_ = std::make_unique<PacketTree>(world_.fixed_geometry()); });
   const WaveScene scene{*packet_tree_, embree().overlaps()};
   backend_.run_pieces(launch, kWaveRays,
                       [&](uint64_t begin, uint64_t end) { return trace(rays->batch, scene, begin, end); });

@@ -29,9 +29,14 @@ struct AntennaModel {
   const float* table_dbi = nullptr;
 
   uint32_t array_rows = 1, array_columns = 1;
-  float spacing_rad = 0;                     ///< The element spacing times the wavenumber.
-  float steering_left = 0, steering_up = 0;  ///< Components of the beam's direction.
-  const float* weights = nullptr;            ///< If set, replaces steering: real and imaginary part per element.
+  float row_spacing_rad = 0, column_spacing_rad = 0;  ///< Times the wavenumber.
+  /// Components of the beam's direction; all 0 for weights that a user gave.
+  float steering_forward = 1, steering_left = 0, steering_up = 0;
+  uint32_t port_stride = 0;        ///< From the first port's weights to the second's.
+  const float* weights = nullptr;  ///< Real and imaginary part per element; null if all are alike.
+  /// If set, replaces the grid: x, y and z per element, times the wavenumber. The elements are then one row, with
+  /// weights.
+  const float* positions = nullptr;
 
   [[nodiscard]] RF_HD uint32_t elements() const { return array_rows * array_columns; }
 };
@@ -40,7 +45,7 @@ namespace antenna_detail {
 
 template <class Real>
 RF_HD Real amplitude_of_db(Real db) {
-  return std::exp(db * Real(0.11512925464970229));
+  return exp(db * Real(0.11512925464970229));
 }
 
 /// 3GPP TR 38.901 Table 7.3-1, with the beamwidths, tilt and floor as parameters.
@@ -75,11 +80,11 @@ RF_HD Real element_amplitude(const AntennaModel& model, Vec3<Real> local, Real s
   if (model.shape == ElementShape::dipole) return Real(1.224744871391589) * sin_theta;
   if (model.shape == ElementShape::half_wave_dipole) {
     // cos(pi/2 cos theta), in a form that keeps its digits near the axis.
-    const Real lobe = std::sin(kPi<Real> / 2 * square(sin_theta) / (1 + std::abs(local.z)));
+    const Real lobe = sin(kPi<Real> / 2 * square(sin_theta) / (1 + abs(local.z)));
     return sin_theta > 0 ? Real(1.2809849) * lobe / sin_theta : Real(0);
   }
-  const Real theta = std::atan2(sin_theta, local.z);
-  const Real phi = std::atan2(local.y, local.x);
+  const Real theta = atan2(sin_theta, local.z);
+  const Real phi = atan2(local.y, local.x);
   return amplitude_of_db(model.shape == ElementShape::sector ? sector_dbi(model, theta, phi)
                                                              : tabulated_dbi(model, theta, phi));
 }
@@ -87,10 +92,10 @@ RF_HD Real element_amplitude(const AntennaModel& model, Vec3<Real> local, Real s
 /// The sum of `count` unit phasors centred on zero and `step` apart, which is real.
 template <class Real>
 RF_HD Real line_factor(uint32_t count, Real step) {
-  const Real turns = std::rint(step / (2 * kPi<Real>));
+  const Real turns = rint(step / (2 * kPi<Real>));
   const Real half = step / 2 - turns * kPi<Real>;
   const Real sign = count % 2 == 0 && static_cast<int>(turns) % 2 != 0 ? Real(-1) : Real(1);
-  return sign * (std::abs(half) < Real(1e-6) ? Real(count) : std::sin(Real(count) * half) / std::sin(half));
+  return sign * (abs(half) < Real(1e-6) ? Real(count) : sin(Real(count) * half) / sin(half));
 }
 
 }  // namespace antenna_detail
@@ -120,32 +125,49 @@ RF_HD Vec3<Real> radiated_field(const AntennaModel& model, Vec3<Real> direction,
   return forward * field.x + left * field.y + up * field.z;
 }
 
-/// The phase by which an element leads the array's centre, for a wave to or from a direction. Elements are numbered
-/// down each column, and columns run along the antenna's y.
+/// An element's place in the antenna's frame, times the wavenumber. Elements of a grid are numbered down each column,
+/// and columns run along y.
+RF_HD Vec3f element_place(const AntennaModel& model, uint32_t element) {
+  if (model.positions != nullptr) {
+    const float* own = model.positions + size_t{3} * element;
+    return {own[0], own[1], own[2]};
+  }
+  const uint32_t column = element / model.array_rows;
+  return {0, model.column_spacing_rad * (static_cast<float>(column) - static_cast<float>(model.array_columns - 1) / 2),
+          model.row_spacing_rad *
+              (static_cast<float>(model.array_rows - 1) / 2 - static_cast<float>(element % model.array_rows))};
+}
+
+/// The same in world axes.
+RF_HD Vec3d element_offset(const AntennaModel& model, uint32_t element) {
+  const Vec3d place = element_place(model, element).as<double>();
+  return model.forward.as<double>() * place.x + model.left.as<double>() * place.y + model.up.as<double>() * place.z;
+}
+
+/// The phase by which an element leads the array's centre, for a wave to or from a direction.
 template <class Real>
 RF_HD Real element_phase(const AntennaModel& model, Vec3<Real> direction, uint32_t element) {
-  const uint32_t column = element / model.array_rows;
-  const Real y = Real(column) - Real(model.array_columns - 1) / 2;
-  const Real z = Real(model.array_rows - 1) / 2 - Real(element % model.array_rows);
-  return model.spacing_rad * (y * dot(direction, model.left.as<Real>()) + z * dot(direction, model.up.as<Real>()));
+  return dot(element_offset(model, element).as<Real>(), direction);
 }
 
 /// The field of the steered or weighted array over that of one element at its centre with the same power.
 template <class Real>
-RF_HD Complex<Real> array_factor(const AntennaModel& model, Vec3<Real> direction) {
-  if (model.elements() == 1) return {1, 0};
-  const Real column_step = model.spacing_rad * (dot(direction, model.left.as<Real>()) - model.steering_left);
-  const Real row_step = model.spacing_rad * (dot(direction, model.up.as<Real>()) - model.steering_up);
+RF_HD Complex<Real> array_factor(const AntennaModel& model, Vec3<Real> direction, uint32_t port = 0) {
+  if (model.elements() == 1 && model.port_stride == 0 && model.positions == nullptr) return {1, 0};
+  Vec3<Real> off_beam{0, dot(direction, model.left.as<Real>()) - model.steering_left,
+                      dot(direction, model.up.as<Real>()) - model.steering_up};
+  const Real column_step = model.column_spacing_rad * off_beam.y, row_step = model.row_spacing_rad * off_beam.z;
   if (model.weights == nullptr) {
     return {antenna_detail::line_factor(model.array_columns, column_step) *
                 antenna_detail::line_factor(model.array_rows, row_step) * inverse_sqrt(Real(model.elements())),
             0};
   }
+  off_beam.x = dot(direction, model.forward.as<Real>()) - model.steering_forward;
   const Complex<Real> down = phasor(-row_step);
-  const float* weight = model.weights;
+  const float* weight = model.weights + size_t{port} * model.port_stride;
   Complex<Real> sum{0, 0};
   for (uint32_t column = 0; column < model.array_columns; ++column) {
-    Complex<Real> lead = phasor(element_phase(model, direction, column * model.array_rows));
+    Complex<Real> lead = phasor(dot(element_place(model, column * model.array_rows).as<Real>(), off_beam));
     for (uint32_t row = 0; row < model.array_rows; ++row, weight += 2) {
       sum = sum + Complex<Real>{weight[0], weight[1]} * lead;
       lead = lead * down;
@@ -154,10 +176,13 @@ RF_HD Complex<Real> array_factor(const AntennaModel& model, Vec3<Real> direction
   return sum;
 }
 
-/// The power factor of the array; 1 for a single element.
+/// The power factor of the array, averaged over its ports; 1 for a single element.
 template <class Real>
 RF_HD Real array_gain(const AntennaModel& model, Vec3<Real> direction) {
-  return norm(array_factor(model, direction));
+  const uint32_t sets = model.port_stride == 0 ? 1 : 2;
+  Real sum = 0;
+  for (uint32_t port = 0; port < sets; ++port) sum += norm(array_factor(model, direction, port));
+  return sets == 1 ? sum : sum / 2;
 }
 
 /// The power gain of an element and the array's beam together.

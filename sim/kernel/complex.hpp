@@ -28,7 +28,7 @@ struct Complex {
 
 /// exp(j angle).
 RF_HD Complex<double> phasor(double angle) {
-  return {std::cos(angle), std::sin(angle)};
+  return {std::cos(angle), sin(angle)};
 }
 
 RF_HD Complex<float> phasor(float angle) {
@@ -54,10 +54,10 @@ RF_HD Complex<float> phasor(float angle) {
 /// The square root with a non-negative real part.
 template <class Real>
 RF_HD Complex<Real> principal_sqrt(Complex<Real> z) {
-  const Real large = std::sqrt((std::sqrt(norm(z)) + std::abs(z.re)) / 2);
+  const Real large = sqrt((sqrt(norm(z)) + abs(z.re)) / 2);
   const Real small = large > 0 ? z.im / (2 * large) : Real(0);
   if (z.re >= 0) return {large, small};
-  return {std::abs(small), z.im > 0 ? large : -large};
+  return {abs(small), z.im > 0 ? large : -large};
 }
 
 }  // namespace rfsim

@@ -33,10 +33,11 @@ struct EdgePassage {
 template <class Real>
 class EdgeMeeting {
  public:
-  /// `slabs` is by material.
-  RF_HD EdgeMeeting(const Edge& edge, const Slab<Real>* slabs, const EdgePassage<Real>& way, Real wavenumber) {
+  /// `slabs` is for `slab_of`.
+  template <class Slabs>
+  RF_HD EdgeMeeting(const Edge& edge, const Slabs& slabs, const EdgePassage<Real>& way, Real wavenumber) {
     const auto reflect = [&](int face, Real cosine) {
-      return specular_reflection(load_record(slabs + edge.material[face]), cosine);
+      return specular_reflection(slab_of(slabs, edge.material[face]), cosine);
     };
     d_ = wedge_coefficient(wedge_shape<Real>(edge), way.incoming, way.outgoing, way.before_m, way.after_m, wavenumber,
                            reflect);

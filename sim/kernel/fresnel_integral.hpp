@@ -22,10 +22,10 @@ RF_HD TailMoments<Real> tail_moments(Complex<Real> a) {
     second = conj(a) * (2 / norm(a));
   } else {
     // Scaled down so that a float holds the squared magnitudes.
-    constexpr Real kScale = Real(1e-2);
-    second = (Real(129.80070658) + a * (Real(64.07671938) + a * (Real(15.98798515) + a * Real(2)))) * kScale;
+    const auto scale = Real(1e-2);
+    second = (Real(129.80070658) + a * (Real(64.07671938) + a * (Real(15.98798515) + a * Real(2)))) * scale;
     first =
-        (Real(103.58033921) + a * (Real(86.51441812) + a * (Real(35.20706546) + a * (Real(7.98843881) + a)))) * kScale;
+        (Real(103.58033921) + a * (Real(86.51441812) + a * (Real(35.20706546) + a * (Real(7.98843881) + a)))) * scale;
   }
   const Complex<Real> zeroth = a * first + second;
   return {zeroth, first, second, a * zeroth + first};

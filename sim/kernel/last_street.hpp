@@ -34,17 +34,17 @@ struct StreetWay {
         const WallMeeting<Real> meeting(at, wall.slab);
         field = meeting.follow(field, meeting.reflection());
       } else if (kind == InteractionKind::transmission) {
-        field = bend_field(field, incoming, outgoing) * (std::exp(-kNepersPerDb * wall.slab.facade_loss_db()) *
+        field = bend_field(field, incoming, outgoing) * (exp(-kNepersPerDb * wall.slab.facade_loss_db()) *
                                                          indoor_amplitude(static_cast<float>(length(leg(i)))));
       } else {
         // The second facade drew the way to the first by its cosine.
         const Lobe& lobe = lobes[wall.material];
-        const Real share = (i == 0 ? at.cosine : kPi<Real>)*lobe_density(lobe, incoming, outgoing, at.normal);
-        field = scattered_field(field, wall.slab, lobe, incoming, outgoing, at.normal) * std::sqrt(share);
+        const Real share = (i == 0 ? at.cosine : Real(kPi<Real>)) * lobe_density(lobe, incoming, outgoing, at.normal);
+        field = scattered_field(field, wall.slab, lobe, incoming, outgoing, at.normal) * sqrt(share);
       }
       incoming = outgoing;
     }
-    return field * std::sqrt(weight);
+    return field * sqrt(weight);
   }
 
   /// The amplitude that spreading and the medium leave, for a wave that came `before_m` to the first facade.

@@ -30,14 +30,14 @@ struct Lobe {
 
 template <class Real>
 RF_HD Real lobe_shape(int exponent, Vec3<Real> axis, Vec3<Real> outgoing) {
-  return std::exp(Real(exponent) * std::log(max_of((1 + dot(axis, outgoing)) / 2, Real(1e-20))));
+  return exp(Real(exponent) * log(max_of((1 + dot(axis, outgoing)) / 2, Real(1e-20))));
 }
 
 /// The share of the diffuse power that leaves per steradian towards `outgoing`, over the cosine of that direction.
 template <class Real>
 RF_HD Real lobe_density(const Lobe& lobe, Vec3<Real> incoming, Vec3<Real> outgoing, Vec3<Real> normal) {
   if (lobe.exponent == 0) return 1 / kPi<Real>;
-  const Real cos_in = std::abs(dot(incoming, normal)), cos_out = std::abs(dot(outgoing, normal));
+  const Real cos_in = abs(dot(incoming, normal)), cos_out = abs(dot(outgoing, normal));
   const Real forward = lobe_shape(lobe.exponent, mirrored(incoming, normal), outgoing);
   if (!lobe.published) return forward / lobe.total_at(max_of(cos_in, cos_out));
   const Real back = lobe_shape(lobe.back_exponent, -incoming, outgoing);
@@ -53,11 +53,11 @@ RF_HD Field<Real> scattered_field(const Field<Real>& field, const Slab<Real>& sl
   if (dot(incoming, normal) > 0) normal = -normal;
   const PolarizedPair<Real> in = slab_response(slab, -dot(incoming, normal)).reflection;
   const PolarizedPair<Real> out = lobe.published ? in : slab_response(slab, dot(outgoing, normal)).reflection;
-  const Real te = slab.scattering * std::sqrt(min_of(norm(in.te), norm(out.te)));
-  const Real tm = slab.scattering * std::sqrt(min_of(norm(in.tm), norm(out.tm)));
-  const Real kept = std::sqrt(Real(1 - lobe.cross_polarization));
+  const Real te = slab.scattering * sqrt(min_of(norm(in.te), norm(out.te)));
+  const Real tm = slab.scattering * sqrt(min_of(norm(in.tm), norm(out.tm)));
+  const Real kept = sqrt(Real(1 - lobe.cross_polarization));
   // In quadrature, so that the crossed part adds in power and the matrix stays reciprocal.
-  const Complex<Real> crossed{0, min_of(te, tm) * std::sqrt(Real(lobe.cross_polarization))};
+  const Complex<Real> crossed{0, min_of(te, tm) * sqrt(Real(lobe.cross_polarization))};
   const PolarizedPair<Real> parts = split_field(field, te_axis(incoming, normal), incoming);
   return join_field<Real>({parts.te * (-te * kept) + parts.tm * crossed, parts.tm * (tm * kept) - parts.te * crossed},
                           te_axis(outgoing, normal), outgoing);
@@ -77,9 +77,9 @@ RF_HD LobeSample sample_lobe(const Lobe& lobe, Vec3f incoming, Vec3f normal, flo
   const auto order = static_cast<float>((back ? lobe.back_exponent : lobe.exponent) + 1);
   const Vec3f mirror = mirrored(incoming, normal);
   const Vec3f axis = lambertian ? normal : (back ? -incoming : mirror);
-  const float closeness = lambertian ? 0 : std::exp(std::log(1 - u) / order);
-  const float cosine = lambertian ? std::sqrt(1 - u) : 2 * closeness - 1;
-  const Complex<float> around = phasor(2 * kPi<float> * v) * std::sqrt(max_of(1 - square(cosine), 0.F));
+  const float closeness = lambertian ? 0 : exp(log(1 - u) / order);
+  const float cosine = lambertian ? sqrt(1 - u) : 2 * closeness - 1;
+  const Complex<float> around = phasor(2 * kPi<float> * v) * sqrt(max_of(1 - square(cosine), 0.F));
   const Vec3f side = perpendicular(axis);
   const Vec3f direction = normalized(axis * cosine + side * around.re + cross(axis, side) * around.im);
   const float rise = dot(direction, normal);

@@ -78,9 +78,9 @@ template <class Real>
 RF_HD PolarizedPair<Real> facade_transmission(const Slab<Real>& slab, const Interface<Real>& face) {
   // Metal reflects nearly all, and must not be divided by nothing.
   const Real head_on = max_of(1 - norm(interface_of(slab, Real(1)).reflection.te), Real(0.5));
-  const Real entry = std::exp(-kNepersPerDb * slab.facade_loss_db());
+  const Real entry = exp(-kNepersPerDb * slab.facade_loss_db());
   const auto part = [&](Complex<Real> reflection) {
-    return Complex<Real>{entry * std::sqrt(clamp_to((1 - norm(reflection)) / head_on, Real(0), Real(1))), 0};
+    return Complex<Real>{entry * sqrt(clamp_to((1 - norm(reflection)) / head_on, Real(0), Real(1))), 0};
   };
   return {part(face.reflection.te), part(face.reflection.tm)};
 }

@@ -20,7 +20,7 @@ struct WedgeShape {
   /// The angle at which a direction leaves the edge, 0 to n pi if it is on the open side. The solid is split down its
   /// middle, so that a direction just behind face 0 is just below 0.
   [[nodiscard]] RF_HD Real angle_of(Vec3<Real> away) const {
-    const Real angle = std::atan2(dot(away, normal), dot(away, tangent));
+    const Real angle = atan2(dot(away, normal), dot(away, tangent));
     return angle < (n / 2 - 1) * kPi<Real> ? angle + 2 * kPi<Real> : angle;
   }
 
@@ -65,10 +65,9 @@ namespace utd_detail {
 template <class Real>
 RF_HD Complex<Real> transition_term(Real angle, Real n, Real root_kl, Real bias) {
   const Real period = 2 * kPi<Real> * n;
-  const Real offset = angle - period * std::rint(angle / period);
-  const Real half_sine = std::abs(std::sin(offset / 2));
-  const Real cotangent =
-      std::abs(offset) < Real(1e-4) ? (offset + bias > 0 ? n : -n) : half_sine / std::tan(offset / (2 * n));
+  const Real offset = angle - period * rint(angle / period);
+  const Real half_sine = abs(sin(offset / 2));
+  const Real cotangent = abs(offset) < Real(1e-4) ? (offset + bias > 0 ? n : -n) : half_sine / tan(offset / (2 * n));
   return fresnel_tail(2 * root_kl * half_sine) * (cotangent * Real(1.4142135623730951));
 }
 
@@ -77,7 +76,7 @@ RF_HD Complex<Real> transition_term(Real angle, Real n, Real root_kl, Real bias)
 template <class Real, class Reflect>
 RF_HD EdgeMatrix<Real> face_reflection(const Reflect& reflect, int face, Real grazing, Real sin_beta, Real skew) {
   const Complex<Real> turn = phasor(grazing);
-  const auto mirror = reflect(face, sin_beta * std::abs(turn.im));
+  const auto mirror = reflect(face, sin_beta * abs(turn.im));
   // The TE axis is (p, q) in the incident ray's basis and (p, -q) in the mirror ray's.
   const Real p = -turn.re;
   const Real q = turn.im * skew;
@@ -98,17 +97,17 @@ template <class Real, class Reflect>
 RF_HD EdgeMatrix<Real> wedge_coefficient(const WedgeShape<Real>& wedge, Vec3<Real> incoming, Vec3<Real> outgoing,
                                          Real before_m, Real after_m, Real wavenumber, const Reflect& reflect) {
   // Above rounding in double precision, so that a ray exactly on a boundary always falls to the same side.
-  constexpr Real kTie = Real(1e-11);
+  const auto tie = Real(1e-11);
   const Real from = wedge.angle_of(-incoming);
   const Real to = wedge.angle_of(outgoing);
   const Real cos_beta = dot(incoming, wedge.axis());
   if (!wedge.opens_to(from) || !wedge.opens_to(to) || square(cos_beta) > Real(0.999999)) return {};
 
-  const Real sin_beta = std::sqrt(1 - square(cos_beta));
+  const Real sin_beta = sqrt(1 - square(cos_beta));
   const Real distance = before_m * after_m / (before_m + after_m);
-  const Real root_kl = std::sqrt(wavenumber * distance) * sin_beta;
+  const Real root_kl = sqrt(wavenumber * distance) * sin_beta;
   const auto term = [&](Real angle, Real bias) {
-    return utd_detail::transition_term(kPi<Real> + angle, wedge.n, root_kl, bias);
+    return utd_detail::transition_term<Real>(kPi<Real> + angle, wedge.n, root_kl, bias);
   };
   const bool forward = from < to;
   const Real low = min_of(from, to);
@@ -117,11 +116,11 @@ RF_HD EdgeMatrix<Real> wedge_coefficient(const WedgeShape<Real>& wedge, Vec3<Rea
   const EdgeMatrix<Real> face0 = utd_detail::face_reflection(reflect, 0, low, sin_beta, skew);
   const EdgeMatrix<Real> face1 = utd_detail::face_reflection(reflect, 1, wedge.n * kPi<Real> - high, sin_beta, skew);
 
-  const Complex<Real> shadow = term(low - high, -kTie);
+  const Complex<Real> shadow = term(low - high, -tie);
   const EdgeMatrix<Real> sum = EdgeMatrix<Real>{shadow, {}, {}, shadow} +
-                               (forward ? face1 * face0 : face0 * face1) * term(high - low, -kTie) +
-                               face0 * term(-low - high, kTie) + face1 * term(low + high, kTie);
-  return sum * Complex<Real>{-std::sqrt(distance / kPi<Real>) / (2 * wedge.n), 0};
+                               (forward ? face1 * face0 : face0 * face1) * term(high - low, -tie) +
+                               face0 * term(-low - high, tie) + face1 * term(low + high, tie);
+  return sum * Complex<Real>{-sqrt(distance / kPi<Real>) / (2 * wedge.n), 0};
 }
 
 }  // namespace rfsim

@@ -25,10 +25,16 @@ RF_HD Wall<float> wall_of(const Face* faces, const Slab<float>* slabs, uint32_t 
   return {face.normal, face.material, load_record(slabs + face.material)};
 }
 
-/// For paths, in double precision.
-RF_HD Wall<double> wall_of(const Face* faces, const ExactView& exact, const Slab<double>* slabs, uint32_t triangle) {
+template <class Real>
+RF_HD Slab<Real> slab_of(const Slab<Real>* slabs, uint32_t material) {
+  return load_record(slabs + material);
+}
+
+/// For paths, in double precision. `slabs` is for `slab_of`.
+template <class Real, class Slabs>
+RF_HD Wall<Real> exact_wall_of(const Face* faces, const ExactView& exact, const Slabs& slabs, uint32_t triangle) {
   const uint32_t material = faces[triangle].material;
-  return {exact.surfaces[exact.surface_of[triangle]].normal, material, slabs[material]};
+  return {exact.surfaces[exact.surface_of[triangle]].normal.as<Real>(), material, slab_of(slabs, material)};
 }
 
 /// Of the power that a smooth wall would reflect.
@@ -45,7 +51,7 @@ RF_HD Real specular_share(const Slab<Real>& slab) {
 /// The coefficients of the mirror ray, roughness included.
 template <class Real>
 RF_HD PolarizedPair<Real> specular_reflection(const Slab<Real>& slab, Real cosine) {
-  return slab_response(slab, cosine).reflection * std::sqrt(specular_share(slab));
+  return slab_response(slab, cosine).reflection * sqrt(specular_share(slab));
 }
 
 /// With the automatic depth, a wave is too weak to go on once the walls behind it add up to this, each met head on.
@@ -69,10 +75,10 @@ inline constexpr float kFlattestCosine = 1e-4F;
 
 template <class Real>
 RF_HD Incidence<Real> incidence_of(Vec3<Real> direction, Vec3<Real> either_normal) {
-  constexpr Real kLeast = sizeof(Real) == sizeof(float) ? kFlattestCosine : 0;
+  constexpr float kLeast = sizeof(Real) == sizeof(float) ? kFlattestCosine : 0;
   const Real slope = dot(direction, either_normal);
   return {direction, slope > 0 ? -either_normal : either_normal, mirrored(direction, either_normal),
-          clamp_to(std::abs(slope), kLeast, Real(1))};
+          clamp_to(abs(slope), Real(kLeast), Real(1))};
 }
 
 /// One of the two specular ways off a wall.
@@ -123,13 +129,12 @@ class WallMeeting {
 
   /// The field that leaves by an exit.
   [[nodiscard]] RF_HD Field<Real> follow(const Field<Real>& field, const WallExit<Real>& exit) const {
-    return join_field(split(field) * exit.smooth, te_, exit.direction) * std::sqrt(exit.share);
+    return join_field(split(field) * exit.smooth, te_, exit.direction) * sqrt(exit.share);
   }
 
   /// The same for a ray that took the exit by chance, and so stands for those that did not.
   [[nodiscard]] RF_HD Field<Real> follow_by_chance(const PolarizedPair<Real>& parts, const WallExit<Real>& exit,
                                                    Real chance) const {
-    using std::sqrt;
     return join_field(parts * (exit.smooth * sqrt(exit.share / chance)), te_, exit.direction);
   }
 

@@ -85,6 +85,7 @@ SiteView SitePlacer::place(const Site& site) {
   view.focus_m = static_cast<float>(site.focus_m);
   view.indoors = world_.is_covered(position);
   view.in_building = view.indoors && world_.is_in_building(scene_, position);
+  view.lacks_direct = !solver.direct;
   view.over_roof = solver.over_roof && solver.max_depth > 0 && !view.indoors;
   return view;
 }

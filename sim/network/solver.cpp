@@ -7,6 +7,7 @@
 
 #include "base/memory.hpp"
 #include "geometry/parallel.hpp"
+#include "sim/analysis/building_heights.hpp"
 #include "sim/backend/progress.hpp"
 #include "sim/map/dense_sink.hpp"
 #include "sim/map/kernel/passes.hpp"
@@ -19,12 +20,12 @@
 namespace rfsim {
 namespace {
 
-std::vector<uint32_t> buildings_of_cells(const Scene& scene, const PlacedSurface& surface, World& world) {
+std::vector<uint32_t> buildings_of_cells(const PlacedSurface& surface, World& world) {
   const Buffer<uint32_t> triangles(world.backend(), surface.view().cells());
   world.run(MapPass{CoverPass{surface.view(), world.geometry().tolerance(), triangles.data()}}, {triangles.size()});
   std::vector<uint32_t> found = triangles.to_vector(triangles.size());
   parallel_each(found.size(), [&](size_t cell) {
-    if (found[cell] != kNone) found[cell] = scene.mesh->object_of(world.geometry().input_of[found[cell]]);
+    if (found[cell] != kNone) found[cell] = world.geometry().object_of[found[cell]];
   });
   return found;
 }
@@ -74,7 +75,7 @@ class LevelSolver final : public MapSink {
     }
     map.sites = counts_;
     map.indoor = indoor_cells(surface_, world_);
-    if (scene_.map_options.by_building) map.building = buildings_of_cells(scene_, surface_, world_);
+    if (scene_.map_options.by_building) map.building = buildings_of_cells(surface_, world_);
     results.timing_ms.download += layers_.download_ms();
     if (is_cut_off_) map.left_out = judge_left_out(scene_, plans_, map, fold_->rim_mw());
     return map;
@@ -301,6 +302,7 @@ Work solve_network(const Scene& scene, World& world, const SolveControl& control
               .solve(results, work);
   }
   cache.end();
+  if (scene.map_options.building_height) results.map->building_height_m = building_heights(scene, world);
   results.warnings.append(notes.warnings());
   warn_of_left_out(results.map->left_out, results.warnings);
   return work;

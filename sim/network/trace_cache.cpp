@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sim/physics/antenna.hpp"
+#include "sim/scene/objects.hpp"
 
 namespace rfsim {
 namespace {
@@ -20,9 +21,9 @@ auto traced_members(const Material& material) {
 
 auto traced_members(const SolverSettings& solver) {
   const auto& [rays, depth, seed, reflection, transmission, scattering, diffraction, over_roof, sampling, smoothing,
-               target, floor, paths, receiver_rays, automatic_depth, automatic_rays, shared] = solver;
+               target, floor, paths, receiver_rays, automatic_depth, automatic_rays, shared, direct, pruning] = solver;
   return std::tie(rays, depth, seed, reflection, transmission, scattering, diffraction, over_roof, sampling, smoothing,
-                  target, floor, automatic_depth, automatic_rays);
+                  target, floor, automatic_depth, automatic_rays, direct);
 }
 
 auto traced_members(const Atmosphere& air) {
@@ -44,7 +45,7 @@ bool traces_alike(const Scene& a, const Scene& b) {
                       scene.earth ? scene.earth->k : 0, scene.prediction, scene.blend.median_weight,
                       scene.blend.pattern_depth_db, scene.launch.block, scene.launch.grid, scene.launch.batch);
   };
-  return plain(a) == plain(b) && alike(a.solver, b.solver) && alike(a.atmosphere, b.atmosphere) &&
+  return plain(a) == plain(b) && stand_alike(a, b) && alike(a.solver, b.solver) && alike(a.atmosphere, b.atmosphere) &&
          alike(*a.map, *b.map) && std::ranges::equal(a.materials, b.materials, alike);
 }
 

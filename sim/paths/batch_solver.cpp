@@ -58,7 +58,10 @@ void BatchSolver::upload_targets() {
   backend_.with_threads([&] {
     parallel_each(
         targets_.size(),
-        [&](size_t i) { targets_[i].floor = diffraction_floor((*builders_)[i].sort_and_sum(), evaluator_, i); }, 256);
+        [&](size_t i) {
+          targets_[i].floor = diffraction_floor(setup_.scene().solver, (*builders_)[i].sort_and_sum(), evaluator_, i);
+        },
+        256);
   });
   ensure_size(backend_, device_targets_, targets_.size());
   backend_.copy_in(device_targets_.data(), targets_.data(), targets_.size() * sizeof(Target));

@@ -1,43 +1,36 @@
 #include "sim/paths/beams.hpp"
 
-#include "geometry/parallel.hpp"
-#include "sim/physics/antenna.hpp"
-
 namespace rfsim {
-namespace {
 
-double power_between_elements(const Link& link, const Path& path) {
-  double power = 0;
-  for (const std::complex<float> amplitude : path.ports) power += std::norm(std::complex<double>(amplitude));
-  return power / link.transmitter_ports;
+double power_from_port(const std::array<std::complex<float>, 4>& ports, size_t port) {
+  return std::norm(std::complex<double>(ports[port])) + std::norm(std::complex<double>(ports[2 + port]));
 }
 
-void choose_beam(const std::vector<AntennaModel>& beams, Link& link) {
+void choose_beam(const HostAntenna& antenna, Link& link) {
+  const bool has_two_sets = antenna.model().port_stride > 0;
+  if (!antenna.has_beams() && !has_two_sets) return;
   double most = 0;
-  for (uint32_t beam = 0; beam < beams.size(); ++beam) {
+  for (uint32_t beam = 0; beam < antenna.beams(); ++beam) {
     double gain = 0;
-    for (const Path& path : link.paths)
-      gain += power_between_elements(link, path) * array_gain(beams[beam], path.departure.as<double>());
+    for (const Path& path : link.paths) {
+      gain += (power_from_port(path.ports, 0) + power_from_port(path.ports, 1)) *
+              array_gain(antenna.model(beam), path.departure.as<double>());
+    }
     if (gain <= most) continue;
     most = gain;
     link.beam = beam;
   }
   for (Path& path : link.paths) {
-    const Complex<double> factor = array_factor(beams[link.beam], path.departure.as<double>());
-    path.beam = {static_cast<float>(factor.re), static_cast<float>(factor.im)};
-    path.gain = power_between_elements(link, path) * norm(factor);
-  }
-}
-
-}  // namespace
-
-void choose_beams(const Scene& scene, PathResults& paths) {
-  for (size_t index = 0; index < scene.transmitters.size(); ++index) {
-    const Antenna& antenna = scene.transmitters[index].antenna;
-    if (antenna.beams.empty()) continue;
-    const std::vector<AntennaModel> beams = beam_models(antenna, nullptr);  // Array factors need no table.
-    parallel_each(
-        paths.receivers, [&](size_t i) { choose_beam(beams, paths.links[index * paths.receivers + i]); }, 16);
+    const auto factor = [&](uint32_t port) {
+      const Complex<double> z = array_factor(antenna.model(link.beam), path.departure.as<double>(), port);
+      return std::complex<float>(static_cast<float>(z.re), static_cast<float>(z.im));
+    };
+    path.beam = factor(0);
+    if (has_two_sets) path.second_beam = factor(1);
+    path.gain = 0;
+    for (uint32_t port = 0; port < link.transmitter_ports; ++port)
+      path.gain += power_from_port(path.ports, port) * std::norm(std::complex<double>(path.beam_of(port))) /
+                   link.transmitter_ports;
   }
 }
 

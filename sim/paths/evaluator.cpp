@@ -14,7 +14,8 @@ PathEvaluator::PathEvaluator(World& world)
       backend_(world.backend()),
       media_tables_(backend_),
       transmitter_table_(backend_),
-      receiver_tables_(backend_) {}
+      receiver_tables_(backend_),
+      list_(backend_) {}
 
 void PathEvaluator::set_media(const Scene& scene, const Transmitter& transmitter) {
   const double frequency_hz = transmitter.frequency_hz;
@@ -43,7 +44,8 @@ void PathEvaluator::set_receivers(const std::vector<Receiver>& receivers, const 
   for (const FoundTarget& target : targets) {
     const Receiver& receiver = receivers[target.receiver];
     const Antenna& antenna = receiver.antenna;
-    const float*& table = table_of_[antenna.weights.empty() ? static_cast<const void*>(antenna.grid.get()) : &antenna];
+    const bool is_plain = antenna.weights.empty() && antenna.array.positions.empty();
+    const float*& table = table_of_[is_plain ? static_cast<const void*>(antenna.grid.get()) : &antenna];
     if (table == nullptr) table = receiver_tables_.copy(antenna_table(antenna));
     receivers_.push_back({target.position, receiver.velocity, antenna_model(antenna, table)});
   }
@@ -79,9 +81,31 @@ std::vector<double> PathEvaluator::sum_gains(const uint32_t* first_path, const d
 }
 
 std::vector<EvaluatedPath> PathEvaluator::evaluate(const PathList& list) {
-  Uploads uploads(backend_);
-  propagate(uploads.share(list.paths), uploads.share(list.vertices), list.paths.size());
+  list_ = Uploads(backend_);
+  propagate(list_.share(list.paths), list_.share(list.vertices), list.paths.size());
   return apply_antennas();
+}
+
+std::vector<PortSlopes> PathEvaluator::slopes(const std::vector<SlopeItem>& items,
+                                              const std::vector<ParameterEffect>& effects) {
+  if (items.empty()) return {};
+  Uploads uploads(backend_);
+  const Buffer<PortSlopes> slopes(backend_, items.size());
+  const SlopeContext context{view_, transfers_.data(), uploads.share(items), uploads.share(effects), slopes.data()};
+  const bool turns = effects[items.front().parameter].material == kNone;
+  world_.run(turns ? PathPass{TurnSlopePass{context}} : PathPass{MaterialSlopePass{context, media_}}, {items.size()});
+  return slopes.to_vector(items.size());
+}
+
+std::vector<PairPath> PathEvaluator::element_pairs(const std::vector<uint32_t>& chosen,
+                                                   const std::vector<uint64_t>& ends) {
+  if (chosen.empty()) return {};
+  Uploads uploads(backend_);
+  const Buffer<PairPath> pairs(backend_, ends.back());
+  world_.run(PathPass{ElementPairPass{media_, view_, transfers_.data(), uploads.share(chosen), uploads.share(ends),
+                                      static_cast<uint32_t>(chosen.size()), pairs.data()}},
+             {pairs.size()});
+  return pairs.to_vector(pairs.size());
 }
 
 }  // namespace rfsim

@@ -4,7 +4,8 @@
 
 #include "sim/backend/world.hpp"
 #include "sim/paths/found_paths.hpp"
-#include "sim/paths/kernel/evaluate.hpp"
+#include "sim/paths/kernel/element_pairs.hpp"
+#include "sim/paths/kernel/slopes.hpp"
 
 namespace rfsim {
 
@@ -28,8 +29,14 @@ class PathEvaluator {
   /// The second half as SumGainsPass does it, with its arrays in the back end's memory.
   std::vector<double> sum_gains(const uint32_t* first_path, const double* weights);
 
-  /// Both halves, for paths in host memory.
+  /// Both halves, for paths in host memory, which must stay there for the calls below.
   std::vector<EvaluatedPath> evaluate(const PathList& list);
+
+  // Of the paths that were propagated last.
+  /// By item. Their parameters are all materials', or all antennas'.
+  std::vector<PortSlopes> slopes(const std::vector<SlopeItem>& items, const std::vector<ParameterEffect>& effects);
+  /// `ends` is as in ElementPairPass.
+  std::vector<PairPath> element_pairs(const std::vector<uint32_t>& chosen, const std::vector<uint64_t>& ends);
 
   [[nodiscard]] const PathEnd& transmitter() const { return view_.transmitter; }
   [[nodiscard]] const PathEnd& receiver(size_t target) const { return receivers_[target]; }
@@ -39,7 +46,7 @@ class PathEvaluator {
  private:
   World& world_;
   Processor& backend_;
-  Uploads media_tables_, transmitter_table_, receiver_tables_;
+  Uploads media_tables_, transmitter_table_, receiver_tables_, list_;
   std::map<const void*, const float*> table_of_;  ///< Receivers with only a pattern file in common share its gains.
   PathMedia media_;
   PathsView view_;

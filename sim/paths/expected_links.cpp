@@ -43,9 +43,6 @@ std::vector<Expectation> expectations_at(const Scene& scene, World& world, doubl
   return expectations.to_vector(points.size());
 }
 
-HostAntenna::HostAntenna(const Antenna& antenna)
-    : table_(antenna_table(antenna)), model_(antenna_model(antenna, table_.data())) {}
-
 void expect_links(const Scene& scene, World& world, PathResults& paths) {
   const LevelBlend blend = level_blend(scene);
   const BvhView bvh = world.host_bvh().view();
@@ -58,8 +55,7 @@ void expect_links(const Scene& scene, World& world, PathResults& paths) {
     const Vec3d source = placed(transmitter);
     const std::vector<Expectation> expectations =
         expectations_at(scene, world, transmitter.frequency_hz, source, points);
-    const std::vector<float> table = antenna_table(transmitter.antenna);
-    const std::vector<AntennaModel> beams = beam_models(transmitter.antenna, table.data());
+    const HostAntenna antenna(transmitter.antenna);
     const auto expect = [&](size_t i) {
       const Receiver& receiver = scene.receivers[i];
       if (length(receiver.position - transmitter.position) < kSamePlaceM) return;
@@ -68,7 +64,7 @@ void expect_links(const Scene& scene, World& world, PathResults& paths) {
       double traced = 0;
       for (const Path& path : link.paths) traced += path.gain;
       const ExpectedLevel level = expectations[i].level(blend, traced,
-                                                        blend.gain_in_clutter(beams[link.beam], direction) *
+                                                        blend.gain_in_clutter(antenna.model(link.beam), direction) *
                                                             receiving_gain(blend, receiver.antenna, link, -direction));
       link.expected_gain = level.gain;
       link.prediction_error_db = level.error_db;

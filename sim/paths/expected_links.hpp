@@ -4,26 +4,13 @@
 #include "rfsim/paths.hpp"
 #include "rfsim/scene.hpp"
 #include "sim/backend/world.hpp"
+#include "sim/physics/antenna.hpp"
 
 namespace rfsim {
 
 /// From a transmitter of the scene to each point. Positions are in the local frame.
 std::vector<Expectation> expectations_at(const Scene& scene, World& world, double frequency_hz, Vec3d source,
                                          const std::vector<Vec3d>& points);
-
-/// An antenna's model with its tables, in host memory.
-class HostAntenna {
- public:
-  explicit HostAntenna(const Antenna& antenna);
-  HostAntenna(const HostAntenna&) = delete;
-  HostAntenna& operator=(const HostAntenna&) = delete;
-
-  [[nodiscard]] const AntennaModel& model() const { return model_; }
-
- private:
-  std::vector<float> table_;
-  AntennaModel model_;
-};
 
 /// Fills in each link's expected gain and its error.
 void expect_links(const Scene& scene, World& world, PathResults& paths);

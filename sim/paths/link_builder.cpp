@@ -9,18 +9,37 @@
 
 namespace rfsim {
 
-float diffraction_floor(double link_power, const PathEvaluator& ends, size_t target) {
+DirectPath direct_path_between(const SolverSettings& solver, Vec3d from, Vec3d to) {
+  constexpr double kSideBySideM = 1;
+  const double apart_m = length(to - from);
+  if (!solver.direct || apart_m < kSamePlaceM) return DirectPath::dropped;
+  return apart_m <= kSideBySideM ? DirectPath::leaks : DirectPath::counts;
+}
+
+std::vector<LinkBuilder> builders_for(const Scene& scene, const FoundBatch& batch) {
+  std::vector<LinkBuilder> builders;
+  builders.reserve(batch.targets.size());
+  for (const FoundTarget& target : batch.targets) {
+    builders.emplace_back(direct_path_between(scene.solver, scene.transmitters[batch.transmitter].position,
+                                              scene.receivers[target.receiver].position));
+  }
+  return builders;
+}
+
+float diffraction_floor(const SolverSettings& solver, double link_power, const PathEvaluator& ends, size_t target) {
   const auto peak_element_gain = [](const PathEnd& end) {
     return double{end.antenna.peak_gain} / end.antenna.elements();
   };
   const double best_antennas = peak_element_gain(ends.transmitter()) * peak_element_gain(ends.receiver(target));
-  return static_cast<float>(kFaintestDiffraction * link_power /
+  return static_cast<float>(faintest_share(solver) * link_power /
                             (best_antennas * square(ends.wavelength_m() / (4 * kPi<double>))));
 }
 
-void LinkBuilder::add(const EvaluatedPath& evaluated, const Interaction* vertices) {
+void LinkBuilder::add(const EvaluatedPath& evaluated, const Interaction* vertices, uint32_t number) {
   if (evaluated.is_stopped) return;
-  Entry entry{{}, evaluated.power, evaluated.kind, evaluated.is_late};
+  line_of_sight_ = line_of_sight_ || evaluated.vertex_count == 0;
+  if (evaluated.vertex_count == 0 && direct_ == DirectPath::dropped) return;
+  Entry entry{{}, evaluated.power, evaluated.kind, evaluated.is_late, number};
   Path& path = entry.path;
   for (size_t i = 0; i < path.ports.size(); ++i) path.ports[i] = {evaluated.ports[i].re, evaluated.ports[i].im};
   path.beam = {evaluated.beam.re, evaluated.beam.im};
@@ -42,9 +61,10 @@ double LinkBuilder::sort_and_sum() {
                     path.departure.z, path.arrival.x, path.arrival.y, path.arrival.z, entry.is_late);
   };
   std::sort(entries_.begin(), entries_.end(), [&](const Entry& a, const Entry& b) { return place(a) < place(b); });
-  double total = 0;
-  for (const Entry& entry : entries_) total += entry.power;
-  return total;
+  total_ = 0;
+  for (const Entry& entry : entries_)
+    total_ += direct_ == DirectPath::counts || entry.path.interaction_count > 0 ? entry.power : 0;
+  return total_;
 }
 
 std::vector<LinkBuilder::Entry*> LinkBuilder::entries_of(PathKind kind) {
@@ -55,13 +75,15 @@ std::vector<LinkBuilder::Entry*> LinkBuilder::entries_of(PathKind kind) {
   return chosen;
 }
 
-double LinkBuilder::drop_weak_diffraction(uint32_t most, double total) {
+double LinkBuilder::drop_weak_diffraction(const SolverSettings& solver, double total) {
+  const uint32_t most = solver.paths_per_link;
+  const double faintest = faintest_share(solver) * total;
   std::vector<Entry*> diffracted = entries_of(PathKind::diffracted);
   std::ranges::stable_sort(diffracted, std::greater(), &Entry::power);
   double over_limit = 0;
   for (size_t i = 0; i < diffracted.size(); ++i) {
     double& power = diffracted[i]->power;
-    const bool faint = power < kFaintestDiffraction * total;
+    const bool faint = power < faintest;
     if (!faint && i >= most) over_limit += power / total;
     if (faint || i >= most) power = 0;
   }
@@ -78,24 +100,28 @@ void LinkBuilder::thin_scattering(uint32_t most) {
     const double scale = std::sqrt(powers[i] / scattered[i]->power);
     for (auto& port : scattered[i]->path.ports) port = std::complex<double>(port) * scale;
     scattered[i]->power = powers[i];
+    scattered[i]->scale = static_cast<float>(scale);
   }
 }
 
-double LinkBuilder::finish(const SolverSettings& solver, Link& link) {
-  const uint32_t most = solver.paths_per_link;
-  const double total = sort_and_sum();
+double LinkBuilder::finish(const SolverSettings& solver, Link& link, std::vector<KeptPath>* kept) {
+  const double total = sort_and_sum(), faintest = faintest_share(solver) * total;
   SamplingError error;
   for (const Entry& entry : entries_)
     error.add(entry.power * std::norm(std::complex<double>(entry.path.beam)), entry.kind, entry.is_late);
   link.sampling_error_db = error.in_db();
-  const double over_limit = drop_weak_diffraction(most, total);
+  const double over_limit = drop_weak_diffraction(solver, total);
   // Free walls give very many paths that matter only where there is no other.
   for (Entry* entry : entries_of(PathKind::specular)) {
-    if (entry->path.interaction_count > solver.max_depth && entry->power < kFaintestDiffraction * total)
-      entry->power = 0;
+    if (entry->path.interaction_count > solver.max_depth && entry->power < faintest) entry->power = 0;
   }
-  thin_scattering(most);
-  link.line_of_sight = !entries_.empty() && entries_.front().path.interaction_count == 0;
+  thin_scattering(solver.paths_per_link);
+  link.line_of_sight = line_of_sight_;
+  for (uint32_t i = 0, place = 0; kept != nullptr && i < entries_.size(); ++i) {
+    const Entry& entry = entries_[i];
+    if (entry.power > 0 || entry.scale == 0)
+      kept->push_back({entry.number, entry.power > 0 ? place++ : kNone, entry.scale});
+  }
   std::erase_if(entries_, [](const Entry& entry) { return entry.power == 0; });
   size_t points = 0;
   for (const Entry& entry : entries_) points += entry.path.interaction_count;
@@ -119,7 +145,7 @@ void add_to_links(const std::vector<EvaluatedPath>& paths, const std::vector<Int
   for (uint32_t i = 0; i < paths.size(); ++i) by_target[ends[paths[i].target]++] = i;
   const auto add_to_link = [&](size_t target) {
     for (uint32_t i = target == 0 ? 0 : ends[target - 1]; i < ends[target]; ++i)
-      builders[target].add(paths[by_target[i]], vertices.data());
+      builders[target].add(paths[by_target[i]], vertices.data(), by_target[i]);
   };
   backend.with_threads([&] { parallel_each(builders.size(), add_to_link, 8); });
 }

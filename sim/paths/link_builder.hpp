@@ -6,11 +6,30 @@
 
 namespace rfsim {
 
-/// Diffracted paths with less than this share of their link's power are not kept: 50 dB.
-inline constexpr double kFaintestDiffraction = 1e-5;
+/// Diffracted paths with less than this share of their link's power are not kept.
+inline double faintest_share(const SolverSettings& solver) {
+  return std::pow(10, -solver.pruning_db / 10);
+}
 
 /// See Target::floor, for a link with this much power between the ends of an evaluator.
-float diffraction_floor(double link_power, const PathEvaluator& ends, size_t target);
+float diffraction_floor(const SolverSettings& solver, double link_power, const PathEvaluator& ends, size_t target);
+
+/// What becomes of the path that meets nothing.
+enum class DirectPath {
+  counts,
+  /// It is kept, and the link's power for pruning is that of the others: it would hide the echoes of a radar.
+  leaks,
+  dropped
+};
+
+DirectPath direct_path_between(const SolverSettings& solver, Vec3d from, Vec3d to);
+
+/// A path that pruning has left.
+struct KeptPath {
+  uint32_t found;  ///< The number that it was added with.
+  uint32_t place;  ///< Among the link's paths. kNone for a diffuse sample that others stand for.
+  float scale;     ///< Of its amplitudes there.
+};
 
 /// The standard error of a link's summed power. Samples of an integral count in full. So do the paths that few rays
 /// found, which stand for those that none did, after Good (Biometrika 40, 1953).
@@ -32,15 +51,20 @@ class SamplingError {
 /// Gathers the evaluated paths between two devices, and prunes them when it has all.
 class LinkBuilder {
  public:
-  /// `vertices` is the list that the path's index refers to.
-  void add(const EvaluatedPath& evaluated, const Interaction* vertices);
+  explicit LinkBuilder(DirectPath direct = DirectPath::counts) : direct_(direct) {}
 
-  /// Between single elements. It depends on which paths have been added, but not on their order.
+  /// `vertices` is the list that the path's index refers to.
+  void add(const EvaluatedPath& evaluated, const Interaction* vertices, uint32_t number);
+
+  /// The link's power for pruning, between single elements. It depends on which paths have been added, but not on their
+  /// order.
   double sort_and_sum();
+  /// What that gave last.
+  [[nodiscard]] double summed_power() const { return total_; }
 
   /// Keeps at most `paths_per_link` diffracted paths, and as many scattered ones. Returns the share of the link's power
   /// that went with the diffracted paths over that limit.
-  double finish(const SolverSettings& solver, Link& link);
+  double finish(const SolverSettings& solver, Link& link, std::vector<KeptPath>* kept = nullptr);
 
   [[nodiscard]] size_t bytes() const {
     return entries_.size() * sizeof(Entry) + interactions_.size() * sizeof(Interaction);
@@ -52,17 +76,25 @@ class LinkBuilder {
     double power;  ///< Between single elements; 0 once it is dropped.
     PathKind kind;
     bool is_late;
+    uint32_t number;
+    float scale = 1;  ///< From thinning.
   };
 
   std::vector<Entry*> entries_of(PathKind kind);
-  double drop_weak_diffraction(uint32_t most, double total);
+  double drop_weak_diffraction(const SolverSettings& solver, double total);
   void thin_scattering(uint32_t most);
 
+  DirectPath direct_;
+  bool line_of_sight_ = false;
+  double total_ = 0;
   std::vector<Entry> entries_;
   std::vector<Interaction> interactions_;
 };
 
-/// Adds each path to the builder of its target.
+/// One for each of a batch's targets.
+std::vector<LinkBuilder> builders_for(const Scene& scene, const FoundBatch& batch);
+
+/// Adds each path to the builder of its target, with its index as its number.
 void add_to_links(const std::vector<EvaluatedPath>& paths, const std::vector<Interaction>& vertices, Processor& backend,
                   std::vector<LinkBuilder>& builders);
 

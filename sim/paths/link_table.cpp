@@ -7,15 +7,18 @@
 #include "geometry/parallel.hpp"
 #include "sim/paths/beams.hpp"
 #include "sim/paths/expected_links.hpp"
+#include "sim/paths/large_arrays.hpp"
+#include "sim/paths/reuse.hpp"
 
 namespace rfsim {
 
 LinkTable::LinkTable(const Scene& scene, World& world, const std::vector<Placement>& placements)
-    : scene_(scene), world_(world) {
+    : scene_(scene), world_(world), echoes_(scene, world) {
   paths_->transmitters = scene.transmitters.size();
   paths_->receivers = scene.receivers.size();
   paths_->links.resize(paths_->transmitters * paths_->receivers);
   lost_.resize(paths_->links.size());
+  overstated_db_.resize(lost_.size());
   for (size_t i = 0; i < paths_->links.size(); ++i) {
     Link& link = paths_->links[i];
     link.transmitter = static_cast<uint32_t>(i / paths_->receivers);
@@ -25,12 +28,24 @@ LinkTable::LinkTable(const Scene& scene, World& world, const std::vector<Placeme
   }
 }
 
-void LinkTable::store(const FoundBatch& batch, uint32_t transmitter_ports, std::vector<LinkBuilder>& builders) {
+Link& LinkTable::link_of(const FoundBatch& batch, size_t target) {
+  return paths_->links[batch.transmitter * paths_->receivers + batch.targets[target].receiver];
+}
+
+void LinkTable::store(const FoundBatch& batch, std::vector<LinkBuilder>& builders, std::vector<KeptPath>* kept) {
+  const Transmitter& transmitter = scene_.transmitters[batch.transmitter];
+  const HostAntenna antenna(transmitter.antenna);
+  const double wavelength_m = kSpeedOfLight / transmitter.frequency_hz;
   const auto finish = [&](size_t target) {
-    const size_t index = batch.transmitter * paths_->receivers + batch.targets[target].receiver;
-    Link& link = paths_->links[index];
-    link.transmitter_ports = transmitter_ports;
-    lost_[index] = builders[target].finish(scene_.solver, link);
+    Link& link = link_of(batch, target);
+    const size_t index = &link - paths_->links.data();
+    link.transmitter_ports = transmitter.antenna.polarizations();
+    lost_[index] = builders[target].finish(scene_.solver, link, kept == nullptr ? nullptr : kept + target);
+    choose_beam(antenna, link);
+    echoes_.shift(link, wavelength_m);
+    const bool is_radar = direct_path_between(scene_.solver, transmitter.position,
+                                              scene_.receivers[link.receiver].position) != DirectPath::counts;
+    overstated_db_[index] = echoes_.overstated_db(link, batch.position, wavelength_m, is_radar);
     for (Interaction& vertex : link.interactions) {
       if (vertex.face != kNone) vertex.face = world_.geometry().input_of[vertex.face];
     }
@@ -38,8 +53,25 @@ void LinkTable::store(const FoundBatch& batch, uint32_t transmitter_ports, std::
   world_.backend().with_threads([&] { parallel_each(builders.size(), finish, 8); });
 }
 
+uint64_t LinkTable::evaluate(const FoundBatch& batch, PathEvaluator& evaluator, const PrunedSink& sink) {
+  const std::vector<EvaluatedPath> evaluated = evaluator.evaluate(batch.list);
+  std::vector<LinkBuilder> builders = builders_for(scene_, batch);
+  add_to_links(evaluated, batch.list.vertices, world_.backend(), builders);
+  const bool is_exact = scene_.channel && scene_.channel->exact_arrays;
+  PrunedBatch pruned{batch, evaluator, evaluated, {}, {}};
+  if (is_exact || sink) pruned.kept.resize(builders.size());
+  store(batch, builders, pruned.kept.empty() ? nullptr : pruned.kept.data());
+  uint64_t missing_edges = 0;
+  for (size_t i = 0; i < builders.size(); ++i) {
+    missing_edges += misses_edges(scene_.solver, batch.targets[i], builders[i].summed_power(), evaluator, i) ? 1 : 0;
+    pruned.links.push_back(&link_of(batch, i));
+  }
+  if (is_exact) add_element_paths(scene_, pruned);
+  if (sink) sink(pruned);
+  return missing_edges;
+}
+
 void LinkTable::hand_over(Results& results) const {
-  choose_beams(scene_, *paths_);
   expect_links(scene_, world_, *paths_);
   results.paths = paths_;
   constexpr double kTrivialShare = 0.01;  // 0.04 dB.
@@ -53,6 +85,15 @@ void LinkTable::hand_over(Results& results) const {
         "paths_over_limit",
         {wording, static_cast<uint64_t>(capped), std::ceil(-1e4 * std::log10(1 - std::ranges::max(lost_))) / 1e3}));
   }
+  constexpr double kNotableDb = 3;
+  if (const auto small = std::ranges::count_if(overstated_db_, [](double db) { return db > kNotableDb; }); small > 0) {
+    results.warnings.add(Warning::counting(
+        "reflector_small",
+        {"on {0} link(s), a main echo comes off a face that is smaller than its Fresnel zone; a mirror "
+         "ray overstates it, here by up to {1:.0f} dB",
+         static_cast<uint64_t>(small), std::ranges::max(overstated_db_)}));
+  }
+  warn_of_large_arrays(scene_, world_, results.warnings);
   if (!scene_.channel) return;
   const uint32_t most = scene_.channel->max_paths;
   if (const auto capped =

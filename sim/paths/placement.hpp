@@ -5,7 +5,7 @@
 
 namespace rfsim {
 
-/// Devices nearer to each other than this have no link.
+/// Devices nearer to each other than this have no direct path.
 inline constexpr double kSamePlaceM = 1e-3;
 
 /// Where the solver takes a device to be, in the local frame.

@@ -7,9 +7,9 @@
 #include <tuple>
 
 #include "base/text.hpp"
-#include "sim/paths/link_table.hpp"
 #include "sim/physics/buildings.hpp"
 #include "sim/physics/material.hpp"
+#include "sim/scene/objects.hpp"
 
 namespace rfsim {
 namespace {
@@ -26,6 +26,8 @@ void check_same_search(const Scene& found_in, const Scene& scene) {
     throw InputError(fmt::format("these paths were found {}; find them again", change));
   };
   if (scene.mesh != found_in.mesh) refuse("in another mesh");
+  if (!stand_alike(scene, found_in)) refuse("with objects at other places");
+  if (scene.solver.pruning_db > found_in.solver.pruning_db) refuse("with a lower solver.pruning");
   if (!same_places(scene.transmitters, found_in.transmitters)) refuse("for transmitters at other positions");
   if (!same_places(scene.receivers, found_in.receivers)) refuse("for receivers at other positions");
   if (search(scene.solver) != search(found_in.solver)) refuse("with another solver.max_depth or other mechanisms");
@@ -49,10 +51,11 @@ bool is_opaque(const Material& material, const Buildings& buildings, double freq
 
 }  // namespace
 
-bool misses_edges(const FoundTarget& found, double link_power, const PathEvaluator& ends, size_t target) {
-  // Skipped edges were 50 dB below the link. After a fall of 30 dB, each may be a hundredth of it.
+bool misses_edges(const SolverSettings& solver, const FoundTarget& found, double link_power, const PathEvaluator& ends,
+                  size_t target) {
+  // Skipped edges were 50 dB below the link, as a rule. After a fall of 30 dB, each may be a hundredth of it.
   constexpr float kHarmlessFall = 1e3F;
-  return found.floor > kHarmlessFall * diffraction_floor(link_power, ends, target);
+  return found.floor > kHarmlessFall * diffraction_floor(solver, link_power, ends, target);
 }
 
 void warn_of_unfound_paths(const Scene& found_in, const Scene& scene, const World& world, uint64_t links_missing_edges,
@@ -83,7 +86,7 @@ void warn_of_unfound_paths(const Scene& found_in, const Scene& scene, const Worl
 }
 
 void evaluate_paths(const FoundPaths::Data& found, const Scene& scene, World& world, const SolveControl& control,
-                    Results& results) {
+                    Results& results, const PrunedSink& sink) {
   check_same_search(found.scene, scene);
   results.warnings.append(found.warnings);
   if (scene.receivers.empty()) return;
@@ -98,11 +101,7 @@ void evaluate_paths(const FoundPaths::Data& found, const Scene& scene, World& wo
       evaluator.set_transmitter(scene.transmitters[batch.transmitter], batch.position);
     }
     evaluator.set_receivers(scene.receivers, batch.targets);
-    std::vector<LinkBuilder> builders(batch.targets.size());
-    add_to_links(evaluator.evaluate(batch.list), batch.list.vertices, world.backend(), builders);
-    for (size_t i = 0; i < builders.size(); ++i)
-      links_missing_edges += misses_edges(batch.targets[i], builders[i].sort_and_sum(), evaluator, i) ? 1 : 0;
-    table.store(batch, evaluator.transmitter().antenna.ports, builders);
+    links_missing_edges += table.evaluate(batch, evaluator, sink);
     if (control.progress) control.progress(static_cast<double>(done + 1) / static_cast<double>(found.batches.size()));
   }
   results.timing_ms.download += evaluator.download_ms();

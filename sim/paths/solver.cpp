@@ -69,29 +69,28 @@ class PathSolver {
         "lies on a surface, and is taken to be 1 mm off it, on the side with open sky if there is one"));
   }
 
-  /// Receivers in spatial order, but for those that are at the transmitter.
-  std::vector<uint32_t> receivers_of(uint32_t index) {
-    const Transmitter& transmitter = scene_.transmitters[index];
-    std::vector<uint32_t> apart, coincident;
-    for (const uint32_t receiver : order_) {
-      (length(scene_.receivers[receiver].position - transmitter.position) < kSamePlaceM ? coincident : apart)
-          .push_back(receiver);
-    }
-    if (!coincident.empty()) {
-      results_.warnings.add(about_receivers(
-          "devices_coincide", scene_, coincident,
-          fmt::format(
-              "is at the same position as transmitter '{}', where path gain is undefined; that link has no paths",
-              transmitter.name)));
-    }
-    return apart;
+  [[nodiscard]] bool coincides(uint32_t transmitter, uint32_t receiver) const {
+    return length(scene_.receivers[receiver].position - scene_.transmitters[transmitter].position) < kSamePlaceM;
+  }
+
+  void warn_of_coincidence(uint32_t index) {
+    std::vector<uint32_t> coincident;
+    std::ranges::copy_if(order_, std::back_inserter(coincident),
+                         [&](uint32_t receiver) { return coincides(index, receiver); });
+    if (coincident.empty() || !scene_.solver.direct) return;
+    results_.warnings.add(about_receivers(
+        "devices_coincide", scene_, coincident,
+        fmt::format("is at the same position as transmitter '{}', so that link has echoes and no direct path; "
+                    "'solver: {{direct: false}}' says that this is meant",
+                    scene_.transmitters[index].name)));
   }
 
   void solve_transmitter(uint32_t index) {
     const Transmitter& transmitter = scene_.transmitters[index];
     const Placement source =
         place_device(transmitter, world_.geometry(), world_.host_bvh().view(), world_.host_facades(any_slabs_));
-    const std::vector<uint32_t> receivers = receivers_of(index);
+    const std::vector<uint32_t>& receivers = order_;
+    warn_of_coincidence(index);
     const bool explores_from_receivers = setup_.diffracts() || setup_.scatters();
     const auto rays = static_cast<double>(scene_.solver.rays);
     // For the progress bar alone: a receiver costs about this many of the transmitter's rays.
@@ -135,18 +134,24 @@ class PathSolver {
     FoundBatch batch{index, source.position, {}, {}};
     std::vector<Target> targets;
     for (size_t i = 0; i < count; ++i) {
-      const Placement& place = placements_[receivers[i]];
-      targets.push_back(
-          {place.position, setup_.passes_over_roofs() && !source.covered && !place.covered, 0, place.in_building});
+      Placement place = placements_[receivers[i]];
+      const bool is_monostatic = coincides(index, receivers[i]);
+      // From one point, the echo of a right angle would run exactly through its corner.
+      if (is_monostatic) place.position = source.position + Vec3d{1.1e-6, 0.7e-6, 1.7e-6};
+      const bool over_roof = setup_.passes_over_roofs() && !source.covered && !place.covered && !is_monostatic;
+      targets.push_back({place.position, over_roof, 0, place.in_building});
       batch.targets.push_back({receivers[i], place.position});
     }
     evaluator_.set_receivers(scene_.receivers, batch.targets);
-    std::vector<LinkBuilder> builders(count);
-    batches_.solve(source, std::move(targets), builders, table_ == nullptr ? &batch : nullptr);
-    if (table_ != nullptr) {
-      table_->store(batch, evaluator_.transmitter().antenna.ports, builders);
-    } else {
+    std::vector<LinkBuilder> builders = builders_for(scene_, batch);
+    const bool keeps_found = table_ == nullptr || (scene_.channel && scene_.channel->exact_arrays);
+    batches_.solve(source, std::move(targets), builders, keeps_found ? &batch : nullptr);
+    if (table_ == nullptr) {
       keep_(std::move(batch));
+    } else if (keeps_found) {
+      table_->evaluate(batch, evaluator_);
+    } else {
+      table_->store(batch, builders);
     }
   }
 

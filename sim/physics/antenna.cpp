@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "rfsim/error.hpp"
+#include "sim/scene/checks.hpp"
 
 namespace rfsim {
 namespace {
@@ -22,7 +23,6 @@ void orient_antenna(const Antenna& antenna, AntennaModel& model) {
 }
 
 void polarize_antenna(Polarization polarization, AntennaModel& model) {
-  model.ports = polarization == Polarization::cross || polarization == Polarization::dual ? 2 : 1;
   if (polarization == Polarization::horizontal) {
     model.slant_cos[0] = 0;
     model.slant_sin[0] = 1;
@@ -87,16 +87,28 @@ void shape_element(const Antenna& antenna, const float* table, AntennaModel& mod
   }
 }
 
+/// How many numbers the weights take in the table.
+size_t weight_numbers(const Antenna& antenna) {
+  return 2 * (antenna.weights.empty() ? antenna.array.positions.size() : antenna.weights.size());
+}
+
 void arrange_array(const Antenna& antenna, const float* table, AntennaModel& model) {
-  model.array_rows = antenna.array.rows;
-  model.array_columns = antenna.array.columns;
-  model.spacing_rad = 2 * kPi<double> * antenna.array.spacing_wavelengths;
-  model.peak_gain *= model.elements();
+  const ArrayLayout& array = antenna.array;
+  model.array_rows = array.positions.empty() ? array.rows : 1;
+  model.array_columns = array.elements() / model.array_rows;
+  model.row_spacing_rad = 2 * kPi<double> * array.row_spacing_wavelengths.value_or(array.spacing_wavelengths);
+  model.column_spacing_rad = 2 * kPi<double> * array.column_spacing_wavelengths.value_or(array.spacing_wavelengths);
+  model.peak_gain *= std::max<size_t>(model.elements(), antenna.weights.size());
+  if (weight_numbers(antenna) > 0) model.weights = table + size_t{model.table_rows} * model.table_columns;
+  if (!array.positions.empty()) model.positions = model.weights + weight_numbers(antenna);
+  if (antenna.weights.size() > model.elements()) model.port_stride = 2 * model.elements();
   if (!antenna.weights.empty()) {
-    model.weights = table + size_t{model.table_rows} * model.table_columns;
+    model.steering_forward = 0;
   } else if (antenna.steering) {
+    const double azimuth = antenna.steering->azimuth_deg * kAntennaDegree;
     const double tilt = antenna.steering->downtilt_deg * kAntennaDegree;
-    model.steering_left = -std::sin(antenna.steering->azimuth_deg * kAntennaDegree) * std::cos(tilt);
+    model.steering_forward = std::cos(azimuth) * std::cos(tilt);
+    model.steering_left = -std::sin(azimuth) * std::cos(tilt);
     model.steering_up = -std::sin(tilt);
   }
 }
@@ -106,24 +118,48 @@ void arrange_array(const Antenna& antenna, const float* table, AntennaModel& mod
 std::vector<float> antenna_table(const Antenna& antenna) {
   std::vector<float> table;
   if (antenna.pattern == Pattern::file) table = checked_grid(antenna).gain_dbi;
-  if (antenna.weights.empty()) return table;
+  const std::vector<Vec3d>& positions = antenna.array.positions;
+  if (weight_numbers(antenna) == 0) return table;
 
-  double power = 0;
-  for (const auto& weight : antenna.weights) power += std::norm(weight);
-  if (antenna.weights.size() != size_t{antenna.array.rows} * antenna.array.columns || !(power > 0)) {
-    throw InputError("an array needs one weight for each element, and not all of them zero");
+  const std::vector<std::complex<double>> weights =
+      antenna.weights.empty() ? std::vector<std::complex<double>>(positions.size(), 1) : antenna.weights;
+  if (const Fault fault = antenna.weights.empty() ? Fault() : weights_fault(antenna))
+    throw InputError("weights: " + *fault);
+  const double scale = weight_scale(weights, antenna.array);
+  for (const auto& weight : weights) {
+    table.push_back(weight.real() * scale);
+    table.push_back(weight.imag() * scale);
   }
-  for (const auto& weight : antenna.weights) {
-    table.push_back(weight.real() / std::sqrt(power));
-    table.push_back(weight.imag() / std::sqrt(power));
+  for (const Vec3d position : positions) {
+    for (int axis = 0; axis < 3; ++axis) table.push_back(2 * kPi<double> * position[axis]);
   }
   return table;
+}
+
+double weight_scale(const std::vector<std::complex<double>>& weights, const ArrayLayout& array) {
+  double power = 0;
+  for (const auto& weight : weights) power += std::norm(weight);
+  return std::sqrt(static_cast<double>(weights.size()) / array.elements() / power);
+}
+
+HostAntenna::HostAntenna(const Antenna& antenna)
+    : table_(antenna_table(antenna)), beams_(beam_models(antenna, table_.data())), has_beams_(!antenna.beams.empty()) {}
+
+std::vector<Vec3d> element_offsets(const Antenna& antenna) {
+  Antenna bare = antenna;
+  bare.pattern = Pattern::isotropic;  // Spares a copy of its gains.
+  bare.beams.clear();
+  const HostAntenna host(bare);
+  std::vector<Vec3d> offsets(antenna.array.elements());
+  for (uint32_t element = 0; element < offsets.size(); ++element)
+    offsets[element] = element_offset(host.model(), element);
+  return offsets;
 }
 
 std::vector<double> antenna_numbers(const Antenna& antenna) {
   // By binding, so that a new member cannot be forgotten here.
   const auto& [pattern, sector, file, grid, polarization, azimuth, downtilt, roll, array, steering, weights, file_gain,
-               file_tilt, beams] = antenna;
+               file_tilt, beams, look_at] = antenna;
   constexpr double kUnset = 1e300;
   const Steering beam = steering.value_or(Steering{kUnset, kUnset});
   std::vector<double> numbers{static_cast<double>(pattern),
@@ -139,12 +175,16 @@ std::vector<double> antenna_numbers(const Antenna& antenna) {
                               static_cast<double>(array.rows),
                               static_cast<double>(array.columns),
                               array.spacing_wavelengths,
+                              array.row_spacing_wavelengths.value_or(kUnset),
+                              array.column_spacing_wavelengths.value_or(kUnset),
+                              static_cast<double>(array.positions.size()),
                               beam.azimuth_deg,
                               beam.downtilt_deg,
                               file_gain.value_or(kUnset),
                               file_tilt.value_or(kUnset),
                               static_cast<double>(weights.size())};
   for (const auto& weight : weights) numbers.insert(numbers.end(), {weight.real(), weight.imag()});
+  for (const Vec3d place : array.positions) numbers.insert(numbers.end(), {place.x, place.y, place.z});
   for (const Steering& each : beams) numbers.insert(numbers.end(), {each.azimuth_deg, each.downtilt_deg});
   return numbers;
 }
@@ -152,6 +192,7 @@ std::vector<double> antenna_numbers(const Antenna& antenna) {
 AntennaModel antenna_model(const Antenna& antenna, const float* table) {
   AntennaModel model;
   orient_antenna(antenna, model);
+  model.ports = antenna.polarizations();
   polarize_antenna(antenna.polarization, model);
   shape_element(antenna, table, model);
   arrange_array(antenna, table, model);

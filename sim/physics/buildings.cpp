@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/scene/objects.hpp"
+
 namespace rfsim {
 
 bool is_facade(const Material& material, const Buildings& buildings) {
@@ -22,7 +24,7 @@ bool has_terrain_material(const Scene& scene) {
 
 StreetMechanisms street_mechanisms(const Scene& scene) {
   const SolverSettings& solver = scene.solver;
-  if (!has_facades(scene) || solver.max_depth < 2 || scene.mesh->triangles.empty()) return {};
+  if (!has_facades(scene) || solver.max_depth < 2 || !has_triangles(scene)) return {};
   return {.mirrors = solver.over_roof && solver.reflection,
           .scatters = solver.over_roof && solver.scattering,
           .scatters_twice = solver.scattering,

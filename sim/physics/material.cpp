@@ -11,6 +11,8 @@
 namespace rfsim {
 namespace {
 
+constexpr double kVacuumPermittivity = 8.8541878128e-12;
+
 /// ITU-R P.2040-4 Table 3: permittivity a f^b and conductivity c f^d, f in GHz. Where ranges overlap, the first holds.
 struct ItuRow {
   const char* name;
@@ -114,7 +116,6 @@ std::optional<Material> itu_material(const std::string& name) {
 }
 
 std::complex<double> relative_permittivity(const Material& material, double frequency_hz) {
-  constexpr double kVacuumPermittivity = 8.8541878128e-12;
   const double ghz = frequency_hz / 1e9;
   if (material.loss_db && std::isfinite(material.thickness_m)) {
     constexpr double kLightWall = 3;  // Between wood and brick.
@@ -132,6 +133,11 @@ std::complex<double> relative_permittivity(const Material& material, double freq
   }
   // ITU-R P.2040-3 equation (9b).
   return {permittivity, -conductivity / (2 * std::numbers::pi * frequency_hz * kVacuumPermittivity)};
+}
+
+double conductivity_of(const Material& material, double frequency_hz) {
+  return -relative_permittivity(material, frequency_hz).imag() * 2 * std::numbers::pi * frequency_hz *
+         kVacuumPermittivity;
 }
 
 template <class Real>

@@ -25,7 +25,7 @@ bool is_gentle_crest(const PreparedGeometry& geometry, uint32_t triangle, int si
 
 }  // namespace
 
-Bvh build_ridges(const PreparedGeometry& geometry, const EdgeSet& edges, const Terrain* rounded) {
+Bvh build_ridges(const PreparedGeometry& geometry, const EdgeSet& edges, const Terrain* rounded, unsigned spare_depth) {
   std::vector<Vec3d> ends;
   std::vector<TriangleCorners> ridges;
   const auto add = [&](Vec3d a, Vec3d b) {
@@ -43,7 +43,10 @@ Bvh build_ridges(const PreparedGeometry& geometry, const EdgeSet& edges, const T
       add(geometry.corner(triangle, side), geometry.corner(triangle, (side + 1) % 3));
     }
   }
-  return build_bvh(ends, ridges, geometry.tolerance(), SpatialSplits::off);
+  // A loose object is small, and far from the origin.
+  const double middle_m = spare_depth > 0 ? length(geometry.bounds.center()) : 0;
+  const float padding = geometry.tolerance() + static_cast<float>(middle_m * 0x1p-20);
+  return build_bvh(ends, ridges, padding, SpatialSplits::off, nullptr, spare_depth);
 }
 
 }  // namespace rfsim

@@ -7,6 +7,7 @@ namespace rfsim {
 
 /// The tree of a RidgeView: the wedges with open air above them, and the crests of terrain, however gentle.
 /// Those of a `rounded` terrain are left out.
-Bvh build_ridges(const PreparedGeometry& geometry, const EdgeSet& edges, const Terrain* rounded = nullptr);
+Bvh build_ridges(const PreparedGeometry& geometry, const EdgeSet& edges, const Terrain* rounded = nullptr,
+                 unsigned spare_depth = 0);
 
 }  // namespace rfsim

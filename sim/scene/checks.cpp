@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.hpp"
 #include "sim/network/technology.hpp"
+#include "sim/scene/objects.hpp"
 #include "sim/scene/ranges.hpp"
 
 namespace rfsim {
@@ -63,9 +65,13 @@ void check_antenna(const Antenna& antenna, const PartCheck& check) {
   check("array.rows", antenna.array.rows, ranges::kArraySide);
   check("array.cols", antenna.array.columns, ranges::kArraySide);
   check("array.spacing", antenna.array.spacing_wavelengths, ranges::kArraySpacing);
+  check("array.row_spacing", antenna.array.row_spacing_wavelengths, ranges::kArraySpacing);
+  check("array.col_spacing", antenna.array.column_spacing_wavelengths, ranges::kArraySpacing);
+  for (const Vec3d position : antenna.array.positions) check("array.positions", position, ranges::kElementPosition);
   check("array", array_fault(antenna.array));
+  if (antenna.look_at) check("look_at", antenna.look_at->point, ranges::kPlace);
   for (const auto& weight : antenna.weights) check("weights", Vec3d{weight.real(), weight.imag(), 0}, ranges::kWeight);
-  if (!antenna.weights.empty()) check("weights", weights_fault(antenna.weights, antenna.array));
+  if (!antenna.weights.empty()) check("weights", weights_fault(antenna));
   for (const Steering& beam : antenna.beams) {
     check("beams", antenna.beams.size(), ranges::kBeams);
     if (antenna.steering || !antenna.weights.empty()) check.fail("beams", "they cannot go with steering or weights");
@@ -77,7 +83,39 @@ void check_antenna(const Antenna& antenna, const PartCheck& check) {
   check("steering.downtilt", antenna.steering->downtilt_deg, ranges::kTilt);
 }
 
+void check_route(const Route& route, const PartCheck& check) {
+  if (route.points.empty()) return;
+  check("route.speed", route.speed_m_s, ranges::kRouteSpeed);
+  for (const Vec3d point : route.points) check("route.points", point, ranges::kPlace);
+  if (route.points.size() < 2 || std::ranges::adjacent_find(route.points) != route.points.end())
+    check.fail("route.points", "there must be two or more, and each must differ from the one before");
+}
+
+void check_objects(const Scene& scene) {
+  PartCheck("objects")("count", scene.objects.size(), CountRange{0, limits::kObjects});
+  std::set<std::string_view> names;
+  for (const SceneObject& object : scene.objects) {
+    const PartCheck check("object", &object.name, &object.where);
+    if (!names.insert(object.name).second) check.fail("name", "another object has it");
+    if (!object.mesh && objects_named(*scene.mesh, object.name).empty())
+      check.fail("name", "it has no shape of its own, and the geometry has none of this name" +
+                             suggestion(object.name, scene.mesh->object_names));
+    if (object.material && *object.material >= scene.materials.size()) check.fail("material", "the scene has no such");
+    check("position", object.position, ranges::kPlace);
+    check("offset", object.offset, ranges::kPlace);
+    check("velocity", object.velocity, ranges::kSpeed);
+    check.angle("rotation", object.rotation_deg);
+    check.angle("pitch", object.pitch_deg);
+    check.angle("roll", object.roll_deg);
+    check_route(object.route, check);
+  }
+  if (!scene.time) return;
+  PartCheck("time")("steps", scene.time->count, ranges::kSceneSteps);
+  PartCheck("time")("step", scene.time->step_s, ranges::kTimeStep);
+}
+
 void check_device(const Device& device, const PartCheck& check) {
+  check_route(device.route, check);
   check("position", device.position, ranges::kPlace);
   check("velocity", device.velocity, ranges::kSpeed);
   check_antenna(device.antenna, check);
@@ -137,6 +175,7 @@ void check_solver(const SolverSettings& solver, const LaunchOverrides& launch) {
   check("target_error", solver.target_error_db, ranges::kTargetError);
   check("target_floor", solver.target_floor_db, ranges::kTargetFloor);
   check("paths_per_link", solver.paths_per_link, ranges::kPathsPerLink);
+  check("pruning", solver.pruning_db, ranges::kPruning);
   check("receiver_rays", solver.receiver_rays, ranges::kReceiverRays);
   check_launch("block", launch.block, ranges::kBlock);
   check_launch("grid", launch.grid, ranges::kGrid);
@@ -210,12 +249,7 @@ void check_requests(const Scene& scene) {
     check("size", map_size_fault(map->columns, map->rows, wants_layers ? scene.transmitters.size() : 1));
     check_map_options(scene.map_options);
   }
-  if (const auto& channel = scene.channel) {
-    const PartCheck check("channel");
-    check("subcarriers", channel->subcarriers, ranges::kSubcarriers);
-    check("spacing", channel->spacing_hz, ranges::kChannelSpacing);
-    check("max_paths", channel->max_paths, ranges::kChannelPaths);
-  }
+  if (scene.channel) check_channel(*scene.channel);
   if (const auto& measured = scene.measurements) {
     const PartCheck check("measurements", nullptr, &measured->where);
     if (measured->points.empty()) check.fail("points", "there are none");
@@ -252,6 +286,16 @@ Fault profiles_fault(const Scene& scene) {
              : fmt::format("{} links are more than the {} that get profiles", links, limits::kProfiledLinks);
 }
 
+Fault deepmimo_fault(const Scene& scene) {
+  if (scene.receivers.empty() && !scene.random_receivers) return "a DeepMIMO scenario needs receivers";
+  const auto differs = [&](const Transmitter& each) {
+    return each.frequency_hz != scene.transmitters.front().frequency_hz;
+  };
+  return std::ranges::any_of(scene.transmitters, differs)
+             ? "a DeepMIMO scenario has one frequency, and the transmitters have several"
+             : Fault();
+}
+
 Fault classes_fault(const std::vector<double>& levels) {
   if (!ranges::kClasses.holds(levels.size()))
     return fmt::format("the number of levels must be {}", ranges::kClasses.text());
@@ -262,23 +306,43 @@ Fault classes_fault(const std::vector<double>& levels) {
 }
 
 Fault array_fault(const ArrayLayout& array) {
-  if (size_t{array.rows} * array.columns <= limits::kArrayElements) return std::nullopt;
-  return fmt::format("{} x {} elements are more than the limit of {}", array.rows, array.columns,
-                     limits::kArrayElements);
+  if (size_t{array.rows} * array.columns > limits::kArrayElements) {
+    return fmt::format("{} x {} elements are more than the limit of {}", array.rows, array.columns,
+                       limits::kArrayElements);
+  }
+  if (array.positions.empty() || array.positions.size() == array.elements()) return std::nullopt;
+  return fmt::format("there are {} positions for {} x {} elements", array.positions.size(), array.rows, array.columns);
 }
 
-Fault weights_fault(const std::vector<std::complex<double>>& weights, const ArrayLayout& array) {
-  if (weights.size() != size_t{array.rows} * array.columns) {
-    return fmt::format("the array has {} x {} elements, but there are {} weights; each is a number or [re, im]",
-                       array.rows, array.columns, weights.size());
+Fault weights_fault(const Antenna& antenna) {
+  const size_t count = antenna.weights.size(), elements = antenna.array.elements();
+  if (count != elements && count != elements * antenna.polarizations()) {
+    return fmt::format("the array has {} x {} elements{}, but there are {} weights; each is a number or [re, im]",
+                       antenna.array.rows, antenna.array.columns,
+                       antenna.polarizations() > 1 ? fmt::format(" and {} ports", 2 * elements) : "", count);
   }
-  return std::ranges::all_of(weights, [](auto weight) { return std::norm(weight) == 0; }) ? "they are all zero"
-                                                                                          : Fault();
+  return std::ranges::all_of(antenna.weights, [](auto weight) { return std::norm(weight) == 0; }) ? "they are all zero"
+                                                                                                  : Fault();
+}
+
+void check_channel(const ChannelSettings& channel) {
+  const PartCheck check("channel");
+  check("subcarriers", channel.subcarriers, ranges::kSubcarriers);
+  check("spacing", channel.spacing_hz, ranges::kChannelSpacing);
+  check("max_paths", channel.max_paths, ranges::kChannelPaths);
+  check("num_time_steps", channel.time_steps, ranges::kTimeSteps);
+  check("sampling_frequency", channel.sampling_frequency_hz, ranges::kSamplingFrequency);
+  if (!channel.taps) return;
+  check("taps.bandwidth", channel.taps->bandwidth_hz, ranges::kBandwidth);
+  check("taps.l_min", channel.taps->first, ranges::kTap);
+  check("taps.l_max", channel.taps->last,
+        Range{Unit::none, static_cast<double>(channel.taps->first), ranges::kTap.max});
 }
 
 void check_scene(const Scene& scene) {
   if (!scene.mesh) throw InputError("the scene has no mesh; free space is an empty one");
   check_devices(scene);
+  check_objects(scene);
   check_materials(scene);
   check_solver(scene.solver, scene.launch);
   check_atmosphere(scene.atmosphere);

@@ -11,6 +11,11 @@ Fault map_size_fault(double columns, double rows, size_t transmitters);
 Fault profiles_fault(const Scene& scene);
 Fault classes_fault(const std::vector<double>& levels);
 Fault array_fault(const ArrayLayout& array);
-Fault weights_fault(const std::vector<std::complex<double>>& weights, const ArrayLayout& array);
+Fault weights_fault(const Antenna& antenna);
+
+Fault deepmimo_fault(const Scene& scene);
+
+/// As `check_scene` does.
+void check_channel(const ChannelSettings& channel);
 
 }  // namespace rfsim

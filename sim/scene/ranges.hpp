@@ -15,6 +15,7 @@ inline constexpr Range kSmoothing{Unit::metres, 0, 100};
 inline constexpr Range kTargetError{Unit::decibels, 0.001, 20};
 inline constexpr Range kTargetFloor{Unit::decibels, -400, 0};
 inline constexpr CountRange kPathsPerLink{1, 1'000'000};
+inline constexpr Range kPruning{Unit::decibels, 0, INFINITY};
 inline constexpr CountRange kBlock{0, 1024};
 inline constexpr CountRange kGrid{0, INT32_MAX};
 inline constexpr CountRange kBatch{0, kMaxRays};
@@ -24,6 +25,9 @@ inline constexpr CountRange kReceiverRays{1, 1'000'000};
 inline constexpr CountRange kSubcarriers{1, 1 << 20};
 inline constexpr Range kChannelSpacing{Unit::hertz, 100, 1e10};
 inline constexpr CountRange kChannelPaths{1, 1 << 20};
+inline constexpr CountRange kTimeSteps{1, 1 << 20};
+inline constexpr Range kSamplingFrequency{Unit::hertz, 1e-6, 1e12};
+inline constexpr Range kTap{Unit::none, -(1 << 20), 1 << 20};
 inline constexpr Range kNoiseFigure{Unit::decibels, 0, 100};
 inline constexpr Range kLoad{Unit::none, 0, 1};
 inline constexpr Range kLocationProbability{Unit::none, 0.001, 0.999};
@@ -68,6 +72,12 @@ inline constexpr Range kVerticalBeamwidth{Unit::degrees, 0.1, 180};
 inline constexpr Range kFrontToBack{Unit::decibels, 0, 100};
 inline constexpr CountRange kArraySide{1, limits::kArrayElements};
 inline constexpr Range kArraySpacing{Unit::wavelengths, 0.001, 1000};
+inline constexpr Range kElementPosition{Unit::wavelengths, -1e5, 1e5};
+
+// Motion.
+inline constexpr Range kRouteSpeed{Unit::metres_per_second, 0, 1e5};
+inline constexpr Range kTimeStep{Unit::seconds, 1e-12, 1e6};
+inline constexpr CountRange kSceneSteps{1, 100'000};
 
 // Devices and places.
 inline constexpr Range kPower{Unit::dbm, -200, 150};

@@ -19,7 +19,7 @@ void warn_of_expectation(const Scene& scene, World& world, const std::set<double
         "expected_level_unchecked", {},
         "the expected level is not known to hold below 0.4 GHz or above 6 GHz; compare it with 'prediction: traced'");
   }
-  if (scene.terrain || world.geometry().triangles.empty() || flat_ground_level(world.geometry())) return;
+  if (scene.terrain || world.geometry().triangles.empty() || flat_ground_level(world.fixed_geometry())) return;
   warnings.add(
       "ground_unknown", {},
       fmt::format("the scene has neither a terrain nor a flat ground, so the expected level {}",

@@ -80,10 +80,11 @@ TEST(JobModel, GivesNoFigureForWorkThatItDoesNotKnow) {
 }
 
 TEST(JobModel, TheRecordedSweepKnowsEveryPassOfASolveAndEveryPlannedJob) {
-  for (const std::string& pass : all_pass_names()) {
-    // Only a calibration sums gains.
-    EXPECT_EQ(recorded_job_model().passes.contains(pass), pass != "SumGainsPass") << pass;
-  }
+  // These run only for a calibration, for gradients, for exact arrays, or for responses that stay on a GPU.
+  const std::set<std::string> optional{"SumGainsPass", "MaterialSlopePass", "TurnSlopePass", "ElementPairPass",
+                                       "ResponsePass"};
+  for (const std::string& pass : all_pass_names())
+    EXPECT_EQ(recorded_job_model().passes.contains(pass), !optional.contains(pass)) << pass;
   for (const JobPlan& plan : plan_jobs()) {
     EXPECT_NO_THROW(check_scene(parse_scene(plan.scene, plan.name, {}))) << plan.name;
     EXPECT_NE(recorded_sweep().job(plan.name), nullptr) << plan.name;

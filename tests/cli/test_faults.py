@@ -164,3 +164,13 @@ def test_ctrl_c_stops_a_long_search_for_paths(rfsim):
         job.send_signal(signal.SIGINT)
         assert job.communicate(timeout=20)[1].endswith("interrupted\n")
     assert not (rfsim.out / "summary.json").exists()
+
+
+def test_a_radar_keeps_the_echoes_that_its_leak_would_hide(rfsim):
+    for changes, first in (((), "LOS"), (("solver.direct=false",), "D")):
+        run(rfsim, "echo_dropped/scene", *changes)
+        paths = rfsim.table("paths")
+        assert paths[0]["interactions"] == first
+        assert max(float(path["gain_db"]) for path in paths if path["interactions"] == "D") == pytest.approx(
+            -103.8, abs=0.05
+        )

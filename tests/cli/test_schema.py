@@ -31,6 +31,9 @@ SECTIONS = [
     {"receivers": [{"position": [1, 1, 1]}], "measurements": TABLE},
     {"receivers": {"route": {"points": [[0, 0], [1, 0]]}}},
     {"receivers": {"random": {"count": 1}}},
+    {"receivers": [[1, 1, 1]], "channel": {"taps": {"bandwidth": 1e6, "l_min": -1, "l_max": 1}}},
+    {"objects": {"car": {"file": "a.obj", "up": "z", "route": {"points": [[0, 0], [1, 0]], "speed": 1}}}},
+    {"objects": {"crate": {"box": BOX}}, "time": {"steps": 2, "step": "1 ms"}},
 ]
 GEODATA_SECTIONS = [
     {"population": {"file": "a.asc", "crs": "local", "per": "km2"}},
@@ -116,7 +119,7 @@ def test_the_projects_scenes_and_a_scene_with_all_defaults_are_valid(rfsim, bloc
 def test_the_reference_names_every_key():
     pages = "".join(
         (ROOT / "docs" / name).read_text(encoding="utf-8")
-        for name in ("scene.md", "geodata.md", "indoor.md", "calibration.md", "networks.md")
+        for name in ("scene.md", "geodata.md", "indoor.md", "calibration.md", "networks.md", "motion.md")
     )
     keys = {key for part in all_closed_sets(SCHEMA) for key in part.get("properties", [])}
     assert sorted(key for key in keys if f"`{key}`" not in pages) == []

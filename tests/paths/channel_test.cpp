@@ -19,13 +19,20 @@ std::string file_bytes(const std::filesystem::path& path) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
+void write_channels(const std::filesystem::path& folder, const Scene& scene, const Results& results) {
+  Outcome outcome;
+  outcome.scene = scene;
+  outcome.results = results;
+  write_channel_files(folder, {{&outcome}});
+}
+
 struct Responses {
-  Responses(const Scene& scene, const PathResults& paths) : shape(response_shape(scene)) {
-    const size_t pairs = paths.links.size() * shape.receiver_ports * shape.transmitter_ports;
-    a.resize(pairs * shape.paths);
-    tau.resize(paths.links.size() * shape.paths);
-    cfr.resize(pairs * shape.subcarriers);
-    fill_responses(scene, paths, a.data(), tau.data(), cfr.data());
+  Responses(const Scene& scene, const PathResults& paths) : shape(ResponseShape::of(scene)) {
+    const ChannelTable table = channel_table(scene, paths);
+    a = response(table, {ResponseKind::cir, *scene.channel});
+    cfr = response(table, {ResponseKind::cfr, *scene.channel});
+    tau.resize(size_of_extents(shape.delays()));
+    emit_delays(table, scene.channel->normalize_delays, memory_sink(tau.data()));
   }
   ResponseShape shape;
   std::vector<std::complex<float>> a, cfr;
@@ -69,7 +76,8 @@ TEST_P(Channel, ArrayResponsesEqualSeparateLinksBetweenTheElements) {
   arrays.receivers[0].antenna.array = {1, 2, 0.5};
   arrays.receivers[0].antenna.azimuth_deg = 90;
   const Responses whole(arrays, *solve(arrays).paths);
-  ASSERT_THAT(whole.shape.cfr(), testing::ElementsAre(1, 4, 1, 12, 1, 4));
+  ASSERT_THAT((ResponseRequest{ResponseKind::cfr, {.subcarriers = 4}}.extents(whole.shape)),
+              testing::ElementsAre(1, 4, 1, 12, 1, 4));
   EXPECT_EQ(whole.tau[2], -1);
 
   // Facing east, an antenna's y is the world's. Each element becomes a device, for each subcarrier.
@@ -108,7 +116,7 @@ TEST_P(Channel, NormalisedDelaysStartAtZeroAndOnlyTheStrongestPathsStay) {
   EXPECT_EQ(responses.cfr[7], 0.F);
 
   const TemporaryFolder folder;
-  write_channel_files(folder.path(), scene, *results.paths);
+  write_channels(folder.path(), scene, results);
   const std::string stored = file_bytes(folder.path() / "cfr.npy");
   EXPECT_THAT(stored, testing::HasSubstr("(2, 1, 1, 1, 1, 5"));
   EXPECT_TRUE(stored.ends_with({reinterpret_cast<const char*>(responses.cfr.data()), responses.cfr.size() * 8}));
@@ -119,7 +127,7 @@ TEST_P(Channel, TablesNameEveryPathAndLeaveNoSignalBlank) {
   scene.receivers = {receiver_at({50, 50, 10}), receiver_at({0, 0, -5})};
   scene.receivers[1].name = "=under, ground";
   const TemporaryFolder folder;
-  write_channel_files(folder.path(), scene, *solve(scene).paths);
+  write_channels(folder.path(), scene, solve(scene));
   EXPECT_THAT(file_bytes(folder.path() / "paths.csv"),
               testing::AllOf(testing::StartsWith("tx,rx,interactions,gain_db,phase_deg,delay_ns,"),
                              testing::HasSubstr("\ntx,rx,LOS,-86.339"), testing::HasSubstr("\ntx,rx,R,-92.8")));

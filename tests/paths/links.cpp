@@ -64,6 +64,16 @@ void expect_same_paths(const Link& a, const Link& b, bool reversed, double toler
   }
 }
 
+bool has_warning(const Results& results, const std::string& kind) {
+  return std::ranges::count(results.warnings.details(), kind, &Warning::kind) > 0;
+}
+
+std::vector<std::complex<float>> response(const ChannelTable& table, const ResponseRequest& request) {
+  std::vector<std::complex<float>> values(size_of_extents(request.extents(ResponseShape::of(table))));
+  emit_response(table, request, memory_sink(values.data()));
+  return values;
+}
+
 bool identical(const Link& a, const Link& b) {
   return std::ranges::equal(a.paths, b.paths, [&](const Path& x, const Path& y) {
     return x.ports == y.ports && x.gain == y.gain && x.delay_s == y.delay_s && x.departure == y.departure &&

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rfsim/paths.hpp"
+#include "sim/analysis/responses.hpp"
 #include "tests/support/backends.hpp"
 #include "tests/support/scenes.hpp"
 
@@ -17,6 +18,9 @@ std::vector<std::string> letters_of(const Link& link);
 /// Summed over the paths whose letters include this one; linear.
 double gain_with(const Link& link, char letter);
 bool warns_of(const Results& results, const std::string& words);
+
+bool has_warning(const Results& results, const std::string& kind);
+std::vector<std::complex<float>> response(const ChannelTable& table, const ResponseRequest& request);
 
 /// Expects each path to have a partner with the same letters (in reverse if `reversed`), gain and delay.
 void expect_same_paths(const Link& a, const Link& b, bool reversed = false, double tolerance_db = 0.01);

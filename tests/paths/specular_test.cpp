@@ -111,7 +111,7 @@ TEST_P(Specular, ReceiversInsideBesideAndOnAWall) {
   EXPECT_TRUE(all[2].indoor && all[2].paths.empty());
   expect_same_paths(all[3], all[1]);
   EXPECT_TRUE(warns_of(results, "receiver 'rx' lies on a surface"));
-  EXPECT_TRUE(all[4].paths.empty());
+  EXPECT_THAT(letters_of(all[4]), testing::AllOf(testing::Contains("R"), testing::Not(testing::Contains("LOS"))));
   EXPECT_TRUE(warns_of(results, "same position as transmitter"));
 }
 

@@ -89,7 +89,8 @@ RF_HD Vec3<Real> cross(Vec3<Real> a, Vec3<Real> b) {
 
 template <class Real>
 RF_HD Real length(Vec3<Real> a) {
-  return std::sqrt(dot(a, a));
+  using std::sqrt;
+  return sqrt(dot(a, a));
 }
 
 template <class Real>

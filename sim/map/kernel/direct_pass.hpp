@@ -124,7 +124,8 @@ struct DirectPass {
           blocked || is_below_horizon(source.site.medium.ground, ray.origin, ray.origin + ray.direction * ray.reach);
       visible += blocked ? 0 : 1;
       const float kept = blocked ? 0 : leg_amplitude(source.site.medium, ray, source.site.in_building);
-      const float gain = blocked ? 0 : source.free_space_gain(ray.direction, ray.reach) * square(kept);
+      const float gain =
+          blocked || source.site.lacks_direct ? 0 : source.free_space_gain(ray.direction, ray.reach) * square(kept);
       tally.add(gain);
       departure = departure + ray.direction * gain;
     };

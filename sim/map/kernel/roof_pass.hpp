@@ -112,6 +112,7 @@ struct RoofPass {
     const Ray line = ray_between(site.position, point);
     departure = line.direction;
     const bool clear = !tracer.blocked(line) && !is_below_horizon(ridges.ground, line.origin, point);
+    if (clear && site.lacks_direct) return 0;
     if (tracer.blocked(ray_to_sky(point, tolerance)) || line.reach < site.wavelength_m)
       return clear ? source->free_space_gain(line.direction, line.reach) * square(medium_amplitude(site.medium, line))
                    : 0;

@@ -33,8 +33,9 @@ struct SiteView {
   uint32_t key;             ///< Of all its random numbers.
   float focus_m;            ///< See Site::focus_m.
   bool indoors;
-  bool in_building;  ///< One with facades.
-  bool over_roof;    ///< Asked for, and not indoors.
+  bool in_building;   ///< One with facades.
+  bool over_roof;     ///< Asked for, and not indoors.
+  bool lacks_direct;  ///< The path that meets nothing is switched off.
 
   /// How much a place counts when work is dealt out: 1 within the focus, and less beyond.
   [[nodiscard]] RF_HD float attention(Vec3f point) const {

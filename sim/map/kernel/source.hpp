@@ -20,8 +20,9 @@ struct Source {
 
   /// The field sent in a direction, relative to the antenna's peak. Each ray takes one of the ports at random.
   [[nodiscard]] RF_HD Field<float> emit(Vec3f direction, uint32_t ray_key, float weight) const {
-    const float scale = std::sqrt(weight * array_gain(antenna, direction) / antenna.peak_gain);
-    return {radiated_field(antenna, direction, ray_key & (antenna.ports - 1)) * scale, {}};
+    const uint32_t port = ray_key & (antenna.ports - 1);
+    const float scale = std::sqrt(weight * norm(array_factor(antenna, direction, port)) / antenna.peak_gain);
+    return {radiated_field(antenna, direction, port) * scale, {}};
   }
 
   /// Friis' path gain at a distance along a direction. It is held constant within a wavelength, so that the

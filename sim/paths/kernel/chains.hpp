@@ -109,7 +109,7 @@ struct BuildSightingsPass {
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     const uint32_t index = found.chain_count + static_cast<uint32_t>(item);
     const Discovery way = Discovery::unpacked(found.values[index]);
-    const Feature kind = discovery_key::kind_of(found.keys[index]);
+    const FeatureKind kind = discovery_key::kind_of(found.keys[index]);
     Sighting sighting;
     sighting.chain = found.parent_of(index, way);
     sighting.feature = FeatureId::of(kind, way.index);
@@ -117,7 +117,8 @@ struct BuildSightingsPass {
     sighting.reflections = static_cast<uint8_t>(way.reflections);
     sighting.interactions = static_cast<uint8_t>(way.interactions);
     sighting.strength = way.strength();
-    const bool seen = kind == Feature::edge ? place_by_edge(way.index, sighting) : place_by_patch(way.index, sighting);
+    const bool seen =
+        kind == FeatureKind::edge ? place_by_edge(way.index, sighting) : place_by_patch(way.index, sighting);
     if (!seen) sighting.chain = kNone;
     sightings[item] = sighting;
     if (order != nullptr)

@@ -17,17 +17,17 @@ inline constexpr uint64_t kHashMask = (uint64_t{1} << kKindShift) - 1;
 inline constexpr uint64_t kMultiplier = 0xBF58476D1CE4E5B9ULL, kInverse = 0x96DE1B173F119089ULL;
 static_assert(kMultiplier * kInverse == 1);
 
-RF_HD uint64_t salt(Feature kind, uint32_t index) {
+RF_HD uint64_t salt(FeatureKind kind, uint32_t index) {
   return subkey64(static_cast<uint64_t>(kind) + 1, index);
 }
 RF_HD uint64_t of_source(uint32_t source) {
   return subkey64(0, source) & kHashMask;
 }
-RF_HD uint64_t extended(uint64_t chain, Feature kind, uint32_t index) {
+RF_HD uint64_t extended(uint64_t chain, FeatureKind kind, uint32_t index) {
   return static_cast<uint64_t>(kind) << kKindShift | ((chain * kMultiplier + salt(kind, index)) & kHashMask);
 }
-RF_HD Feature kind_of(uint64_t key) {
-  return static_cast<Feature>(key >> kKindShift);
+RF_HD FeatureKind kind_of(uint64_t key) {
+  return static_cast<FeatureKind>(key >> kKindShift);
 }
 RF_HD uint64_t chain_before(uint64_t key, uint32_t index) {
   return (key - salt(kind_of(key), index)) * kInverse & kHashMask;
@@ -140,7 +140,7 @@ struct DiscoverPass {
       const Branch branch = turn(hit, wall, exits, sample.roulette, ray, power);
       if (branch == Branch::none) break;
       if (branch == Branch::reflection) {
-        chain = discovery_key::extended(chain, Feature::surface, surface);
+        chain = discovery_key::extended(chain, FeatureKind::surface, surface);
         ++way.reflections;
       } else {
         side = side_behind(wall, side);
@@ -153,7 +153,7 @@ struct DiscoverPass {
   }
 
  private:
-  RF_HD void record(uint64_t chain, Feature kind, Discovery way, uint32_t index) const {
+  RF_HD void record(uint64_t chain, FeatureKind kind, Discovery way, uint32_t index) const {
     way.index = index;
     const uint64_t slot = keys.reserve(1);
     if (slot >= keys.capacity) return;
@@ -164,26 +164,26 @@ struct DiscoverPass {
   RF_HD void record_chain(uint64_t chain, Discovery way, uint32_t surface, bool late) const {
     way.late = late ? 1 : 0;
     if (!from_receivers) way.interactions = way.halvings = 0;
-    if (filter.is_news(discovery_key::extended(chain, Feature::surface, surface), way.rank() << 1 | way.late))
-      record(chain, Feature::surface, way, surface);
+    if (filter.is_news(discovery_key::extended(chain, FeatureKind::surface, surface), way.rank() << 1 | way.late))
+      record(chain, FeatureKind::surface, way, surface);
   }
 
   /// Whoever sees an edge sees one of its faces, so no ray has to graze it.
   RF_HD void record_sightings(uint64_t chain, const Discovery& way, uint32_t triangle, bool rough) const {
     if (edges.count > 0) {
       const uint32_t patch = edges.patch_of[triangle];
-      if (filter.is_news(discovery_key::extended(chain, Feature::edge, patch), way.rank())) {
+      if (filter.is_news(discovery_key::extended(chain, FeatureKind::edge, patch), way.rank())) {
         for (uint32_t i = edges.patch_start[patch]; i < edges.patch_start[patch + 1]; ++i) {
           const uint32_t edge = edges.patch_edges[i];
           if (!from_receivers || edge_depths[edge] + way.interactions < walls.max_depth)
-            record(chain, Feature::edge, way, edge);
+            record(chain, FeatureKind::edge, way, edge);
         }
       }
     }
     if (rough && rough_patch_of != nullptr) {
       const uint32_t patch = rough_patch_of[triangle];
-      if (filter.is_news(discovery_key::extended(chain, Feature::patch, patch), way.rank()))
-        record(chain, Feature::patch, way, patch);
+      if (filter.is_news(discovery_key::extended(chain, FeatureKind::patch, patch), way.rank()))
+        record(chain, FeatureKind::patch, way, patch);
     }
   }
 

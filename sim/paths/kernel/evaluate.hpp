@@ -31,8 +31,8 @@ struct PropagatePass {
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     const FoundPath& path = found.paths[item];
-    transfers[item] = Propagation(media, path, found.vertices + path.first_vertex, found.transmitter.position,
-                                  found.receivers[path.target].position)
+    transfers[item] = Propagation<>(media, media.slabs, path, found.vertices + path.first_vertex,
+                                    found.transmitter.position, found.receivers[path.target].position)
                           .transfer();
   }
 };
@@ -42,13 +42,40 @@ struct PortCouplings {
   double of[2][2] = {};  ///< [port][axis]
 
   RF_HD PortCouplings(const AntennaModel& antenna, Vec3f direction) {
-    const DeviceAxes axes(direction);
+    for (uint32_t port = 0; port < antenna.ports; ++port)
+      set(port, radiated_field(antenna, direction.as<double>(), port), direction);
+  }
+
+  /// Their derivatives while the antenna turns about an axis, by its length in radians. It then sees the direction
+  /// drift, and takes its field round with it.
+  RF_HD PortCouplings(const AntennaModel& antenna, Vec3f direction, Vec3d axis) {
     for (uint32_t port = 0; port < antenna.ports; ++port) {
-      const Vec3d field = radiated_field(antenna, direction.as<double>(), port);
-      for (int axis = 0; axis < 2; ++axis) of[port][axis] = dot(field, axes.axis[axis]);
+      const Vec3<Dual> field = radiated_field(antenna, seen_while_turning(direction.as<double>(), axis), port);
+      set(port, Vec3d{field.x.slope, field.y.slope, field.z.slope} + cross(axis, field.as<double>()), direction);
     }
   }
+
+ private:
+  RF_HD void set(uint32_t port, Vec3d field, Vec3f direction) {
+    const DeviceAxes axes(direction);
+    for (int axis = 0; axis < 2; ++axis) of[port][axis] = dot(field, axes.axis[axis]);
+  }
 };
+
+/// What a transfer lacks: wavelength / 4 pi, and the carrier's phase.
+RF_HD Complex<double> carrier_of(const PathTransfer& path, double wavelength_m) {
+  const double cycles = path.length_m / wavelength_m;
+  return phasor(-2 * kPi<double> * (cycles - std::floor(cycles))) * (wavelength_m / (4 * kPi<double>));
+}
+
+/// From the velocities of its two ends.
+RF_HD double doppler_hz_of(const PathTransfer& path, const PathEnd& from, const PathEnd& to, double wavelength_m) {
+  return (dot(from.velocity, path.departure.as<double>()) + dot(to.velocity, path.arrival.as<double>())) / wavelength_m;
+}
+
+RF_HD Complex<float> narrowed(Complex<double> z) {
+  return {static_cast<float>(z.re), static_cast<float>(z.im)};
+}
 
 /// A path between one element at each end.
 struct PortAmplitudes {
@@ -56,8 +83,11 @@ struct PortAmplitudes {
   double power = 0;       ///< Summed over the receiver's ports, averaged over the transmitter's.
 
   RF_HD PortAmplitudes(const PathTransfer& path, const AntennaModel& from, const AntennaModel& to,
-                       Complex<double> scale) {
-    const PortCouplings sent(from, path.departure), heard(to, path.arrival);
+                       Complex<double> scale)
+      : PortAmplitudes(path, PortCouplings(from, path.departure), PortCouplings(to, path.arrival), scale, from.ports) {}
+
+  RF_HD PortAmplitudes(const PathTransfer& path, const PortCouplings& sent, const PortCouplings& heard,
+                       Complex<double> scale, uint32_t sending_ports) {
     for (int ports = 0; ports < 4; ++ports) {
       Complex<double> sum{0, 0};
       for (int axes = 0; axes < 4; ++axes) {
@@ -65,7 +95,7 @@ struct PortAmplitudes {
         sum = sum + Complex<double>{part.re, part.im} * (heard.of[ports / 2][axes / 2] * sent.of[ports % 2][axes % 2]);
       }
       of[ports] = sum * scale;
-      power += norm(of[ports]) / from.ports;
+      power += norm(of[ports]) / sending_ports;
     }
   }
 };
@@ -99,29 +129,22 @@ struct ApplyAntennasPass {
     const FoundPath& path = found.paths[item];
     const PathTransfer transfer = transfers[item];
     const PathEnd &from = found.transmitter, &to = found.receivers[path.target];
-    const double cycles = transfer.length_m / found.wavelength_m;
-    const Complex<double> carrier =
-        phasor(-2 * kPi<double> * (cycles - std::floor(cycles))) * (found.wavelength_m / (4 * kPi<double>));
-    const PortAmplitudes amplitudes(transfer, from.antenna, to.antenna, carrier);
-    const Vec3d departure = transfer.departure.as<double>();
-    const double closing = dot(from.velocity, departure) + dot(to.velocity, transfer.arrival.as<double>());
-    const auto rounded = [](Complex<double> z) {
-      return Complex<float>{static_cast<float>(z.re), static_cast<float>(z.im)};
-    };
+    const PortAmplitudes amplitudes(transfer, from.antenna, to.antenna, carrier_of(transfer, found.wavelength_m));
 
     EvaluatedPath out;
     double bare_power = 0;
     for (int i = 0; i < 4; ++i) {
       const Complex<float> part = transfer.coupling[i / 2][i % 2];
       bare_power += norm(Complex<double>{part.re, part.im});
-      out.ports[i] = rounded(amplitudes.of[i]);
+      out.ports[i] = narrowed(amplitudes.of[i]);
     }
-    out.beam = rounded(array_factor(from.antenna, departure));
+    out.beam = narrowed(array_factor(from.antenna, transfer.departure.as<double>()));
     out.power = amplitudes.power;
     out.length_m = transfer.length_m;
     out.departure = transfer.departure;
     out.arrival = transfer.arrival;
-    out.doppler_hz = static_cast<float>(closing / found.wavelength_m + 0.0);  // Never minus zero.
+    out.doppler_hz =
+        static_cast<float>(doppler_hz_of(transfer, from, to, found.wavelength_m) + 0.0);  // Never minus zero.
     out.is_stopped = !(bare_power > kFaintestTransfer);
     out.vertex_count = path.vertex_count;
     out.first_vertex = path.first_vertex;

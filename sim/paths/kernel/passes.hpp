@@ -2,9 +2,11 @@
 
 #include <variant>
 
-#include "sim/paths/kernel/evaluate.hpp"
+#include "sim/paths/kernel/element_pairs.hpp"
 #include "sim/paths/kernel/expect.hpp"
 #include "sim/paths/kernel/patch_samples.hpp"
+#include "sim/paths/kernel/response.hpp"
+#include "sim/paths/kernel/slopes.hpp"
 #include "sim/paths/kernel/solve_streets.hpp"
 
 namespace rfsim {
@@ -15,7 +17,8 @@ struct PathPass {
                CopySightingsPass, FrustumCandidatesPass, DirectEdgeCandidatesPass, MirroredRunsPass,
                MirroredEdgeCandidatesPass, ScreenDiffractedPass, JoinEdgesPass, JoinPatchesPass, MissedPatchesPass,
                SolveSpecularPass, SolveOverRoofPass, SolveDiffractedPass, SolveScatteredPass, SolveStreetsPass,
-               PropagatePass, ApplyAntennasPass, SumGainsPass, ExpectLinksPass>
+               PropagatePass, ApplyAntennasPass, SumGainsPass, ExpectLinksPass, MaterialSlopePass, TurnSlopePass,
+               ElementPairPass, ResponsePass>
       kind;
 };
 

@@ -163,7 +163,7 @@ struct MissedPatchesPass {
     const Sighting& lit = pairs.lit(item);
     const uint32_t target = pairs.target(item), patch = lit.feature.index();
     if (lit.feature.is_edge() ||
-        seen.has(discovery_key::extended(discovery_key::of_source(target), Feature::patch, patch)))
+        seen.has(discovery_key::extended(discovery_key::of_source(target), FeatureKind::patch, patch)))
       return;
     const PlaneFrame frame(scene.exact.surfaces[scene.patch_surfaces[patch]]);
     const Vec3f image = frame.coordinates(pairs.targets[target].position).as<float>();

@@ -1,6 +1,9 @@
 #pragma once
 // The first half of evaluating a found path: what its walls, its edge and the medium do to a field at one frequency.
 
+#include <type_traits>
+
+#include "sim/kernel/dual.hpp"
 #include "sim/kernel/last_street.hpp"
 #include "sim/paths/kernel/found.hpp"
 
@@ -36,15 +39,35 @@ struct PathTransfer {
   Vec3f departure, arrival;  ///< Unit vectors, away from each device.
 };
 
-/// Follows one path. By reciprocity, fields go from both devices to where the arms meet.
+/// The slabs while one of them changes.
+struct ChangingSlabs {
+  const Slab<double>* slabs;
+  uint32_t material;
+  Slab<double> slope;
+};
+
+RF_HD Slab<Dual> slab_of(const ChangingSlabs& changing, uint32_t material) {
+  const Slab<double> is = changing.slabs[material],
+                     by = material == changing.material ? changing.slope : Slab<double>{};
+  return {{{is.permittivity.re, by.permittivity.re}, {is.permittivity.im, by.permittivity.im}},
+          {is.thickness_rad, by.thickness_rad},
+          {is.scattering, by.scattering}};
+}
+
+/// Follows one path. By reciprocity, fields go from both devices to where the arms meet. With dual numbers and
+/// changing slabs, the transfer's coupling is the derivative of the path's.
+template <class Real = double, class Slabs = const Slab<double>*>
 class Propagation {
  public:
   /// `vertices` is the path's first.
-  RF_HD Propagation(const PathMedia& media, const FoundPath& path, const Interaction* vertices, Vec3d from, Vec3d to)
-      : media_(media), path_(path), vertices_(vertices), from_(from), to_(to) {}
+  RF_HD Propagation(const PathMedia& media, Slabs slabs, const FoundPath& path, const Interaction* vertices, Vec3d from,
+                    Vec3d to)
+      : media_(media), slabs_(slabs), path_(path), vertices_(vertices), from_(from), to_(to) {}
 
   [[nodiscard]] RF_HD PathTransfer transfer() const {
-    if (path_.kind == PathKind::over_roof) return over_roofs();
+    if constexpr (std::is_same_v<Real, double>) {  // Such a path meets no material.
+      if (path_.kind == PathKind::over_roof) return over_roofs();
+    }
     if (path_.kind == PathKind::street) return through_street();
     const ArmShape &before = path_.before, &after = path_.after;
     const Vec3f departure = before.launch.as<float>();
@@ -66,12 +89,19 @@ class Propagation {
  private:
   /// What the unit fields along a device's two axes have become.
   struct FieldPair {
-    Field<double> of[2];
+    Field<Real> of[2];
   };
 
   RF_HD static FieldPair axis_fields(Vec3f direction) {
     const DeviceAxes axes(direction);
-    return {{{axes.axis[0], {}}, {axes.axis[1], {}}}};
+    return {{{axes.axis[0].as<Real>(), {}}, {axes.axis[1].as<Real>(), {}}}};
+  }
+
+  RF_HD static Complex<double> wanted(Complex<double> value) { return value; }
+  RF_HD static Complex<double> wanted(Complex<Dual> value) { return slope_of(value); }
+
+  [[nodiscard]] RF_HD Wall<Real> wall_at(uint32_t face) const {
+    return exact_wall_of<Real>(media_.faces, media_.exact, slabs_, face);
   }
 
   /// Fills in the coupling, from both devices' fields where they meet.
@@ -80,7 +110,8 @@ class Propagation {
     for (int i = 0; i < 2; ++i) {
       for (int j = 0; j < 2; ++j) {
         const Complex<double> sum =
-            (sent.of[j].along(heard.of[i].re) + sent.of[j].along(heard.of[i].im) * Complex<double>{0, 1}) * scale;
+            wanted((sent.of[j].along(heard.of[i].re) + sent.of[j].along(heard.of[i].im) * Complex<Real>{0, 1}) *
+                   Complex<Real>{scale.re, scale.im});
         transfer.coupling[i][j] = {static_cast<float>(sum.re), static_cast<float>(sum.im)};
       }
     }
@@ -91,7 +122,7 @@ class Propagation {
   [[nodiscard]] RF_HD_OUTLINED FieldPair along_arm(Vec3d device, bool inside, const ArmShape& arm, int first, int step,
                                                    int count, Vec3f end) const {
     FieldPair fields = axis_fields(arm.launch.as<float>());
-    Vec3d direction = arm.launch;
+    Vec3<Real> direction = arm.launch.as<Real>();
     Vec3f place = device.as<float>();
     double kept = 1;
     const auto travel_to = [&](Vec3f point) {
@@ -103,10 +134,10 @@ class Propagation {
     for (int i = 0; i < count; ++i) {
       const Interaction vertex = vertices_[first + i * step];
       travel_to(vertex.offset);
-      const Wall<double> wall = wall_of(media_.faces, media_.exact, media_.slabs, vertex.face);
-      const WallMeeting<double> meeting(incidence_of(direction, wall.normal), wall.slab);
-      const WallExit<double> exit = meeting.exit(vertex.kind() == InteractionKind::transmission);
-      for (Field<double>& field : fields.of) field = meeting.follow(field, exit);
+      const Wall<Real> wall = wall_at(vertex.face);
+      const WallMeeting<Real> meeting(incidence_of(direction, wall.normal), wall.slab);
+      const WallExit<Real> exit = meeting.exit(vertex.kind() == InteractionKind::transmission);
+      for (Field<Real>& field : fields.of) field = meeting.follow(field, exit);
       direction = exit.direction;
       if (wall.slab.is_facade() && vertex.kind() == InteractionKind::transmission) inside = !inside;
     }
@@ -117,24 +148,24 @@ class Propagation {
   /// Turns the fields that reach the edge into those that leave it, and returns the whole path's spreading.
   RF_HD double diffract(FieldPair& fields) const {
     const Edge& edge = media_.edges[path_.edge];
-    const EdgePassage<double> way{-path_.before.outward, path_.after.outward, path_.before.length_m,
-                                  path_.after.length_m};
-    const EdgeMeeting<double> meeting(edge, media_.slabs, way, media_.wavenumber);
-    const WedgeShape<double> wedge = wedge_shape<double>(edge);
-    const EdgeBasis<double> in = edge_basis(wedge, way.incoming), out = edge_basis(wedge, way.outgoing);
-    for (Field<double>& field : fields.of)
-      field = meeting.diffract(EdgeField<double>::of(field, in), {out.soft, {}}, {out.hard, {}});
-    return inverse_sqrt(way.before_m * way.after_m * (way.before_m + way.after_m));
+    const double before_m = path_.before.length_m, after_m = path_.after.length_m;
+    const EdgePassage<Real> way{-path_.before.outward.as<Real>(), path_.after.outward.as<Real>(), before_m, after_m};
+    const EdgeMeeting<Real> meeting(edge, slabs_, way, media_.wavenumber);
+    const WedgeShape<Real> wedge = wedge_shape<Real>(edge);
+    const EdgeBasis<Real> in = edge_basis(wedge, way.incoming), out = edge_basis(wedge, way.outgoing);
+    for (Field<Real>& field : fields.of)
+      field = meeting.diffract(EdgeField<Real>::of(field, in), {out.soft, {}}, {out.hard, {}});
+    return inverse_sqrt(before_m * after_m * (before_m + after_m));
   }
 
   /// The same at a rough face.
   RF_HD double scatter(uint32_t face, FieldPair& fields) const {
-    const Wall<double> wall = wall_of(media_.faces, media_.exact, media_.slabs, face);
+    const Wall<Real> wall = wall_at(face);
     const Lobe& lobe = media_.lobes[wall.material];
     const Vec3d incoming = -path_.before.outward, outgoing = path_.after.outward;
-    const Incidence<double> at = incidence_of(incoming, wall.normal);
-    for (Field<double>& field : fields.of)
-      field = scattered_field(field, wall.slab, lobe, incoming, outgoing, at.normal);
+    const Incidence<double> at = incidence_of(incoming, wall.normal.template as<double>());
+    for (Field<Real>& field : fields.of)
+      field = scattered_field(field, wall.slab, lobe, incoming.as<Real>(), outgoing.as<Real>(), at.normal.as<Real>());
     const double share =
         path_.area_m2 * at.cosine * dot(outgoing, at.normal) * lobe_density(lobe, incoming, outgoing, at.normal);
     return std::sqrt(max_of(share, 0.0)) / (path_.before.length_m * path_.after.length_m);
@@ -154,15 +185,15 @@ class Propagation {
                   axis_fields(arrival.as<float>()), roof.factor * (kept / roof.length_m));
   }
 
-  template <class Real>
-  [[nodiscard]] RF_HD StreetWay<Real> street_way() const {
+  template <class Number>
+  [[nodiscard]] RF_HD StreetWay<Number> street_way() const {
     const Interaction* walls = vertices_ + path_.vertices_before;
-    StreetWay<Real> way{walls[0].kind(), uint32_t{path_.vertex_count} - path_.vertices_before, {}, {}, path_.area_m2};
+    StreetWay<Number> way{walls[0].kind(), uint32_t{path_.vertex_count} - path_.vertices_before, {}, {}, path_.area_m2};
     for (uint32_t i = 0; i < way.count; ++i) {
       way.faces[i] = walls[i].face;
-      way.points[i] = walls[i].offset.as<Real>();
+      way.points[i] = walls[i].offset.as<Number>();
     }
-    way.points[way.count] = to_.as<Real>();
+    way.points[way.count] = to_.as<Number>();
     return way;
   }
 
@@ -182,10 +213,11 @@ class Propagation {
                    .factor;
     }
     const Vec3f departure = roof.departure().as<float>(), arrival = -normalized(way.leg(way.count - 1)).as<float>();
-    const auto wall_at = [&](uint32_t face) { return wall_of(media_.faces, media_.exact, media_.slabs, face); };
+    const auto wall = [&](uint32_t face) { return wall_at(face); };
+    const Vec3<Real> leaving = roof.departure().as<Real>(), landing = roof.arrival().as<Real>();
     FieldPair sent = axis_fields(departure);
-    for (Field<double>& field : sent.of)
-      field = way.follow(bend_field(field, roof.departure(), roof.arrival()), roof.arrival(), media_.lobes, wall_at);
+    for (Field<Real>& field : sent.of)
+      field = street_way<Real>().follow(bend_field(field, leaving, landing), landing, media_.lobes, wall);
     const double kept =
         way.spreading(media_.medium, roof.length_m) * string_amplitude(media_.medium, roof.points, roof.bends + 2);
     return couple({{}, roof.length_m + way.length_m(), departure, arrival}, sent, axis_fields(arrival),
@@ -193,6 +225,7 @@ class Propagation {
   }
 
   const PathMedia& media_;
+  Slabs slabs_;
   const FoundPath& path_;
   const Interaction* vertices_;
   Vec3d from_, to_;

@@ -43,13 +43,15 @@ struct Chain {
   bool is_late = false;  ///< See Discovery.
 };
 
-enum class Feature : uint32_t { surface, edge, patch };
+enum class FeatureKind : uint32_t { surface, edge, patch };
 
 /// An edge or a rough patch, in one number.
 struct FeatureId {
   uint32_t code;
 
-  RF_HD static FeatureId of(Feature kind, uint32_t index) { return {2 * index + (kind == Feature::patch ? 1 : 0)}; }
+  RF_HD static FeatureId of(FeatureKind kind, uint32_t index) {
+    return {2 * index + (kind == FeatureKind::patch ? 1 : 0)};
+  }
   [[nodiscard]] RF_HD bool is_edge() const { return code % 2 == 0; }
   [[nodiscard]] RF_HD uint32_t index() const { return code / 2; }
 };

@@ -1,0 +1,243 @@
+#!/usr/bin/env python3
+"""Times a step of a moving scene and a step of a gradient descent in Munich, in rfsim and in Sionna RT.
+
+Needs the rfsim package and `pip install sionna-rt==2.2.0`. Exit status 1 means that the two programs' results disagreed
+where their physics is the same. A missed target is only reported.
+"""
+
+import argparse
+import itertools
+import statistics
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sionna_side import find_llvm
+
+import rfsim
+
+MAST = [8.5, 21.0, 27.0]
+STEP_S, SYMBOLS, SYMBOL_RATE_HZ = 0.05, 14, 28e3
+MATERIALS = ["marble", "brick", "concrete", "wood"]
+KEYS = [f"materials.{name}.{key}" for name in MATERIALS for key in ("permittivity", "conductivity")]
+START = [5.0, 0.05] * len(MATERIALS)
+# Added to each link's gain, so that the loss ignores deep shadows, where the two programs find different paths.
+FLOOR = 1e-10
+Array = NDArray[Any]
+Step = Callable[[], Array]
+
+
+@dataclass(frozen=True)
+class Physics:
+    name: str
+    ours: dict[str, Any]
+    theirs: dict[str, Any]
+
+
+SAME = Physics("same physics", {"rays": 1e6, "diffraction": False, "over_roof": False}, {"max_depth": 5})
+JOBS = [
+    Physics("defaults, against diffraction", {}, {"max_depth": 5, "diffraction": True, "edge_diffraction": True}),
+    Physics("both programs' defaults", {}, {}),
+    SAME,
+]
+
+
+def median_ms(step: Callable[[], object], repeats: int) -> float:
+    """After two steps that compile and allocate."""
+    times = []
+    for _ in range(repeats + 2):
+        start = time.perf_counter()
+        step()
+        times.append(1e3 * (time.perf_counter() - start))
+    return statistics.median(times[2:])
+
+
+class Ours:
+    def __init__(self, folder: Path, backend: str) -> None:
+        self.car, self.backend = folder / "low_poly_car.ply", backend
+        self.scene = {
+            "frequency": 3.5e9,
+            "geometry": [{"file": folder / "munich/munich.xml"}],
+            "transmitters": [{"position": MAST}],
+        }
+
+    def open(self, receivers: object, solver: dict[str, Any]) -> rfsim.Simulator:
+        scene = self.scene | {"receivers": receivers, "solver": solver}
+        return rfsim.Simulator(scene, backend="cpu" if self.backend == "cpu" else "gpu")
+
+    def outdoor_places(self, count: int, radius_m: float, seed: int) -> Array:
+        drop = {"random": {"count": count, "radius": radius_m, "seed": seed}}
+        return self.open(drop, {"rays": 1, "max_depth": 0}).solve().links.receiver_positions
+
+    def with_cars(self, receivers: Array, cars: Array, velocities: Array, solver: dict[str, Any]) -> rfsim.Simulator:
+        simulator = self.open(receivers, solver)
+        for i, (place, velocity) in enumerate(zip(cars, velocities, strict=True)):
+            simulator.add_object(f"car{i}", file=self.car, material="metal", position=place, velocity=velocity)
+        return simulator
+
+    def time_step(self, receivers: Array, cars: Array, velocities: Array, physics: Physics) -> Step:
+        simulator = self.with_cars(receivers, cars, velocities, physics.ours)
+
+        def step() -> Array:
+            for i, velocity in enumerate(velocities):
+                simulator.move_object(f"car{i}", offset=velocity * STEP_S)
+            amplitudes: Array = simulator.solve().cir(sampling_frequency=SYMBOL_RATE_HZ, num_time_steps=SYMBOLS)[0]
+            return amplitudes
+
+        return step
+
+    def gradient_step(self, receivers: Array, physics: Physics, traces: bool) -> Step:
+        """Of the mean gain in dB. With `traces`, each step also finds the paths."""
+        simulator = self.open(receivers, physics.ours)
+        found, turns = simulator.find_paths(), itertools.count()
+
+        def step() -> Array:
+            values = dict(zip(KEYS, np.array(START) * (1 + 1e-4 * next(turns)), strict=True))
+            derivatives = (simulator.find_paths() if traces else found).differentiate(KEYS, values)
+            gains = 10 ** (derivatives.results.links.gain_db / 10)
+            return np.array(list(derivatives.gradient(gains / (gains + FLOOR) / gains.size).values()))
+
+        return step
+
+
+class Theirs:
+    def __init__(self, backend: str) -> None:
+        find_llvm()
+        self.mi, self.dr = import_module("mitsuba"), import_module("drjit")
+        self.mi.set_variant(("cuda" if backend == "gpu" else "llvm") + "_ad_mono_polarized")
+        self.rt = import_module("sionna.rt")
+        self.folder = Path(self.rt.scene.munich).parents[1]
+
+    def open(self, receivers: Array) -> Any:
+        scene = self.rt.load_scene(self.rt.scene.munich)
+        scene.frequency = 3.5e9
+        scene.tx_array = scene.rx_array = self.rt.PlanarArray(num_rows=1, num_cols=1, pattern="iso", polarization="V")
+        scene.add(self.rt.Transmitter("tx", position=MAST))
+        for i, position in enumerate(receivers.tolist()):
+            scene.add(self.rt.Receiver(f"rx{i}", position=position))
+        return scene
+
+    def time_step(self, receivers: Array, cars: Array, velocities: Array, physics: Physics) -> Step:
+        scene, solver = self.open(receivers), self.rt.PathSolver()
+        metal = self.rt.ITURadioMaterial("car", "metal", thickness=0.1)
+        file = str(self.folder / "low_poly_car.ply")
+        objects = [self.rt.SceneObject(fname=file, name=f"car{i}", radio_material=metal) for i in range(len(cars))]
+        scene.edit(add=objects)
+        middles = cars + np.array([0, 0, float(objects[0].mi_mesh.bbox().extents()[2]) / 2])
+        for car, velocity in zip(objects, velocities.tolist(), strict=True):
+            car.velocity = velocity
+
+        def step() -> Array:
+            middles[:] += velocities * STEP_S
+            for car, middle in zip(objects, middles.tolist(), strict=True):
+                car.position = middle
+            paths = solver(scene, **physics.theirs)
+            amplitudes: Array = paths.cir(sampling_frequency=SYMBOL_RATE_HZ, num_time_steps=SYMBOLS, out_type="numpy")[
+                0
+            ]
+            return amplitudes
+
+        return step
+
+    def gradient_step(self, receivers: Array, physics: Physics) -> Step:
+        """Sionna RT has no call that evaluates paths again, so each step traces."""
+        scene, solver, turns = self.open(receivers), self.rt.PathSolver(), itertools.count()
+        solver.loop_mode = "evaluated"
+        materials = {name: self.rt.RadioMaterial(f"learned_{name}", thickness=0.1) for name in MATERIALS}
+        for each in scene.objects.values():
+            each.radio_material = materials.get(each.radio_material.itu_type, each.radio_material)
+
+        def step() -> Array:
+            scale = 1 + 1e-4 * next(turns)
+            values = [self.dr.opaque(self.mi.Float, value * scale) for value in START]
+            self.dr.enable_grad(*values)
+            for material, permittivity, conductivity in zip(materials.values(), values[::2], values[1::2], strict=True):
+                material.relative_permittivity, material.conductivity = permittivity, conductivity
+            real, imaginary = solver(scene, **physics.theirs).a
+            gains = self.dr.sum(real * real + imaginary * imaginary, axis=-1)
+            self.dr.backward(self.dr.mean(self.dr.log(gains.array + FLOOR)) * float(10 / np.log(10)))
+            return np.array([self.dr.grad(value).numpy()[0] for value in values])
+
+        return step
+
+
+def report(job: str, ours_ms: float, theirs_ms: float, target: float) -> None:
+    ratio = theirs_ms / ours_ms
+    print(
+        f"{job:52}{ours_ms:9.1f} ms {theirs_ms:9.1f} ms {ratio:7.1f}x  {target:g}x {'met' if ratio >= target else 'MISSED'}",
+        flush=True,
+    )
+
+
+def time_moves(ours: Ours, receivers: Array, cars: Array, velocities: Array, repeats: int) -> None:
+    """What a move adds to a solve that has next to nothing to do, and that has every structure uploaded."""
+    simulator = ours.with_cars(receivers[:1], cars, velocities, {"rays": 1, "receiver_rays": 1, "max_depth": 1})
+    buildings = (name for name in simulator.objects if name.endswith("marble"))
+    building = next(buildings)
+
+    def after_moving(name: str) -> None:
+        simulator.move_object(name, offset=[0.1, 0, 0])
+        simulator.solve()
+
+    still_ms = median_ms(simulator.solve, 5 * repeats)
+    print(f"Moving one car of 20: {median_ms(lambda: after_moving('car0'), 5 * repeats) - still_ms:.2f} ms (target 5)")
+    print(f"Moving a building again: {median_ms(lambda: after_moving(building), 5 * repeats) - still_ms:.2f} ms")
+    print(
+        f"Moving one for the first time: {median_ms(lambda: after_moving(next(buildings)), repeats) - still_ms:.1f} ms"
+    )
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--backend", choices=["gpu", "cpu"], default="gpu")
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--scale", type=float, default=1, help="of the number of receivers")
+    options = parser.parse_args()
+    warnings.simplefilter("ignore", rfsim.SceneWarning)
+    theirs = Theirs(options.backend)
+    ours = Ours(theirs.folder, options.backend)
+    many = ours.outdoor_places(round(1000 * options.scale), 250, 0)
+    few = many[: len(many) // 10]
+    cars = ours.outdoor_places(20, 120, 1) * [1, 1, 0.1]
+    velocities = np.outer(np.resize([10.0, -10.0], 20), [1, 0, 0])
+
+    time_moves(ours, few, cars, velocities, options.repeats)
+    print(f"{'':52}{'rfsim':>12} {'Sionna RT':>12}    ratio  target")
+    agree = True
+    for physics in JOBS:
+        steps = [side.time_step(few, cars, velocities, physics) for side in (ours, theirs)]
+        report(
+            f"Time step, {physics.name}", median_ms(steps[0], options.repeats), median_ms(steps[1], options.repeats), 20
+        )
+        if physics is SAME:
+            powers = [(np.abs(step()[..., 0]) ** 2).sum(axis=-1).ravel() + FLOOR for step in steps]
+            gap_db = np.percentile(np.abs(10 * np.log10(powers[0] / powers[1])), 75)
+            print(f"  three quarters of the gains agree to {gap_db:.3f} dB")
+            agree &= gap_db < 0.1
+    for physics in JOBS:
+        steps = [ours.gradient_step(many, physics, False), theirs.gradient_step(many, physics)]
+        theirs_ms = median_ms(steps[1], options.repeats)
+        report(f"Gradient step, {physics.name}", median_ms(steps[0], options.repeats), theirs_ms, 10)
+        report(
+            "  finding the paths each time too",
+            median_ms(ours.gradient_step(many, physics, True), options.repeats),
+            theirs_ms,
+            10,
+        )
+        if physics is SAME:
+            own, other = (step() * START for step in steps)
+            misfit = np.linalg.norm(own - other) / np.linalg.norm(other)
+            print(f"  the gradients by the parameters' logarithms agree to {misfit:.1%}")
+            agree &= misfit < 0.1
+    return 0 if agree else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
