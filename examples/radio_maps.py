@@ -23,8 +23,8 @@ SCENE = {
         {"name": name, "position": place, "power": 23, "antenna": PANEL | {"look_at": [0, 0, 1.5]}}
         for name, place in MASTS.items()
     ],
-    "map": {"cell": 4, "building_height": True},
-    "solver": {"rays": 2e5},
+    "map": {"cell": 8, "building_height": True},
+    "solver": {"rays": 2e6},
 }
 
 

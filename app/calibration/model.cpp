@@ -333,8 +333,8 @@ LeastSquaresFit CalibrationModel::fit(Points& training, const std::vector<double
                                                            : (unknown.knob == Knob::tilt ? 6 : unknown.start);
     narrow.push_back(std::clamp(panel, low.back(), high.back()));
   }
-  const double spread_db =
-      kMeasurementSpreadDb * std::sqrt(points_per_independent_sample(measurements_, training.indices));
+  const double crowding = std::sqrt(points_per_independent_sample(measurements_, training.indices));
+  double spread_db = kMeasurementSpreadDb * crowding;
   const auto fit_from = [&](const std::vector<double>& first) {
     const auto equations_at = [&](const std::vector<double>& values, bool with_slopes) {
       poll();
@@ -344,9 +344,20 @@ LeastSquaresFit CalibrationModel::fit(Points& training, const std::vector<double
     };
     return minimize(equations_at, levelled(training, first), low, high);
   };
-  if (start != nullptr) return fit_from(*start);
-  const LeastSquaresFit given = fit_from(as_given), panel = narrow == as_given ? given : fit_from(narrow);
-  return panel.cost < given.cost ? panel : given;
+  LeastSquaresFit best = fit_from(start != nullptr ? *start : as_given);
+  if (start == nullptr && narrow != as_given)
+    best = std::min(best, fit_from(narrow), [](const auto& a, const auto& b) { return a.cost < b.cost; });
+  // A material moves levels by little, so it shows only in measurements that are better than a drive test's. What the
+  // fit leaves tells how good they are.
+  constexpr double kLeastSpreadDb = 0.05, kNotableFall = 0.8;
+  while (!of_materials_.empty()) {
+    const double left_db =
+        std::sqrt(linearize(training, best.values, false).cost() / static_cast<double>(training.indices.size()));
+    if (!(std::max(left_db, kLeastSpreadDb) * crowding < kNotableFall * spread_db)) break;
+    spread_db = std::max(left_db, kLeastSpreadDb) * crowding;
+    best = fit_from(best.values);
+  }
+  return best;
 }
 
 std::vector<FittedParameter> CalibrationModel::describe(const std::vector<double>& values) const {

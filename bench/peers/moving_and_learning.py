@@ -41,12 +41,14 @@ class Physics:
     theirs: dict[str, Any]
 
 
-SAME = Physics("same physics", {"rays": 1e6, "diffraction": False, "over_roof": False}, {"max_depth": 5})
+MIRRORS = {"rays": 1e6, "diffraction": False, "over_roof": False}
 JOBS = [
     Physics("defaults, against diffraction", {}, {"max_depth": 5, "diffraction": True, "edge_diffraction": True}),
     Physics("both programs' defaults", {}, {}),
-    SAME,
+    Physics("reflection and transmission", MIRRORS, {"max_depth": 5}),
 ]
+# Deeper, Sionna RT misses many paths.
+COMPLETE = Physics("two interactions", MIRRORS | {"max_depth": 2}, {"max_depth": 2})
 
 
 def median_ms(step: Callable[[], object], repeats: int) -> float:
@@ -210,33 +212,37 @@ def main() -> int:
 
     time_moves(ours, few, cars, velocities, options.repeats)
     print(f"{'':52}{'rfsim':>12} {'Sionna RT':>12}    ratio  target")
-    agree = True
+    repeats = options.repeats
     for physics in JOBS:
-        steps = [side.time_step(few, cars, velocities, physics) for side in (ours, theirs)]
-        report(
-            f"Time step, {physics.name}", median_ms(steps[0], options.repeats), median_ms(steps[1], options.repeats), 20
+        ours_ms, theirs_ms = (
+            median_ms(side.time_step(few, cars, velocities, physics), repeats) for side in (ours, theirs)
         )
-        if physics is SAME:
-            powers = [(np.abs(step()[..., 0]) ** 2).sum(axis=-1).ravel() + FLOOR for step in steps]
-            gap_db = np.percentile(np.abs(10 * np.log10(powers[0] / powers[1])), 75)
-            print(f"  three quarters of the gains agree to {gap_db:.3f} dB")
-            agree &= gap_db < 0.1
+        report(f"Time step, {physics.name}", ours_ms, theirs_ms, 20)
     for physics in JOBS:
-        steps = [ours.gradient_step(many, physics, False), theirs.gradient_step(many, physics)]
-        theirs_ms = median_ms(steps[1], options.repeats)
-        report(f"Gradient step, {physics.name}", median_ms(steps[0], options.repeats), theirs_ms, 10)
+        theirs_ms = median_ms(theirs.gradient_step(many, physics), repeats)
         report(
-            "  finding the paths each time too",
-            median_ms(ours.gradient_step(many, physics, True), options.repeats),
+            f"Gradient step, {physics.name}",
+            median_ms(ours.gradient_step(many, physics, False), repeats),
             theirs_ms,
             10,
         )
-        if physics is SAME:
-            own, other = (step() * START for step in steps)
-            misfit = np.linalg.norm(own - other) / np.linalg.norm(other)
-            print(f"  the gradients by the parameters' logarithms agree to {misfit:.1%}")
-            agree &= misfit < 0.1
-    return 0 if agree else 1
+        report(
+            "  finding the paths each time too",
+            median_ms(ours.gradient_step(many, physics, True), repeats),
+            theirs_ms,
+            10,
+        )
+
+    # The sum over paths, after the last symbol, depends on their delays and Doppler shifts too.
+    own, other = (
+        side.time_step(few, cars, velocities, COMPLETE)()[..., -1].sum(axis=-1).ravel() for side in (ours, theirs)
+    )
+    reached = np.abs(own) ** 2 > FLOOR
+    channel_gap = np.median(np.abs(other[reached] / own[reached] - 1))
+    own, other = ours.gradient_step(many, COMPLETE, False)() * START, theirs.gradient_step(many, COMPLETE)() * START
+    gradient_gap = np.linalg.norm(own - other) / np.linalg.norm(other)
+    print(f"With {COMPLETE.name}, channels differ by a median {channel_gap:.2%}, and gradients by {gradient_gap:.2%}")
+    return 0 if channel_gap < 0.01 and gradient_gap < 0.05 else 1
 
 
 if __name__ == "__main__":

@@ -63,27 +63,24 @@ Vec3d Echoes::velocity_at(const Interaction& vertex) const {
 }
 
 // A vertex that moves shortens the path at the rate v . (outgoing - incoming).
-void Echoes::shift(Link& link, double wavelength_m) const {
-  if (!any_moves_) return;
-  for (Path& path : link.paths) {
-    const std::span<const Interaction> vertices = vertices_of(link, path);
-    Vec3d incoming = path.departure.as<double>();
-    double closing = 0;
-    for (size_t i = 0; i < vertices.size(); ++i) {
-      // Legs in a corner are too short to take their directions from their ends.
-      Vec3d outgoing = incoming;
-      if (i + 1 == vertices.size()) {
-        outgoing = -path.arrival.as<double>();
-      } else if (vertices[i].kind() == InteractionKind::reflection) {
-        outgoing = mirrored(incoming, geometry_.surfaces[geometry_.surface_of[vertices[i].face]].normal);
-      } else if (vertices[i].kind() != InteractionKind::transmission && vertices[i + 1].offset != vertices[i].offset) {
-        outgoing = normalized((vertices[i + 1].offset - vertices[i].offset).as<double>());
-      }
-      closing += dot(velocity_at(vertices[i]), outgoing - incoming);
-      incoming = outgoing;
+double Echoes::closing_speed(const Link& link, const Path& path, Vec3f departure, Vec3f arrival) const {
+  const std::span<const Interaction> vertices = vertices_of(link, path);
+  Vec3d incoming = departure.as<double>();
+  double closing = 0;
+  for (size_t i = 0; any_moves_ && i < vertices.size(); ++i) {
+    // Legs in a corner are too short to take their directions from their ends.
+    Vec3d outgoing = incoming;
+    if (i + 1 == vertices.size()) {
+      outgoing = -arrival.as<double>();
+    } else if (vertices[i].kind() == InteractionKind::reflection) {
+      outgoing = mirrored(incoming, geometry_.surfaces[geometry_.surface_of[vertices[i].face]].normal);
+    } else if (vertices[i].kind() != InteractionKind::transmission && vertices[i + 1].offset != vertices[i].offset) {
+      outgoing = normalized((vertices[i + 1].offset - vertices[i].offset).as<double>());
     }
-    path.doppler_hz += static_cast<float>(closing / wavelength_m);
+    closing += dot(velocity_at(vertices[i]), outgoing - incoming);
+    incoming = outgoing;
   }
+  return closing;
 }
 
 bool Echoes::is_small_thing(uint32_t face) const {

@@ -12,8 +12,8 @@ class Echoes {
  public:
   Echoes(const Scene& scene, World& world);
 
-  /// Adds the Doppler shifts of moving objects.
-  void shift(Link& link, double wavelength_m) const;
+  /// How fast moving objects shorten one of a link's paths, when it leaves and arrives in these directions.
+  [[nodiscard]] double closing_speed(const Link& link, const Path& path, Vec3f departure, Vec3f arrival) const;
 
   /// By how many dB a mirror that is smaller than its Fresnel zone overstates a main echo of the link, at most; or 0.
   /// It looks at the scene's objects and at small things that stand alone; for a radar, at everything.

@@ -97,11 +97,11 @@ std::vector<PortSlopes> PathEvaluator::slopes(const std::vector<SlopeItem>& item
   return slopes.to_vector(items.size());
 }
 
-std::vector<PairPath> PathEvaluator::element_pairs(const std::vector<uint32_t>& chosen,
-                                                   const std::vector<uint64_t>& ends) {
+std::vector<EvaluatedPair> PathEvaluator::element_pairs(const std::vector<uint32_t>& chosen,
+                                                        const std::vector<uint64_t>& ends) {
   if (chosen.empty()) return {};
   Uploads uploads(backend_);
-  const Buffer<PairPath> pairs(backend_, ends.back());
+  const Buffer<EvaluatedPair> pairs(backend_, ends.back());
   world_.run(PathPass{ElementPairPass{media_, view_, transfers_.data(), uploads.share(chosen), uploads.share(ends),
                                       static_cast<uint32_t>(chosen.size()), pairs.data()}},
              {pairs.size()});

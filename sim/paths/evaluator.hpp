@@ -36,7 +36,7 @@ class PathEvaluator {
   /// By item. Their parameters are all materials', or all antennas'.
   std::vector<PortSlopes> slopes(const std::vector<SlopeItem>& items, const std::vector<ParameterEffect>& effects);
   /// `ends` is as in ElementPairPass.
-  std::vector<PairPath> element_pairs(const std::vector<uint32_t>& chosen, const std::vector<uint64_t>& ends);
+  std::vector<EvaluatedPair> element_pairs(const std::vector<uint32_t>& chosen, const std::vector<uint64_t>& ends);
 
   [[nodiscard]] const PathEnd& transmitter() const { return view_.transmitter; }
   [[nodiscard]] const PathEnd& receiver(size_t target) const { return receivers_[target]; }

@@ -22,19 +22,24 @@ Segment span_of(const Antenna& antenna) {
 
 }  // namespace
 
-void add_element_paths(const Scene& scene, const PrunedBatch& batch) {
+void add_element_paths(const Scene& scene, const Echoes& echoes, const PrunedBatch& batch) {
   const uint64_t sending = batch.evaluator.transmitter().antenna.elements();
   std::vector<uint32_t> chosen;
   std::vector<uint64_t> ends;
   std::vector<std::pair<Link*, KeptPath>> owners;
   const auto evaluate_chosen = [&] {
-    const std::vector<PairPath> pairs = batch.evaluator.element_pairs(chosen, ends);
-    for (size_t i = 0, pair = 0; i < owners.size(); ++i) {
+    const std::vector<EvaluatedPair> pairs = batch.evaluator.element_pairs(chosen, ends);
+    for (size_t i = 0, next = 0; i < owners.size(); ++i) {
       const auto& [link, kept] = owners[i];
-      link->paths[kept.place].first_element_path = static_cast<uint32_t>(link->element_paths.size());
-      for (; pair < ends[i]; ++pair) {
-        const PairPath& own = pairs[pair];
-        ElementPath& path = link->element_paths.emplace_back(ElementPath{{}, own.more_delay_s, own.more_doppler_hz});
+      Path& centre = link->paths[kept.place];
+      centre.first_element_path = static_cast<uint32_t>(link->element_paths.size());
+      const double closing = echoes.closing_speed(*link, centre, centre.departure, centre.arrival);
+      for (; next < ends[i]; ++next) {
+        const auto& [own, departure, arrival] = pairs[next];
+        const double more_hz =
+            (echoes.closing_speed(*link, centre, departure, arrival) - closing) / batch.evaluator.wavelength_m();
+        ElementPath& path = link->element_paths.emplace_back(
+            ElementPath{{}, own.more_delay_s, own.more_doppler_hz + static_cast<float>(more_hz)});
         for (size_t port = 0; port < path.ports.size(); ++port)
           path.ports[port] = std::complex(own.ports[port].re, own.ports[port].im) * kept.scale;
       }

@@ -42,13 +42,12 @@ void LinkTable::store(const FoundBatch& batch, std::vector<LinkBuilder>& builder
     link.transmitter_ports = transmitter.antenna.polarizations();
     lost_[index] = builders[target].finish(scene_.solver, link, kept == nullptr ? nullptr : kept + target);
     choose_beam(antenna, link);
-    echoes_.shift(link, wavelength_m);
+    for (Path& path : link.paths)
+      path.doppler_hz +=
+          static_cast<float>(echoes_.closing_speed(link, path, path.departure, path.arrival) / wavelength_m);
     const bool is_radar = direct_path_between(scene_.solver, transmitter.position,
                                               scene_.receivers[link.receiver].position) != DirectPath::counts;
     overstated_db_[index] = echoes_.overstated_db(link, batch.position, wavelength_m, is_radar);
-    for (Interaction& vertex : link.interactions) {
-      if (vertex.face != kNone) vertex.face = world_.geometry().input_of[vertex.face];
-    }
   };
   world_.backend().with_threads([&] { parallel_each(builders.size(), finish, 8); });
 }
@@ -66,12 +65,18 @@ uint64_t LinkTable::evaluate(const FoundBatch& batch, PathEvaluator& evaluator, 
     missing_edges += misses_edges(scene_.solver, batch.targets[i], builders[i].summed_power(), evaluator, i) ? 1 : 0;
     pruned.links.push_back(&link_of(batch, i));
   }
-  if (is_exact) add_element_paths(scene_, pruned);
+  if (is_exact) add_element_paths(scene_, echoes_, pruned);
   if (sink) sink(pruned);
   return missing_edges;
 }
 
 void LinkTable::hand_over(Results& results) const {
+  const auto name_input_faces = [&](size_t link) {
+    for (Interaction& vertex : paths_->links[link].interactions) {
+      if (vertex.face != kNone) vertex.face = world_.geometry().input_of[vertex.face];
+    }
+  };
+  world_.backend().with_threads([&] { parallel_each(paths_->links.size(), name_input_faces, 64); });
   expect_links(scene_, world_, *paths_);
   results.paths = paths_;
   constexpr double kTrivialShare = 0.01;  // 0.04 dB.

@@ -30,7 +30,7 @@ class LinkTable {
   /// links that miss edges.
   uint64_t evaluate(const FoundBatch& batch, PathEvaluator& evaluator, const PrunedSink& sink = {});
 
-  /// Sets `results.paths`, and warns of what the limits on paths left out.
+  /// Call it once. Sets `results.paths`, and warns of what the limits on paths left out.
   void hand_over(Results& results) const;
 
  private:

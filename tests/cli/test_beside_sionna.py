@@ -127,11 +127,9 @@ def test_shifts_and_channels_in_time_are_sionnas_among_moving_cars(rfsim, exact)
     )
     assert rfsim.array("cir_tau").shape[:-1] == theirs["cir_tau"].shape[:-1]
     for name in ("cfr", "taps"):
-        print(name, misfit(rfsim.array(name), theirs[name]))
         assert misfit(rfsim.array(name), theirs[name]) < 1e-3
     if not exact:
         shifts = sorted(float(path["doppler_hz"]) for path in rfsim.table("paths"))
-        print(rfsim.table("paths"))
         assert shifts == pytest.approx(np.sort(theirs["shifts"]), abs=0.01)
         assert np.abs(shifts).max() > 8.1 / 299792458 * 3.5e9  # More than the devices alone could cause.
 

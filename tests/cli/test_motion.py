@@ -102,5 +102,4 @@ def test_a_calibration_recovers_the_permittivity_of_each_class_or_building(rfsim
     rfsim.run(scene, "--calibrate", "--fit", "permittivity=1.5:20", *(f"--fit={name}=fixed" for name in held))
     fitted = {each["of"]: each["value"] for each in rfsim.summary()["measurements"]["calibration"]["parameters"]}
     near, far = (fitted[name] for name in (("one|north", "one|south") if own else ("one", "other")))
-    print(fitted)
-    assert near > 8 and far < 4
+    assert (near, far) == pytest.approx((12, 2.5), rel=0.03)

@@ -79,7 +79,9 @@ def test_weights_have_a_complex_derivative_each(paths):
 
 
 def test_each_building_can_have_its_own_material(street):
-    street["geometry"] = [{"city": {"blocks": [1, 1], "block_size": 40}, "own_materials": True}]
+    street["geometry"] = [
+        {"city": {"blocks": [1, 1], "block_size": 40}, "materials": {"*": "concrete"}, "own_materials": True}
+    ]
     street |= {"transmitters": [{"position": [-60, 30, 9]}], "receivers": [[-55, -20, 2], [-25, 45, 2]]}
     street["solver"] |= {"scattering": False, "pruning": np.inf}
     simulator = rfsim.Simulator(street, {"materials.concrete.permittivity": 6}, backend="cpu")
@@ -132,6 +134,7 @@ def test_autograd_goes_through_gains_and_responses(paths, backend):
         assert torch.autograd.gradcheck(loss, value, eps=1e-2, atol=1e-7, rtol=5e-3)
 
 
+@pytest.mark.filterwarnings("ignore:no GPU")
 def test_the_example_recovers_five_permittivities():
     script = runpy.run_path(str(ROOT / "examples/learning_materials.py"))
     assert script["recover"]() == pytest.approx(script["TRUE"], rel=0.01)

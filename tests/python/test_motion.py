@@ -181,11 +181,12 @@ def test_the_mobility_example():
     assert with_shifts < 0.05 < 0.3 < without
 
 
+@pytest.mark.filterwarnings("ignore:no GPU")
 def test_the_scene_editing_example():
     behind, metal, wood, turned, aside, free = (gain for _, gain in example("scene_editing.py")["edits"]())
     assert metal == pytest.approx(20 * np.log10(299792458 / 28e9 / (4 * np.pi * 2 * np.hypot(30, 25))), abs=0.1)
     assert metal > wood + 5 > turned + 20
-    assert turned == pytest.approx(behind, abs=3)
+    assert turned > behind  # The sign's edges still diffract round the tower.
     assert aside > free > metal
 
 

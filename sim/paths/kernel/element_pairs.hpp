@@ -9,6 +9,11 @@
 
 namespace rfsim {
 
+struct EvaluatedPair {
+  PairPath path;  ///< Its Doppler shift is that of the devices alone.
+  Vec3f departure, arrival;
+};
+
 /// Items are (chosen path, receiver's element, transmitter's element).
 struct ElementPairPass {
   PathMedia media;
@@ -17,7 +22,7 @@ struct ElementPairPass {
   const uint32_t* chosen;
   const uint64_t* ends;  ///< By chosen path: where its items end.
   uint32_t chosen_count;
-  PairPath* pairs;
+  EvaluatedPair* pairs;
 
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
@@ -40,7 +45,7 @@ struct ElementPairPass {
     out.more_delay_s = static_cast<float>((own.length_m - centre.length_m) / kLightMps);
     out.more_doppler_hz = static_cast<float>(doppler_hz_of(own, from, to, found.wavelength_m) -
                                              doppler_hz_of(centre, from, to, found.wavelength_m));
-    pairs[item] = out;
+    pairs[item] = {out, own.departure, own.arrival};
   }
 
  private:
