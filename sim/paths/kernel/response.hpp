@@ -65,7 +65,10 @@ struct ResponseAxes {
     if (kind == ResponseKind::cfr) return phasor_of_turns(-frequencies_hz[column] * delay_s);
     const double samples = first_tap + static_cast<double>(column) - delay_s * bandwidth_hz;
     const auto angle = static_cast<float>(samples) * kPi<float>;
-    return {abs(angle) < 1e-2F ? 1 - square(angle) / 6 : phasor_of_turns(samples / 2).im / angle, 0};
+    if (abs(angle) > 0.5F) return {phasor_of_turns(samples / 2).im / angle, 0};
+    // A GPU's sine has too few digits near 0 to be divided by its angle.
+    const float squared = square(angle);
+    return {1 - squared / 6 * (1 - squared / 20 * (1 - squared / 42)), 0};
   }
 };
 
