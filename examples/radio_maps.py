@@ -23,7 +23,7 @@ SCENE = {
         {"name": name, "position": place, "power": 23, "antenna": PANEL | {"look_at": [0, 0, 1.5]}}
         for name, place in MASTS.items()
     ],
-    "map": {"cell": 8, "building_height": True},
+    "map": {"cell": 7, "building_height": True},
     "solver": {"rays": 2e6},
 }
 

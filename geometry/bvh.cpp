@@ -174,7 +174,43 @@ Bvh flatten_small_tree(const BuildNode* leaf, const BuildInput& input) {
   return flatten_tree(root, input);
 }
 
+Box<float> refit_subtree(int32_t subtree, const Bvh& like, const BuildInput& input, Bvh& tree) {
+  Box<float> box;
+  if (subtree < 0) {
+    for (int32_t i = ~subtree;; ++i) {
+      BvhTriangle& record = tree.triangles[i] = like.triangles[i];
+      record = {input.corner(record.id, 0), input.corner(record.id, 1),
+                input.corner(record.id, 2), record.id,
+                record.ends_leaf,           record.surface};
+      for (int corner = 0; corner < 3; ++corner) box.add(input.corner(record.id, corner));
+      if (record.ends_leaf != 0) return box;
+    }
+  }
+  BvhNode node{};
+  for (int which = 0; which < 2; ++which) {
+    node.child[which] = like.nodes[subtree].child[which];
+    const bool is_empty = like.nodes[subtree].half_size(which).x < 0;
+    const Box<float> part = is_empty ? Box<float>{} : refit_subtree(node.child[which], like, input, tree);
+    store_box(part, input.padding, which, node);
+    if (is_empty) continue;
+    box.add(part.min);
+    box.add(part.max);
+  }
+  tree.nodes[subtree] = node;
+  return box;
+}
+
 }  // namespace
+
+Bvh refitted(const Bvh& like, const std::vector<Vec3d>& vertices, const std::vector<TriangleCorners>& triangles,
+             float padding) {
+  const BuildInput input{vertices, triangles, padding, nullptr};
+  if (triangles.empty()) return flatten_small_tree(nullptr, input);
+  Bvh tree{std::make_unique_for_overwrite<BvhNode[]>(like.node_count),
+           std::make_unique_for_overwrite<BvhTriangle[]>(like.triangle_count), like.node_count, like.triangle_count};
+  refit_subtree(0, like, input, tree);
+  return tree;
+}
 
 void store_box(const Box<float>& box, float padding, int which, BvhNode& node) {
   node.center[which] = box.empty() ? Vec3f{} : box.center();

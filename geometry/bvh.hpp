@@ -25,6 +25,10 @@ enum class SpatialSplits { off, on };
 Bvh build_bvh(const std::vector<Vec3d>& vertices, const std::vector<TriangleCorners>& triangles, float padding,
               SpatialSplits splits, const uint32_t* surface_of = nullptr, unsigned spare_depth = 0);
 
+/// With the branching of `like`, a tree without spatial splits over as many triangles. Far quicker than building.
+Bvh refitted(const Bvh& like, const std::vector<Vec3d>& vertices, const std::vector<TriangleCorners>& triangles,
+             float padding);
+
 /// Sets one child's box in a node that has none yet.
 void store_box(const Box<float>& box, float padding, int which, BvhNode& node);
 

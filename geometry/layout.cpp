@@ -234,6 +234,15 @@ Layout without_objects(const PreparedGeometry& geometry, const Bvh& bvh, const E
   return left;
 }
 
+Layout loose_layout(const Mesh& mesh) {
+  Layout shape{prepare_geometry(mesh), {}, {}, {}};
+  const PreparedGeometry& geometry = shape.geometry;
+  shape.bvh = build_bvh(geometry.vertices, geometry.triangles, geometry.tolerance(), SpatialSplits::off,
+                        geometry.surface_of.data(), kJoiningDepth);
+  shape.edges = find_edges(geometry, shape.bvh);
+  return shape;
+}
+
 Layout posed(const Layout& shape, const Transform& pose, float least_padding) {
   Layout moved{shape.geometry, {}, shape.edges, {}};
   PreparedGeometry& geometry = moved.geometry;
@@ -252,8 +261,7 @@ Layout posed(const Layout& shape, const Transform& pose, float least_padding) {
     for (Vec3d* axis : {&edge.direction, &edge.tangent, &edge.normal}) *axis = pose.direction(*axis);
   }
   const auto farthest = static_cast<float>(std::max(length(geometry.bounds.min), length(geometry.bounds.max)));
-  moved.bvh = build_bvh(geometry.vertices, geometry.triangles, std::max(least_padding, farthest * 0x1p-20F),
-                        SpatialSplits::off, geometry.surface_of.data(), kJoiningDepth);
+  moved.bvh = refitted(shape.bvh, geometry.vertices, geometry.triangles, std::max(least_padding, farthest * 0x1p-20F));
   return moved;
 }
 

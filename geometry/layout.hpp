@@ -18,7 +18,10 @@ struct Layout {
 Layout without_objects(const PreparedGeometry& geometry, const Bvh& bvh, const EdgeSet& edges, const Terrain* rounded,
                        const std::vector<uint32_t>& objects);
 
-/// Turned and shifted from its own local frame into another. Its tree can be joined to others.
+/// In its own local frame, with a tree that can be joined to others.
+Layout loose_layout(const Mesh& mesh);
+
+/// A loose layout, turned and shifted into another frame.
 Layout posed(const Layout& shape, const Transform& pose, float least_padding);
 
 /// A posed layout as a part of a greater one.

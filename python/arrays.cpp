@@ -5,6 +5,7 @@
 #include <cmath>
 #include <functional>
 
+#include "geometry/parallel.hpp"
 #include "io/results/map_arrays.hpp"
 #include "python/numpy.hpp"
 #include "rfsim/paths.hpp"
@@ -70,12 +71,13 @@ nb::dict link_arrays(const Outcome& outcome) {
   if (!outcome.results.paths) return arrays;
   const PathResults& results = *outcome.results.paths;
   const std::vector<size_t> shape{results.transmitters, results.receivers};
-  std::vector<LinkStatistics> statistics;
-  std::vector<double> power_dbm;
-  for (const Link& link : results.links) {
-    statistics.push_back(link_statistics(link));
-    power_dbm.push_back(outcome.scene.transmitters[link.transmitter].fed_dbm() + in_decibels(statistics.back().gain));
-  }
+  std::vector<LinkStatistics> statistics(results.links.size());
+  std::vector<double> power_dbm(statistics.size());
+  const auto sum_up = [&](size_t i) {
+    statistics[i] = link_statistics(results.links[i]);
+    power_dbm[i] = outcome.scene.transmitters[results.links[i].transmitter].fed_dbm() + in_decibels(statistics[i].gain);
+  };
+  parallel_each(statistics.size(), sum_up, 16);
   const auto column = [&](const auto& get) { return numpy_column(statistics, get, shape); };
   arrays["paths"] = numpy_column(
       results.links, [](const Link& link) { return static_cast<int32_t>(link.paths.size()); }, shape);

@@ -13,6 +13,7 @@ import time
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -42,10 +43,12 @@ class Physics:
 
 
 MIRRORS = {"rays": 1e6, "diffraction": False, "over_roof": False}
+EDGES = {"max_depth": 5, "diffraction": True, "edge_diffraction": True}
 JOBS = [
-    Physics("defaults, against diffraction", {}, {"max_depth": 5, "diffraction": True, "edge_diffraction": True}),
+    Physics("defaults, against diffraction", {}, EDGES),
     Physics("both programs' defaults", {}, {}),
     Physics("reflection and transmission", MIRRORS, {"max_depth": 5}),
+    Physics("with diffraction, 1e6 rays each", {"rays": 1e6}, EDGES),
 ]
 # Deeper, Sionna RT misses many paths.
 COMPLETE = Physics("two interactions", MIRRORS | {"max_depth": 2}, {"max_depth": 2})
@@ -63,15 +66,15 @@ def median_ms(step: Callable[[], object], repeats: int) -> float:
 
 class Ours:
     def __init__(self, folder: Path, backend: str) -> None:
-        self.car, self.backend = folder / "low_poly_car.ply", backend
+        self.car, self.munich, self.backend = folder / "low_poly_car.ply", folder / "munich/munich.xml", backend
         self.scene = {
             "frequency": 3.5e9,
-            "geometry": [{"file": folder / "munich/munich.xml"}],
+            "geometry": [{"file": self.munich}],
             "transmitters": [{"position": MAST}],
         }
 
-    def open(self, receivers: object, solver: dict[str, Any]) -> rfsim.Simulator:
-        scene = self.scene | {"receivers": receivers, "solver": solver}
+    def open(self, receivers: object, solver: dict[str, Any], **more: object) -> rfsim.Simulator:
+        scene = self.scene | {"receivers": receivers, "solver": solver} | more
         return rfsim.Simulator(scene, backend="cpu" if self.backend == "cpu" else "gpu")
 
     def outdoor_places(self, count: int, radius_m: float, seed: int) -> Array:
@@ -94,6 +97,9 @@ class Ours:
             return amplitudes
 
         return step
+
+    def gains(self, receivers: Array, physics: Physics) -> Array:
+        return 10 ** (self.open(receivers, physics.ours).solve().links.gain_db.ravel() / 10)
 
     def gradient_step(self, receivers: Array, physics: Physics, traces: bool) -> Step:
         """Of the mean gain in dB. With `traces`, each step also finds the paths."""
@@ -148,6 +154,11 @@ class Theirs:
 
         return step
 
+    def gains(self, receivers: Array, physics: Physics) -> Array:
+        real, imaginary = self.rt.PathSolver()(self.open(receivers), **physics.theirs).a
+        gains: Array = (real.numpy() ** 2 + imaginary.numpy() ** 2).sum(axis=-1).ravel()
+        return gains
+
     def gradient_step(self, receivers: Array, physics: Physics) -> Step:
         """Sionna RT has no call that evaluates paths again, so each step traces."""
         scene, solver, turns = self.open(receivers), self.rt.PathSolver(), itertools.count()
@@ -196,6 +207,17 @@ def time_moves(ours: Ours, receivers: Array, cars: Array, velocities: Array, rep
     )
 
 
+def time_parameters(ours: Ours, receivers: Array, repeats: int) -> None:
+    geometry = [{"file": ours.munich, "own_materials": True}]
+    simulator = ours.open(receivers, {}, geometry=geometry)
+    names = [name for name in simulator.scene["materials"] if "|" in name]
+    every = [f'materials."{name}".{key}' for name in names for key in ("permittivity", "conductivity")]
+    found = simulator.find_paths()
+    print(f"Evaluating {len(found)} found paths: {median_ms(found.evaluate, repeats):.1f} ms")
+    for keys in (KEYS, every):
+        print(f"  with {len(keys)} derivatives: {median_ms(partial(found.differentiate, keys), repeats):.1f} ms")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--backend", choices=["gpu", "cpu"], default="gpu")
@@ -211,6 +233,7 @@ def main() -> int:
     velocities = np.outer(np.resize([10.0, -10.0], 20), [1, 0, 0])
 
     time_moves(ours, few, cars, velocities, options.repeats)
+    time_parameters(ours, many, options.repeats)
     print(f"{'':52}{'rfsim':>12} {'Sionna RT':>12}    ratio  target")
     repeats = options.repeats
     for physics in JOBS:
@@ -239,10 +262,13 @@ def main() -> int:
     )
     reached = np.abs(own) ** 2 > FLOOR
     channel_gap = np.median(np.abs(other[reached] / own[reached] - 1))
-    own, other = ours.gradient_step(many, COMPLETE, False)() * START, theirs.gradient_step(many, COMPLETE)() * START
+    # Even so it misses paths to far receivers, so gradients are compared where the gains agree.
+    alike = many[np.isclose(theirs.gains(many, COMPLETE), ours.gains(many, COMPLETE), rtol=0.01, atol=FLOOR / 100)]
+    own, other = ours.gradient_step(alike, COMPLETE, False)() * START, theirs.gradient_step(alike, COMPLETE)() * START
     gradient_gap = np.linalg.norm(own - other) / np.linalg.norm(other)
-    print(f"With {COMPLETE.name}, channels differ by a median {channel_gap:.2%}, and gradients by {gradient_gap:.2%}")
-    return 0 if channel_gap < 0.01 and gradient_gap < 0.05 else 1
+    print(f"With {COMPLETE.name}, channels differ by a median {channel_gap:.2%}")
+    print(f"Gains agree at {len(alike)} of {len(many)} receivers, and gradients there differ by {gradient_gap:.2%}")
+    return 0 if channel_gap < 0.01 and gradient_gap < 0.05 and len(alike) > 0.8 * len(many) else 1
 
 
 if __name__ == "__main__":

@@ -35,9 +35,9 @@ Scenery::Loose& Scenery::prepared(const Scene& scene, const SceneObject& object)
     return known->second;
   ObjectShape shape = shape_of(scene, object);
   const std::vector<uint32_t> objects = std::exchange(shape.mesh.objects, {});
-  Loose loose{object.mesh, object.material, shape.bounds, {prepare_geometry(shape.mesh), {}, {}, {}}};
+  Loose loose{object.mesh, object.material, shape.bounds, loose_layout(shape.mesh)};
   PreparedGeometry& geometry = loose.shape.geometry;
-  loose.shape.edges = find_edges(geometry, build_bvh(geometry));
+  loose.shape.ridges = build_loose_ridges(geometry, loose.shape.edges, nullptr);
   for (size_t i = 0; i < geometry.triangles.size(); ++i) {
     if (!objects.empty()) geometry.object_of[i] = objects[geometry.input_of[i]];
     geometry.input_of[i] = shape.inputs[geometry.input_of[i]];
@@ -57,7 +57,7 @@ void Scenery::move(const SceneObject& object, Loose& loose) const {
                                  in_quotes(object.name), length(pose.origin) / 1e3, kLargestSceneM / 2e3));
   }
   Layout moved = posed(loose.shape, pose, mesh_.geometry->tolerance());
-  moved.ridges = build_ridges(moved.geometry, moved.edges, nullptr, kJoiningDepth);
+  moved.ridges = build_loose_ridges(moved.geometry, moved.edges, &loose.shape.ridges);
   loose.posed = std::move(moved);
   loose.pose = pose;
 }
@@ -80,7 +80,7 @@ bool Scenery::arrange(const Scene& scene) {
     ++index;
   }
   parallel_each(
-      standing.size(), [&](size_t i) { move(*standing[i].first, *standing[i].second); }, 1);
+      standing.size(), [&](size_t i) { move(*standing[i].first, *standing[i].second); }, 4);
 
   const bool has_changed = displace(displaced_objects(scene));
   loose_tree_ =

@@ -89,7 +89,9 @@ void World::arrange(const Scene& scene) {
   exact_.reset();
   edges_.reset();
   ridges_ = {};
+  windows_.clear();
   if (!is_another_fixed) return;
+  host_windows_.clear();
   mirrors_.clear();
   land_.reset();
   runner_ = backend_->runner_for(*this);
@@ -193,6 +195,18 @@ EdgeView World::edges() {
     });
   }
   return *edges_;
+}
+
+const PlaneRect* World::windows(FaceGroups groups) {
+  const PlaneRect*& known = windows_[groups];
+  if (known != nullptr) return known;
+  std::vector<PlaneRect>& host = host_windows_[groups];
+  build([&] { update_windows(geometry(), fixed_geometry(), groups, host); });
+  upload([&] {
+    known = mirrored_array(groups == FaceGroups::surfaces ? "surface windows" : "patch windows", host.data(),
+                           host.size(), group_count(fixed_geometry(), groups));
+  });
+  return known;
 }
 
 RidgeView World::ridges(const Scene& scene) {

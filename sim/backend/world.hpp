@@ -7,6 +7,7 @@
 #include "geometry/prepared.hpp"
 #include "sim/backend/mirror.hpp"
 #include "sim/backend/scenery.hpp"
+#include "sim/backend/windows.hpp"
 #include "sim/kernel/bounce.hpp"
 #include "sim/kernel/expectation.hpp"
 #include "sim/kernel/medium.hpp"
@@ -54,6 +55,7 @@ class World {
   BvhView bvh();
   ExactView exact();
   EdgeView edges();
+  const PlaneRect* windows(FaceGroups groups);
   RidgeView ridges(const Scene& scene);
   /// The records in their tree, once it has been asked for.
   [[nodiscard]] size_t ridge_count() const {
@@ -109,6 +111,8 @@ class World {
   std::optional<EdgeView> edges_;
   std::optional<Bvh> host_ridges_;
   BvhView ridges_;
+  std::map<FaceGroups, std::vector<PlaneRect>> host_windows_;
+  std::map<FaceGroups, const PlaneRect*> windows_;
 
   struct VegetationTree {
     std::shared_ptr<const Mesh> mesh;

@@ -61,7 +61,7 @@ void BatchSolver::upload_targets() {
         [&](size_t i) {
           targets_[i].floor = diffraction_floor(setup_.scene().solver, (*builders_)[i].sort_and_sum(), evaluator_, i);
         },
-        256);
+        4);
   });
   ensure_size(backend_, device_targets_, targets_.size());
   backend_.copy_in(device_targets_.data(), targets_.data(), targets_.size() * sizeof(Target));
@@ -99,8 +99,10 @@ void BatchSolver::collect() {
 
 template <class Pass, class Append>
 void BatchSolver::solve_candidates(const Append& append) {
-  // Too short a list costs a second search, so the guess follows the batches before.
-  size_t count = candidates_.refill(targets_.size() * candidates_each_, append);
+  // Too short a list costs a second search, so the guess follows the batches before. A GPU has memory to spare.
+  const size_t ample = backend_.is_host() ? 0 : backend_.batch_memory() / 16 / sizeof(Candidate);
+  size_t count =
+      candidates_.refill(std::max(targets_.size() * candidates_each_, std::min(ample, targets_.size() << 16)), append);
   candidates_each_ = std::max(candidates_each_, count / targets_.size());
   bytes_ = std::max(bytes_, explored_bytes_ + count * sizeof(Candidate));
   to_solve_ = candidates_.data();
@@ -125,7 +127,7 @@ void BatchSolver::find_specular() {
   for (size_t i = 0; i < boxes.size(); ++i) boxes[i].add(targets_[i].position);
   Uploads uploads(backend_);
   FrustumCandidatesPass pass{
-      transmitter_.chains(), upload_box_runs(boxes, uploads), static_cast<uint32_t>(boxes.size()), {}};
+      transmitter_.chains(), HostBoxRuns(boxes).upload(uploads), static_cast<uint32_t>(boxes.size()), {}};
   solve_candidates<SolveSpecularPass>([&](AppendList<Candidate> list) {
     pass.candidates = list;
     setup_.run(pass, transmitter_.chain_count());
@@ -153,7 +155,7 @@ void BatchSolver::explore_from_receivers() {
 }
 
 void BatchSolver::find_mirrored_edges() {
-  const DirectEdges& lit = transmitter_.direct_edges();
+  const DirectEdges lit = transmitter_.direct_edges();
   if (lit.sightings == nullptr) return;
   upload_targets();
   const MirroredEdges search{setup_.view(), lit, receivers_.chains()};

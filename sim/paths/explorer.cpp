@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "sim/paths/neighbours.hpp"
-
 namespace rfsim {
 namespace {
 
@@ -20,8 +18,7 @@ Explorer::Explorer(const PathSetup& setup, const Explorer* transmitter)
       backend_(setup.world().backend()),
       transmitter_(transmitter),
       counter_(backend_, 1),
-      direct_(backend_),
-      direct_edge_arrays_(backend_) {}
+      direct_(backend_) {}
 
 uint64_t Explorer::run(const std::vector<Vec3d>& sources, const std::vector<uint8_t>& in_building, uint64_t rays,
                        const std::function<void(double)>& progress) {
@@ -135,7 +132,7 @@ void Explorer::build_sightings(const Discoveries& found) {
   }
   ensure_size(backend_, edge_depths_, setup_.view().edges.count);
   edge_depths_.fill_bytes(UINT8_MAX);
-  direct_edges_ = {};
+  direct_edges_ = nullptr;
   if (sighting_count_ == 0) return;
   cut_short_ = cut_short_ || sighting_count_ > sighting_key::kMostSightings;
   sighting_count_ = std::min(sighting_count_, sighting_key::kMostSightings);
@@ -154,35 +151,8 @@ void Explorer::build_sightings(const Discoveries& found) {
 void Explorer::index_direct_edges() {
   const Buffer<Sighting> copies(backend_, direct_count_);
   setup_.run(CopySightingsPass{sightings_.data(), direct_.data(), copies.data()}, direct_count_);
-  std::vector<Sighting> lit = copies.to_vector(direct_count_);
-  std::erase_if(lit, [](const Sighting& sighting) { return !sighting.feature.is_edge(); });
-
-  const std::vector<Edge>& edges = setup_.world().host_edges().edges;
-  std::vector<Vec3d> starts;
-  starts.reserve(lit.size());
-  for (const Sighting& sighting : lit) starts.push_back(edges[sighting.feature.index()].start);
-  const std::vector<uint32_t> order = spatial_order(starts);
-  std::vector<Sighting> sorted;
-  std::vector<LitStretch> stretches;
-  std::vector<Box<double>> boxes;
-  std::vector<uint32_t> counts;
-  for (uint32_t walls = 0; walls < setup_.view().max_depth; ++walls) {
-    for (const uint32_t i : order) {
-      if (lit[i].interactions != walls) continue;
-      const Edge& edge = edges[lit[i].feature.index()];
-      sorted.push_back(lit[i]);
-      const EdgeSight& sight = lit[i].edge;
-      stretches.push_back({edge.start.as<float>(), edge.direction.as<float>(), sight.image.along_m,
-                           sight.image.radius_m, sight.begin_m, sight.end_m});
-      boxes.emplace_back().add(edge.start);
-      boxes.back().add(edge.start + edge.direction * edge.length);
-    }
-    counts.push_back(static_cast<uint32_t>(sorted.size()));
-  }
-  direct_edge_arrays_ = Uploads(backend_);
-  direct_edges_ = {direct_edge_arrays_.copy(sorted), direct_edge_arrays_.copy(stretches),
-                   upload_box_runs(boxes, direct_edge_arrays_), direct_edge_arrays_.copy(counts),
-                   static_cast<uint32_t>(sorted.size())};
+  direct_edges_ = std::make_unique<DirectEdgeIndex>(backend_, copies.to_vector(direct_count_),
+                                                    setup_.world().host_edges().edges, setup_.view().max_depth);
 }
 
 }  // namespace rfsim

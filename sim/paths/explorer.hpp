@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "sim/paths/direct_edge_index.hpp"
 #include "sim/paths/lists.hpp"
 #include "sim/paths/setup.hpp"
 
@@ -30,7 +31,7 @@ class Explorer {
     return {sightings_.data(), direct_.data(), direct_count_, targets, static_cast<uint32_t>(count)};
   }
   /// Of a transmitter. Null sightings: there are none.
-  [[nodiscard]] const DirectEdges& direct_edges() const { return direct_edges_; }
+  [[nodiscard]] DirectEdges direct_edges() const { return direct_edges_ ? direct_edges_->view() : DirectEdges{}; }
   /// Of receivers.
   [[nodiscard]] Discoveries discoveries() const {
     return {keys_.data(), values_.data(), static_cast<uint32_t>(size_), 0, 0};
@@ -57,8 +58,7 @@ class Explorer {
   Buffer<Chain> chains_;
   Buffer<Sighting> sightings_;
   ListBuffer<uint32_t> direct_;
-  Uploads direct_edge_arrays_;
-  DirectEdges direct_edges_{};
+  std::unique_ptr<DirectEdgeIndex> direct_edges_;
   uint64_t size_ = 0;
   uint32_t chain_count_ = 0, sighting_count_ = 0;
   size_t direct_count_ = 0, bytes_ = 0;

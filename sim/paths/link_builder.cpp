@@ -147,7 +147,7 @@ void add_to_links(const std::vector<EvaluatedPath>& paths, const std::vector<Int
     for (uint32_t i = target == 0 ? 0 : ends[target - 1]; i < ends[target]; ++i)
       builders[target].add(paths[by_target[i]], vertices.data(), by_target[i]);
   };
-  backend.with_threads([&] { parallel_each(builders.size(), add_to_link, 8); });
+  backend.with_threads([&] { parallel_each(builders.size(), add_to_link, 2); });
 }
 
 }  // namespace rfsim

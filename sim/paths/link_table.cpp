@@ -49,7 +49,7 @@ void LinkTable::store(const FoundBatch& batch, std::vector<LinkBuilder>& builder
                                               scene_.receivers[link.receiver].position) != DirectPath::counts;
     overstated_db_[index] = echoes_.overstated_db(link, batch.position, wavelength_m, is_radar);
   };
-  world_.backend().with_threads([&] { parallel_each(builders.size(), finish, 8); });
+  world_.backend().with_threads([&] { parallel_each(builders.size(), finish, 2); });
 }
 
 uint64_t LinkTable::evaluate(const FoundBatch& batch, PathEvaluator& evaluator, const PrunedSink& sink) {

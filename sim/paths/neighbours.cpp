@@ -42,10 +42,13 @@ std::vector<uint32_t> spatial_order(const std::vector<Vec3d>& points) {
   return {keys.begin(), keys.end()};
 }
 
-BoxRuns upload_box_runs(const std::vector<Box<double>>& boxes, Uploads& uploads) {
-  constexpr size_t kFanOut = BoxRuns::kFanOut;
-  return {uploads.copy(run_boxes(boxes, 1)), uploads.copy(run_boxes(boxes, kFanOut)),
-          uploads.copy(run_boxes(boxes, kFanOut * kFanOut))};
+HostBoxRuns::HostBoxRuns(const std::vector<Box<double>>& boxes)
+    : items_(run_boxes(boxes, 1)),
+      runs_(run_boxes(boxes, BoxRuns::kFanOut)),
+      groups_(run_boxes(boxes, size_t{BoxRuns::kFanOut} * BoxRuns::kFanOut)) {}
+
+BoxRuns HostBoxRuns::upload(Uploads& uploads) const {
+  return {uploads.copy(items_), uploads.copy(runs_), uploads.copy(groups_)};
 }
 
 }  // namespace rfsim

@@ -9,7 +9,14 @@ namespace rfsim {
 /// Indices in an order that keeps neighbours together.
 std::vector<uint32_t> spatial_order(const std::vector<Vec3d>& points);
 
-/// The view points into `uploads`.
-BoxRuns upload_box_runs(const std::vector<Box<double>>& boxes, Uploads& uploads);
+class HostBoxRuns {
+ public:
+  explicit HostBoxRuns(const std::vector<Box<double>>& boxes = {});
+  /// The view points into `uploads`.
+  BoxRuns upload(Uploads& uploads) const;
+
+ private:
+  std::vector<CenteredBox> items_, runs_, groups_;
+};
 
 }  // namespace rfsim

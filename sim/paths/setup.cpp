@@ -6,23 +6,6 @@
 #include "sim/physics/material.hpp"
 
 namespace rfsim {
-namespace {
-
-/// The bounds of each group of coplanar triangles.
-std::vector<PlaneRect> group_windows(const PreparedGeometry& geometry, const std::vector<uint32_t>& group_of,
-                                     size_t groups) {
-  std::vector<PlaneRect> windows(groups);
-  for (uint32_t triangle = 0; triangle < geometry.triangles.size(); ++triangle) {
-    const PlaneFrame frame(geometry.surfaces[geometry.surface_of[triangle]]);
-    for (int corner = 0; corner < 3; ++corner) {
-      const Vec3d point = frame.coordinates(geometry.corner(triangle, corner));
-      windows[group_of[triangle]].add(point.x, point.y);
-    }
-  }
-  return windows;
-}
-
-}  // namespace
 
 PathSetup::PathSetup(const Scene& scene, World& world)
     : scene_(scene), world_(world), lasting_(world.backend()), tuned_(world.backend()) {
@@ -38,8 +21,7 @@ PathSetup::PathSetup(const Scene& scene, World& world)
   if (settings.max_depth == 0 || geometry.triangles.empty()) return;
 
   view_.extent_m = std::max(length(geometry.bounds.min), length(geometry.bounds.max));
-  if (settings.reflection)
-    view_.surface_windows = lasting_.copy(group_windows(geometry, geometry.surface_of, geometry.surfaces.size()));
+  if (settings.reflection) view_.surface_windows = world.windows(FaceGroups::surfaces);
   if (settings.diffraction) view_.edges = world.edges();
   if (settings.over_roof) view_.ridges = world.ridges(scene);
   const auto rough = [&](uint32_t material) { return is_rough(scene.materials[material], scene.buildings); };
@@ -53,7 +35,7 @@ void PathSetup::add_rough_patches() {
     surfaces[geometry.patch_of[triangle]] = geometry.surface_of[triangle];
   view_.patch_of = lasting_.share(geometry.patch_of);
   view_.patch_surfaces = lasting_.copy(surfaces);
-  view_.patch_windows = lasting_.copy(group_windows(geometry, geometry.patch_of, geometry.patches));
+  view_.patch_windows = world_.windows(FaceGroups::patches);
 }
 
 void PathSetup::tune(double frequency_hz) {

@@ -116,6 +116,12 @@ class PathSolver {
 
     // The first batch is small enough for any scene, and shows what memory a receiver takes.
     size_t size = (explores_from_receivers ? 8 : 256) * (world_.backend().is_host() ? 1 : 4);
+    if (explores_from_receivers && !world_.backend().is_host()) {
+      // A batch has fixed costs of milliseconds there, so take as many as surely fit.
+      constexpr size_t kMostBytesPerRay = 1024;
+      const size_t fitting = world_.backend().batch_memory() / kMostBytesPerRay / receiver_rays_of(scene_.solver);
+      size = std::clamp(fitting, size, 4 * size);
+    }
     for (size_t first = 0; first < receivers.size();) {
       size = std::min({size, receivers.size() - first, size_t{Discovery::kMaxSources}});
       if (scene_.launch.batch > 0) size = std::min<size_t>(size, scene_.launch.batch);

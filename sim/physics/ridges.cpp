@@ -1,5 +1,6 @@
 #include "sim/physics/ridges.hpp"
 
+#include "geometry/joined_trees.hpp"
 #include "sim/kernel/over_roof.hpp"
 
 namespace rfsim {
@@ -23,9 +24,13 @@ bool is_gentle_crest(const PreparedGeometry& geometry, uint32_t triangle, int si
   return bend > kFlattestRad && bend <= kSharpestRad && inward.z < -0.1 * bend;
 }
 
-}  // namespace
+/// Each is a triangle without area.
+struct RidgeLines {
+  std::vector<Vec3d> ends;
+  std::vector<TriangleCorners> ridges;
+};
 
-Bvh build_ridges(const PreparedGeometry& geometry, const EdgeSet& edges, const Terrain* rounded, unsigned spare_depth) {
+RidgeLines find_ridges(const PreparedGeometry& geometry, const EdgeSet& edges, const Terrain* rounded) {
   std::vector<Vec3d> ends;
   std::vector<TriangleCorners> ridges;
   const auto add = [&](Vec3d a, Vec3d b) {
@@ -43,10 +48,24 @@ Bvh build_ridges(const PreparedGeometry& geometry, const EdgeSet& edges, const T
       add(geometry.corner(triangle, side), geometry.corner(triangle, (side + 1) % 3));
     }
   }
-  // A loose object is small, and far from the origin.
-  const double middle_m = spare_depth > 0 ? length(geometry.bounds.center()) : 0;
-  const float padding = geometry.tolerance() + static_cast<float>(middle_m * 0x1p-20);
-  return build_bvh(ends, ridges, padding, SpatialSplits::off, nullptr, spare_depth);
+  return {std::move(ends), std::move(ridges)};
+}
+
+}  // namespace
+
+Bvh build_ridges(const PreparedGeometry& geometry, const EdgeSet& edges, const Terrain* rounded) {
+  const auto [ends, ridges] = find_ridges(geometry, edges, rounded);
+  return build_bvh(ends, ridges, geometry.tolerance(), SpatialSplits::off);
+}
+
+Bvh build_loose_ridges(const PreparedGeometry& geometry, const EdgeSet& edges, const Bvh* at_rest) {
+  const auto [ends, ridges] = find_ridges(geometry, edges, nullptr);
+  // It is small, and far from the origin.
+  const float padding = geometry.tolerance() + static_cast<float>(length(geometry.bounds.center()) * 0x1p-20);
+  // A tree without ridges has one record too.
+  if (at_rest != nullptr && ridges.size() > 1 && ridges.size() == at_rest->triangle_count)
+    return refitted(*at_rest, ends, ridges, padding);
+  return build_bvh(ends, ridges, padding, SpatialSplits::off, nullptr, kJoiningDepth);
 }
 
 }  // namespace rfsim
