@@ -1,11 +1,13 @@
 #include "python/derivatives.hpp"
 
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include "base/text.hpp"
+#include "io/scene/parameter_keys.hpp"
 #include "python/channels.hpp"
 #include "python/numpy.hpp"
-#include "rfsim/scene_file.hpp"
 #include "sim/analysis/response_slopes.hpp"
 
 namespace rfsim {
@@ -62,9 +64,10 @@ KeyedGradients differentiate_by_keys(Simulator& simulator, const FoundPaths& pat
                                      const std::vector<std::string>& keys, const SolveControl& control) {
   KeyedGradients keyed;
   const Scene& scene = keyed.outcome.scene = simulator.scene();
+  const ParameterKeys parameters(scene);
   for (const std::string& key : keys) {
     std::optional<size_t> weights;
-    for (const Parameter& parameter : parameters_named(scene, key)) {
+    for (const Parameter& parameter : parameters[key]) {
       const size_t own = parameter.kind == Parameter::Kind::weights && parameter.owner == Parameter::Owner::transmitter
                              ? scene.transmitters[parameter.index].antenna.weights.size()
                              : 0;
@@ -83,6 +86,7 @@ KeyedGradients differentiate_by_keys(Simulator& simulator, const FoundPaths& pat
 }
 
 void bind_derivatives(nb::module_& module) {
+  module.def("with_material_values", &with_material_values);
   nb::class_<KeyedGradients>(module, "Gradients")
       .def_ro("outcome", &KeyedGradients::outcome)
       .def_ro("weights", &KeyedGradients::weights)

@@ -19,7 +19,7 @@ struct KeyedGradients {
 KeyedGradients differentiate_by_keys(Simulator& simulator, const FoundPaths& paths,
                                      const std::vector<std::string>& keys, const SolveControl& control);
 
-/// `Gradients`.
+/// `Gradients` and `with_material_values`.
 void bind_derivatives(nanobind::module_& module);
 
 }  // namespace rfsim

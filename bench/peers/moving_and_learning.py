@@ -183,10 +183,8 @@ class Theirs:
 
 def report(job: str, ours_ms: float, theirs_ms: float, target: float) -> None:
     ratio = theirs_ms / ours_ms
-    print(
-        f"{job:52}{ours_ms:9.1f} ms {theirs_ms:9.1f} ms {ratio:7.1f}x  {target:g}x {'met' if ratio >= target else 'MISSED'}",
-        flush=True,
-    )
+    verdict = "met" if ratio >= target else "MISSED"
+    print(f"{job:52}{ours_ms:9.1f} ms {theirs_ms:9.1f} ms {ratio:7.1f}x  {target:g}x {verdict}", flush=True)
 
 
 def time_moves(ours: Ours, receivers: Array, cars: Array, velocities: Array, repeats: int) -> None:
@@ -214,8 +212,14 @@ def time_parameters(ours: Ours, receivers: Array, repeats: int) -> None:
     every = [f'materials."{name}".{key}' for name in names for key in ("permittivity", "conductivity")]
     found = simulator.find_paths()
     print(f"Evaluating {len(found)} found paths: {median_ms(found.evaluate, repeats):.1f} ms")
-    for keys in (KEYS, every):
-        print(f"  with {len(keys)} derivatives: {median_ms(partial(found.differentiate, keys), repeats):.1f} ms")
+    plain, turns = ours.open(receivers, {}).find_paths(), itertools.count()
+
+    def step(paths: rfsim.FoundPaths, keys: list[str]) -> None:
+        values = np.resize(START, len(keys)) * (1 + 1e-4 * next(turns))
+        paths.differentiate(keys, dict(zip(keys, values.tolist(), strict=True))).gradient(1)
+
+    for paths, keys in ((plain, KEYS), (found, every)):
+        print(f"  a gradient step by {len(keys)} parameters: {median_ms(partial(step, paths, keys), repeats):.1f} ms")
 
 
 def main() -> int:

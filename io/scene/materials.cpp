@@ -48,7 +48,7 @@ std::string defined_name(const std::map<std::string, std::string>& names, const 
 const Node* definition_named(const Node& definitions, const std::string& name) {
   if (const Node* exact = definitions.find(name)) return exact;
   for (const Node& entry : definitions.entries()) {
-    if (plain_material_name(entry.key()) == name) return &entry;
+    if (entry.key().find(kOwnerMark) == std::string::npos && plain_material_name(entry.key()) == name) return &entry;
   }
   return nullptr;
 }
@@ -96,10 +96,6 @@ Material bare_material(const std::string& name) {
 
 /// Marks the name of a material that has the thickness which a plan draws, as in `brick@240mm`.
 constexpr char kDrawnMark = '@';
-
-/// Marks the name of a material that one object has for itself, as in `brick|town hall`. It follows the plain one in
-/// all that its own definition leaves out.
-constexpr char kOwnerMark = '|';
 
 Material without_mark(Material material, size_t mark) {
   material.name.erase(mark);
@@ -334,7 +330,7 @@ void check_material_definitions(const Node& definitions, const std::vector<Mater
 }
 
 std::string key_of_definition(const Node& definitions, const std::string& name) {
-  if (definitions.has(name) || name.find(kOwnerMark) != std::string::npos) return name;
+  if (name.find(kOwnerMark) != std::string::npos || definitions.has(name)) return name;
   // `brick.001` is a material of its own.
   const auto plain = [](const std::string& spelled) {
     return spelled.find('.') == std::string::npos ? plain_material_name(spelled) : lower_case(spelled);

@@ -9,6 +9,10 @@
 
 namespace rfsim {
 
+/// Marks the name of a material that one object has for itself, as in `brick|town hall`. It follows the plain one in
+/// all that its own definition leaves out.
+inline constexpr char kOwnerMark = '|';
+
 /// Decides the material of each part of the geometry, and lists those in use. What the scene's `materials:` says
 /// about them is applied later, by adjusted_material(), so that it can change while the geometry stays.
 class MaterialPalette {

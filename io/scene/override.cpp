@@ -47,7 +47,12 @@ KeyStep take_key_step(std::string_view& rest, const std::shared_ptr<const NodeFi
   if (bracketed != rest.starts_with(']')) throw InputError({file->name}, kKeyForm);
   if (bracketed) rest.remove_prefix(1);
   skip_spaces(rest);
-  if (quoted) return {parse_yaml_value(word, file).text(), KeyStep::Form::name};
+  if (quoted) {
+    // The YAML parser would be most of the time of thousands of keys.
+    const std::string_view inside = word.substr(1, word.size() - 2);
+    const bool is_literal = inside.find_first_of("\\'\r\n") == std::string_view::npos;
+    return {is_literal ? as_utf8(inside) : parse_yaml_value(word, file).text(), KeyStep::Form::name};
+  }
   return {as_utf8(word), bracketed && parse_integer(word) ? KeyStep::Form::index : KeyStep::Form::bare};
 }
 
@@ -93,22 +98,33 @@ void erase_rival_key(Node& node, const std::string& key) {
   node.erase("downtilt");
 }
 
+/// Takes them up to the `=`.
+std::vector<KeyStep> take_key_steps(std::string_view& rest, const std::shared_ptr<const NodeFile>& file) {
+  std::vector<KeyStep> key;
+  skip_spaces(rest);
+  while (true) {
+    key.push_back(take_key_step(rest, file));
+    if (key.size() > limits::kNesting)
+      throw InputError({file->name}, fmt::format("the key has more steps than the limit of {}", limits::kNesting));
+    if (rest.starts_with('=')) return key;
+    if (!rest.starts_with('.') && !rest.starts_with('[')) throw InputError({file->name}, kKeyForm);
+    if (rest.starts_with('.')) rest.remove_prefix(1);
+  }
+}
+
 }  // namespace
+
+std::vector<KeyStep> parse_key(const std::string& key) {
+  const std::string assignment = key + "=";
+  std::string_view rest = assignment;
+  return take_key_steps(rest, std::make_shared<const NodeFile>(NodeFile{in_quotes(key), {}}));
+}
 
 Override Override::parse(const std::string& assignment, const std::filesystem::path& folder) {
   Override change;
   change.file = std::make_shared<const NodeFile>(NodeFile{"--set " + in_quotes(assignment), folder});
-  const Location where{change.file->name};
   std::string_view rest = assignment;
-  skip_spaces(rest);
-  while (true) {
-    change.key.push_back(take_key_step(rest, change.file));
-    if (change.key.size() > limits::kNesting)
-      throw InputError(where, fmt::format("the key has more steps than the limit of {}", limits::kNesting));
-    if (rest.starts_with('=')) break;
-    if (!rest.starts_with('.') && !rest.starts_with('[')) throw InputError(where, kKeyForm);
-    if (rest.starts_with('.')) rest.remove_prefix(1);
-  }
+  change.key = take_key_steps(rest, change.file);
   change.value = parse_yaml_value(rest.substr(1), change.file);
   return change;
 }

@@ -13,6 +13,8 @@ struct KeyStep {
   Form form = Form::bare;
 };
 
+std::vector<KeyStep> parse_key(const std::string& key);
+
 /// A change to one key of a scene.
 struct Override {
   std::vector<KeyStep> key;

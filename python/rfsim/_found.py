@@ -11,6 +11,7 @@ from ._results import Results
 
 Changes = Mapping[str, object] | None
 Quantity = Literal["gain_db", "cir", "cfr"]
+MATERIAL_NUMBERS = ("permittivity", "conductivity", "thickness", "scattering")
 
 
 class Derivatives:
@@ -106,6 +107,24 @@ def _shaped(values: ArrayLike, shape: tuple[int, ...], dtype: type[np.generic]) 
         return np.broadcast_to(np.asarray(values, dtype), shape)
     except ValueError:
         raise _core.InputError(f"the derivative by the gains must have their shape, {shape}") from None
+
+
+def own_material_values(
+    changes: Mapping[str, object], differentiated: list[str]
+) -> tuple[list[tuple[str, float]], dict[str, object]]:
+    """Parts the numbers of single objects' materials, which may be thousands, from the other changes.
+
+    Those are set without reading the scene again, unless a derivative by a plain material must know of them.
+    """
+    plain = tuple(key.rpartition(".")[2] for key in differentiated if key.startswith("materials") and "|" not in key)
+    quick = tuple(f".{name}" for name in MATERIAL_NUMBERS if name not in plain)
+    own, others = [], {}
+    for key, value in changes.items():
+        if key.startswith("materials") and "|" in key and key.endswith(quick) and isinstance(value, float | np.float32):
+            own.append((key, float(value)))
+        else:
+            others[key] = value
+    return own, others
 
 
 class FoundPaths:

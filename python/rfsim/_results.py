@@ -228,8 +228,8 @@ class Results:
     ) -> tuple[Any, Any]:
         """The impulse responses' amplitudes, and their delays in seconds, with the axes of Sionna's `cir()`.
 
-        Here and in `cfr` and `taps`, what is not given comes from the scene's `channel`. The results are NumPy arrays, or
-        with `device="gpu"`, tensors that stay there.
+        Here and in `cfr` and `taps`, what is not given comes from the scene's `channel`. The results are NumPy arrays,
+        or with `device="gpu"`, tensors that stay there.
         """
         keys = self._keys(sampling_frequency, num_time_steps, normalize_delays)
         delays = self._channels.delays(keys["normalize_delays"])
@@ -244,7 +244,7 @@ class Results:
         normalize_delays: bool | None = None,
         device: Place = "cpu",
     ) -> Any:
-        """The responses at frequencies from the carrier, as Sionna's `cfr()`. If they exceed memory, `save` streams them."""
+        """The responses at frequencies from the carrier, as Sionna's `cfr()`. `save` streams any beyond memory."""
         keys = self._keys(sampling_frequency, num_time_steps, normalize_delays, frequencies is not None)
         return self._response("cfr", keys, self._frequencies(frequencies).tolist(), device)
 

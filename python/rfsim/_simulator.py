@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._background import Steps
-from ._found import Changes, Derivatives, FoundPaths
+from ._found import Changes, Derivatives, FoundPaths, own_material_values
 from ._results import Results, SceneWarning
 from ._tensors import Device
 
@@ -114,7 +114,7 @@ class Simulator:
     def set_receivers(
         self, positions: ArrayLike, velocities: ArrayLike | None = None, antenna: Mapping[str, object] | None = None
     ) -> None:
-        """Replaces the receivers by an N x 3 array of positions. They keep the first one's antenna, unless given one."""
+        """Replaces the receivers by N x 3 positions. They keep the first one's antenna, unless given one."""
         places = _numbers(positions, "positions", (-1, 3))
         speeds = None if velocities is None else _numbers(velocities, "velocities", places.shape)
         with self._lock:
@@ -185,7 +185,10 @@ class Simulator:
 
         def evaluate(changes: Changes, keys: list[str]) -> Derivatives:
             with self._lock:
-                changed = as_written().changed(_assignments(changes)) if changes else scene
+                own, others = own_material_values(changes or {}, keys)
+                changed = as_written().changed(_assignments(others)) if others else scene
+                if own:
+                    changed = _core.with_material_values(changed, own)
                 self._prepare(changed)
                 gradients = self._solver.evaluate(paths, keys, changed, self._title)
             self._warn(gradients.outcome.warnings())

@@ -4,7 +4,7 @@
 >>> rfsim.torch.gain_db(paths, {"materials.concrete.permittivity": permittivity}).sum().backward()
 
 Values that are no tensors, or need no gradient, are set as by `FoundPaths.evaluate`. The result is on the device of
-the first tensor.
+the first tensor. A tuple of keys takes one tensor with a number for each, which is quicker for many.
 """
 
 from collections.abc import Mapping
@@ -14,11 +14,17 @@ import torch
 
 from ._found import Derivatives, FoundPaths, Quantity
 
+Key = str | tuple[str, ...]
+Values = Mapping[Key, Any] | Mapping[str, Any]
+
 
 class _Quantity(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
     @staticmethod
-    def forward(context: Any, derivatives: Derivatives, of: Quantity, channel: dict[str, Any], *tensors: Any) -> Any:
-        context.job = derivatives, of, channel, [(tensor.shape, tensor.dtype, tensor.device) for tensor in tensors]
+    def forward(
+        context: Any, derivatives: Derivatives, of: Quantity, channel: dict[str, Any], keys: list[Key], *tensors: Any
+    ) -> Any:
+        kinds = [(tensor.shape, tensor.dtype, tensor.device) for tensor in tensors]
+        context.job = derivatives, of, channel, keys, kinds
         results = derivatives.results
         if of == "gain_db":
             return torch.tensor(results.links.gain_db)
@@ -26,11 +32,12 @@ class _Quantity(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
 
     @staticmethod
     def backward(context: Any, by: Any) -> tuple[Any, ...]:
-        derivatives, of, channel, kinds = context.job
+        derivatives, of, channel, keys, kinds = context.job
         if torch.is_grad_enabled():
             raise RuntimeError("rfsim has first derivatives only")
-        slopes = derivatives.gradient(by.resolve_conj().numpy(), of, **channel).values()
-        return None, None, None, *(_like(slope, *kind) for slope, kind in zip(slopes, kinds, strict=True))
+        by_key = derivatives.gradient(by.resolve_conj().numpy(), of, **channel)
+        slopes = (by_key[key] if isinstance(key, str) else [by_key[each] for each in key] for key in keys)
+        return None, None, None, None, *(_like(slope, *kind) for slope, kind in zip(slopes, kinds, strict=True))
 
 
 def _like(slope: Any, shape: Any, dtype: Any, device: Any) -> Any:
@@ -41,28 +48,34 @@ def _like(slope: Any, shape: Any, dtype: Any, device: Any) -> Any:
     return values.reshape(shape).to(device, dtype)
 
 
-def _quantity(
-    paths: FoundPaths, values: Mapping[str, Any], of: Quantity, channel: dict[str, Any]
-) -> tuple[Any, Derivatives]:
+def _quantity(paths: FoundPaths, values: Values, of: Quantity, channel: dict[str, Any]) -> tuple[Any, Derivatives]:
     tensors = {key: value for key, value in values.items() if torch.is_tensor(value)}
     learned = {key: tensor for key, tensor in tensors.items() if tensor.requires_grad and torch.is_grad_enabled()}
-    plain = {key: tensor.tolist() if key.endswith("weights") else tensor.item() for key, tensor in tensors.items()}
-    derivatives = paths.differentiate(learned, {**values, **plain})
-    result = _Quantity.apply(derivatives, of, channel, *learned.values())  # type: ignore[no-untyped-call, unused-ignore]
+    changes: dict[str, Any] = {}
+    for key, value in values.items():
+        if not isinstance(key, str):
+            changes.update(zip(key, torch.as_tensor(value, dtype=torch.float64).reshape(-1).tolist(), strict=True))
+        elif key in tensors:
+            changes[key] = value.tolist() if key.endswith("weights") else value.item()
+        else:
+            changes[key] = value
+    names = [name for key in learned for name in ([key] if isinstance(key, str) else key)]
+    derivatives = paths.differentiate(names, changes)
+    result = _Quantity.apply(derivatives, of, channel, list(learned), *learned.values())  # type: ignore[no-untyped-call, unused-ignore]
     return result.to(next((tensor.device for tensor in tensors.values()), "cpu")), derivatives
 
 
-def gain_db(paths: FoundPaths, values: Mapping[str, Any]) -> Any:
+def gain_db(paths: FoundPaths, values: Values) -> Any:
     """`links.gain_db`: [tx, rx]."""
     return _quantity(paths, values, "gain_db", {})[0]
 
 
-def cir(paths: FoundPaths, values: Mapping[str, Any], **channel: Any) -> tuple[Any, Any]:
+def cir(paths: FoundPaths, values: Values, **channel: Any) -> tuple[Any, Any]:
     """The amplitudes and delays of `Results.cir`, which takes `channel`."""
     amplitudes, derivatives = _quantity(paths, values, "cir", channel)
     return amplitudes, torch.from_numpy(derivatives.results.cir(**channel)[1]).to(amplitudes.device)
 
 
-def cfr(paths: FoundPaths, values: Mapping[str, Any], **channel: Any) -> Any:
+def cfr(paths: FoundPaths, values: Values, **channel: Any) -> Any:
     """`Results.cfr`, which takes `channel`."""
     return _quantity(paths, values, "cfr", channel)[0]

@@ -7,8 +7,10 @@ from conftest import ROOT
 WAVELENGTH = 299792458 / 3.5e9
 MITSUBA = """<scene version="2.1.0">
 <bsdf type="itu-radio-material" id="steel"><string name="type" value="metal"/></bsdf>
-<shape type="cube" id="mesh-car"><transform name="to_world"><scale value="2"/><translate x="22"/></transform><ref id="steel"/></shape>
-<shape type="cube" id="mesh-kiosk"><transform name="to_world"><scale value="2"/><translate x="-12"/></transform><ref id="steel"/></shape>
+<shape type="cube" id="mesh-car"><transform name="to_world"><scale value="2"/><translate x="22"/></transform>
+<ref id="steel"/></shape>
+<shape type="cube" id="mesh-kiosk"><transform name="to_world"><scale value="2"/><translate x="-12"/></transform>
+<ref id="steel"/></shape>
 </scene>"""
 RADAR = {
     "frequency": "3.5 GHz",

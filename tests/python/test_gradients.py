@@ -93,6 +93,16 @@ def test_each_building_can_have_its_own_material(street):
     key = max(own, key=lambda key: np.abs(jacobian[key]).max())
     assert misfit(jacobian[key], difference(paths, key, lambda results: results.links.gain_db, {key: 6.0})) < 5e-3
 
+    for name, value in (("permittivity", 9.0), ("conductivity", 0.5), ("thickness", 0.03), ("scattering", 0.5)):
+        changed = key.replace("permittivity", name)
+        as_number, as_text = (paths.evaluate({changed: given}) for given in (value, str(value)))
+        assert as_number.summary["scene"] == as_text.summary["scene"] != paths.evaluate().summary["scene"]
+        assert np.array_equal(as_number.links.gain_db, as_text.links.gain_db)
+    without_one = paths.jacobian(["materials.concrete.permittivity"], {key: 6.0})["materials.concrete.permittivity"]
+    assert without_one == pytest.approx(jacobian["materials.concrete.permittivity"] - jacobian[key], abs=1e-9)
+    with pytest.raises(rfsim.InputError, match="permittivity"):
+        paths.evaluate({key: -1.0})
+
 
 @pytest.mark.parametrize(
     ("key", "words"),
@@ -124,6 +134,12 @@ def test_autograd_goes_through_gains_and_responses(paths, backend):
     jacobian = paths.jacobian([key, WEIGHTS], {key: 4})
     assert root.grad.item() == pytest.approx(4 * jacobian[key].sum(), rel=1e-5)
     assert weights.grad.cpu().numpy() == pytest.approx(jacobian[WEIGHTS].sum(axis=(0, 1)), rel=1e-5)
+
+    keys = (key, "materials.concrete.conductivity")
+    both = torch.tensor([4, 0.25], requires_grad=True, device=device)
+    rfsim.torch.gain_db(paths, {keys: both}).sum().backward()
+    wanted = paths.jacobian(keys, dict(zip(keys, (4, 0.25), strict=True)))
+    assert both.grad.tolist() == pytest.approx([wanted[each].sum() for each in keys], rel=1e-5)
 
     for quantity in (rfsim.torch.cfr, lambda *given: rfsim.torch.cir(*given)[0]):
 

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string_view>
+#include <unordered_map>
+
+#include "rfsim/gradients.hpp"
+#include "rfsim/scene.hpp"
+
+namespace rfsim {
+
+/// Looks up many keys in one scene, which must outlast it.
+class ParameterKeys {
+ public:
+  explicit ParameterKeys(const Scene& scene);
+  /// See `parameters_named`.
+  [[nodiscard]] std::vector<Parameter> operator[](const std::string& key) const;
+
+ private:
+  [[nodiscard]] std::vector<uint32_t> materials_chosen(const std::string& name, const std::string& property) const;
+
+  const Scene& scene_;
+  std::unordered_map<std::string_view, uint32_t> material_named_;
+};
+
+/// Sets numbers of materials by their keys. For thousands of them it is far quicker than overrides are.
+Scene with_material_values(Scene scene, const std::vector<std::pair<std::string, double>>& values);
+
+}  // namespace rfsim
