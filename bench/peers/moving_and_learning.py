@@ -98,9 +98,6 @@ class Ours:
 
         return step
 
-    def gains(self, receivers: Array, physics: Physics) -> Array:
-        return 10 ** (self.open(receivers, physics.ours).solve().links.gain_db.ravel() / 10)
-
     def gradient_step(self, receivers: Array, physics: Physics, traces: bool) -> Step:
         """Of the mean gain in dB. With `traces`, each step also finds the paths."""
         simulator = self.open(receivers, physics.ours)
@@ -154,13 +151,8 @@ class Theirs:
 
         return step
 
-    def gains(self, receivers: Array, physics: Physics) -> Array:
-        real, imaginary = self.rt.PathSolver()(self.open(receivers), **physics.theirs).a
-        gains: Array = (real.numpy() ** 2 + imaginary.numpy() ** 2).sum(axis=-1).ravel()
-        return gains
-
-    def gradient_step(self, receivers: Array, physics: Physics) -> Step:
-        """Sionna RT has no call that evaluates paths again, so each step traces."""
+    def gradient_step(self, receivers: Array, physics: Physics, counts: Callable[[Array], Array] | None = None) -> Step:
+        """Sionna RT has no call that evaluates paths again, so each step traces. `counts` picks links by their gains."""
         scene, solver, turns = self.open(receivers), self.rt.PathSolver(), itertools.count()
         solver.loop_mode = "evaluated"
         materials = {name: self.rt.RadioMaterial(f"learned_{name}", thickness=0.1) for name in MATERIALS}
@@ -175,7 +167,10 @@ class Theirs:
                 material.relative_permittivity, material.conductivity = permittivity, conductivity
             real, imaginary = solver(scene, **physics.theirs).a
             gains = self.dr.sum(real * real + imaginary * imaginary, axis=-1)
-            self.dr.backward(self.dr.mean(self.dr.log(gains.array + FLOOR)) * float(10 / np.log(10)))
+            levels = self.dr.log(gains.array + FLOOR) * float(10 / np.log(10))
+            if counts is not None:
+                levels = levels * self.mi.Float(counts(gains.numpy().ravel()).astype(np.float32))
+            self.dr.backward(self.dr.mean(levels))
             return np.array([self.dr.grad(value).numpy()[0] for value in values])
 
         return step
@@ -222,6 +217,23 @@ def time_parameters(ours: Ours, receivers: Array, repeats: int) -> None:
         print(f"  a gradient step by {len(keys)} parameters: {median_ms(partial(step, paths, keys), repeats):.1f} ms")
 
 
+def compare_gradients(ours: Ours, theirs: Theirs, receivers: Array) -> tuple[float, float]:
+    """The share of links with equal gains, and the gap on those. Sionna RT misses other paths in each run."""
+    derivatives = (
+        ours.open(receivers, COMPLETE.ours).find_paths().differentiate(KEYS, dict(zip(KEYS, START, strict=True)))
+    )
+    gains = 10 ** (derivatives.results.links.gain_db.ravel() / 10)
+    alike = np.zeros(len(gains), bool)
+
+    def pick(their_gains: Array) -> Array:
+        alike[:] = np.isclose(their_gains, gains, rtol=1e-3, atol=1e-3 * FLOOR)
+        return alike
+
+    other = theirs.gradient_step(receivers, COMPLETE, pick)() * START
+    own = np.array(list(derivatives.gradient(alike * gains / (gains + FLOOR) / gains.size).values())) * START
+    return float(alike.mean()), float(np.linalg.norm(own - other) / np.linalg.norm(other))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--backend", choices=["gpu", "cpu"], default="gpu")
@@ -266,13 +278,10 @@ def main() -> int:
     )
     reached = np.abs(own) ** 2 > FLOOR
     channel_gap = np.median(np.abs(other[reached] / own[reached] - 1))
-    # Even so it misses paths to far receivers, so gradients are compared where the gains agree.
-    alike = many[np.isclose(theirs.gains(many, COMPLETE), ours.gains(many, COMPLETE), rtol=0.01, atol=FLOOR / 100)]
-    own, other = ours.gradient_step(alike, COMPLETE, False)() * START, theirs.gradient_step(alike, COMPLETE)() * START
-    gradient_gap = np.linalg.norm(own - other) / np.linalg.norm(other)
+    alike, gradient_gap = compare_gradients(ours, theirs, many)
     print(f"With {COMPLETE.name}, channels differ by a median {channel_gap:.2%}")
-    print(f"Gains agree at {len(alike)} of {len(many)} receivers, and gradients there differ by {gradient_gap:.2%}")
-    return 0 if channel_gap < 0.01 and gradient_gap < 0.05 and len(alike) > 0.8 * len(many) else 1
+    print(f"Gains agree at {alike:.0%} of the receivers, and gradients there differ by {gradient_gap:.2%}")
+    return 0 if channel_gap < 0.01 and gradient_gap < 0.01 and alike > 0.8 else 1
 
 
 if __name__ == "__main__":
