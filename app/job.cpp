@@ -81,6 +81,21 @@ Outcome compare_and_solve(Simulator& simulator, const CalibrationOptions* calibr
   return outcome;
 }
 
+/// Counts add up. Of the rest, which differ in little from step to step, the first of a kind and a line stands for all.
+Warnings news_of_step(const Warnings& found, const Warnings& known, double time_s) {
+  const std::vector<Warning> before = known.details();
+  Warnings news;
+  for (Warning warning : found.details()) {
+    const auto is_alike = [&](const Warning& other) {
+      return other.kind == warning.kind && other.where.describe("") == warning.where.describe("");
+    };
+    if (!warning.tally && std::ranges::any_of(before, is_alike)) continue;
+    if (!warning.tally) warning.message = fmt::format("at {:g} s, {}", time_s, warning.message);
+    news.add(std::move(warning));
+  }
+  return news;
+}
+
 /// Each later step has only its map and its paths.
 Outcome solve_in_time(Simulator& simulator, const CalibrationOptions* calibration, SolveControl control) {
   const Stopwatch watch;
@@ -101,7 +116,7 @@ Outcome solve_in_time(Simulator& simulator, const CalibrationOptions* calibratio
                               .segments = results.segments,
                               .launch = {},
                               .timing_ms = results.timing_ms,
-                              .warnings = results.warnings,
+                              .warnings = news_of_step(results.warnings, first.results.warnings, step * time.step_s),
                               .map = {},
                               .paths = {}});
     first.results.timing_ms.total = watch.elapsed_ms();

@@ -1,5 +1,6 @@
 #include "base/encoding.hpp"
 
+#include <unicode/normlzr.h>
 #include <unicode/ucnv.h>
 #include <unicode/ucnv_cb.h>
 #include <unicode/ucsdet.h>
@@ -85,6 +86,14 @@ std::string as_utf8(std::string_view bytes) {
   Strays strays;
   return std::ranges::any_of(bytes, is_beyond_ascii) ? to_utf8(bytes, "UTF-8", strays).value_or("")
                                                      : std::string(bytes);
+}
+
+bool same_name(std::string_view a, std::string_view b) {
+  const auto is_ascii = [](char byte) { return static_cast<unsigned char>(byte) < 0x80; };
+  if (a == b || std::ranges::all_of(b, is_ascii) || std::ranges::all_of(a, is_ascii)) return a == b;
+  UErrorCode status = U_ZERO_ERROR;
+  return icu::Normalizer::compare(icu::UnicodeString::fromUTF8(a), icu::UnicodeString::fromUTF8(b), 0, status) == 0 &&
+         U_SUCCESS(status) != 0;
 }
 
 std::string decode_text(std::string bytes, const std::string& file, Warnings* warnings) {

@@ -14,4 +14,7 @@ std::string as_utf8(std::string_view bytes);
 /// Throws InputError, naming `file`, if the bytes are not text. `warnings` is told of a file that is only partly UTF-8.
 std::string decode_text(std::string bytes, const std::string& file, Warnings* warnings = nullptr);
 
+/// Whether two names are the same letters: an accent may be part of its letter, or follow it as macOS writes it.
+bool same_name(std::string_view a, std::string_view b);
+
 }  // namespace rfsim

@@ -56,12 +56,12 @@ Scene with_object_moved(Scene scene, const std::string& name, GivenVector offset
 Scene without_object(Scene scene, const std::string& name) {
   standing_object(scene, name).removed = true;
   if (objects_named(*scene.mesh, name).empty())
-    std::erase_if(scene.objects, [&](const SceneObject& each) { return each.name == name; });
+    scene.objects.erase(scene.objects.begin() + static_cast<ptrdiff_t>(entry_named(scene.objects, name)));
   return checked(std::move(scene));
 }
 
 bool has_standing_object(const Scene& scene, const std::string& name) {
-  const auto entry = std::ranges::find(scene.objects, name, &SceneObject::name);
+  const auto entry = scene.objects.begin() + static_cast<ptrdiff_t>(entry_named(scene.objects, name));
   return entry == scene.objects.end() ? !objects_named(*scene.mesh, name).empty() : !entry->removed;
 }
 

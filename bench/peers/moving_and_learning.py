@@ -152,7 +152,7 @@ class Theirs:
         return step
 
     def gradient_step(self, receivers: Array, physics: Physics, counts: Callable[[Array], Array] | None = None) -> Step:
-        """Sionna RT has no call that evaluates paths again, so each step traces. `counts` picks links by their gains."""
+        """Sionna RT cannot evaluate paths again, so each step traces. `counts` picks links by their gains."""
         scene, solver, turns = self.open(receivers), self.rt.PathSolver(), itertools.count()
         solver.loop_mode = "evaluated"
         materials = {name: self.rt.RadioMaterial(f"learned_{name}", thickness=0.1) for name in MATERIALS}

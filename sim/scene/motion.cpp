@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/encoding.hpp"
 #include "base/text.hpp"
 #include "sim/scene/objects.hpp"
 
@@ -70,13 +71,13 @@ Vec3d place_named(const Scene& scene, const std::string& name, const Location& w
   const auto look_among = [&](const auto& devices) {
     for (const Device& device : devices) {
       names.push_back(device.name);
-      if (device.name == name) places.push_back(device.position);
+      if (same_name(device.name, name)) places.push_back(device.position);
     }
   };
   look_among(scene.transmitters);
   look_among(scene.receivers);
-  const auto entry = std::ranges::find(scene.objects, name, &SceneObject::name);
-  const SceneObject object = entry == scene.objects.end() ? SceneObject{name} : *entry;
+  const size_t entry = entry_named(scene.objects, name);
+  const SceneObject object = entry == scene.objects.size() ? SceneObject{name} : scene.objects[entry];
   if (!object.removed && (object.mesh || !objects_named(*scene.mesh, name).empty())) {
     const Box<double> bounds = shape_of(scene, object).bounds;
     places.push_back(pose_of(object, bounds).point(bounds.center()));

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "base/encoding.hpp"
 #include "base/text.hpp"
 
 namespace rfsim {
@@ -22,9 +23,14 @@ bool has_triangles(const Scene& scene) {
 std::vector<uint32_t> objects_named(const Mesh& mesh, const std::string& name) {
   std::vector<uint32_t> named;
   for (uint32_t i = 0; i < mesh.object_names.size(); ++i) {
-    if (mesh.object_names[i] == name) named.push_back(i);
+    if (same_name(mesh.object_names[i], name)) named.push_back(i);
   }
   return named;
+}
+
+size_t entry_named(const std::vector<SceneObject>& objects, const std::string& name) {
+  return std::ranges::find_if(objects, [&](const SceneObject& each) { return same_name(each.name, name); }) -
+         objects.begin();
 }
 
 std::vector<uint32_t> displaced_objects(const Scene& scene) {
@@ -93,7 +99,7 @@ Scene with_objects_in_mesh(Scene scene) {
 }
 
 SceneObject& Scene::object(const std::string& name) {
-  if (const auto known = std::ranges::find(objects, name, &SceneObject::name); known != objects.end()) return *known;
+  if (const size_t known = entry_named(objects, name); known < objects.size()) return objects[known];
   if (!objects_named(*mesh, name).empty()) return objects.emplace_back(SceneObject{name});
   std::vector<std::string> names = mesh->object_names;
   for (const SceneObject& each : objects) names.push_back(each.name);

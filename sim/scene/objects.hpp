@@ -16,6 +16,8 @@ bool has_triangles(const Scene& scene);
 
 /// The objects of a mesh that have a name, by rising index.
 std::vector<uint32_t> objects_named(const Mesh& mesh, const std::string& name);
+/// Its index; their number if there is none.
+size_t entry_named(const std::vector<SceneObject>& objects, const std::string& name);
 /// The mesh's objects that the scene's displace, by rising index.
 std::vector<uint32_t> displaced_objects(const Scene& scene);
 

@@ -36,6 +36,23 @@ def test_a_mitsuba_shape_steps_through_time_and_the_summary_repeats_the_run(rfsi
     assert rfsim.table("steps_paths") == paths
 
 
+def test_a_warning_of_later_steps_comes_once_with_its_time(rfsim):
+    rfsim.put("street.xml", MITSUBA)
+    transmitters = [{"position": [0, 0, 0], "velocity": [1, 0, 0]}]
+    moving = {"objects": {"car": {"offset": [-18.75, 0, 0]}}, "transmitters": transmitters}
+    rfsim.run(RADAR | moving | {"time": {"steps": 6, "step": 0.5}})
+    covered = rfsim.warnings("transmitter_covered")
+    assert len(covered) == 1
+    assert covered[0].startswith("at 1.5 s, ")
+
+
+def test_names_match_however_their_accents_are_stored(rfsim):
+    rfsim.put("street.xml", MITSUBA.replace("kiosk", "cafe\u0301"))
+    radar = [{"position": [0, 0, 0], "antenna": {"look_at": "caf\u00e9"}}]
+    rfsim.run(RADAR | {"objects": {"caf\u00e9": {"offset": [-1, 0, 0]}}, "transmitters": radar})
+    assert rfsim.table("paths")[0]["points"] == "(-11.000 0.000 0.000)"
+
+
 def test_exported_geometry_has_the_objects_where_they_stand(rfsim):
     rfsim.put("street.xml", MITSUBA)
     rfsim.write(RADAR | {"objects": {"car": {"position": [0, 9, -2]}, "kiosk": {"removed": True}}})
