@@ -103,7 +103,8 @@ const ObjectShapes::Shape* ObjectShapes::named(const std::string& name) const {
   return found == shapes.end() ? nullptr : &found->second;
 }
 
-std::shared_ptr<const ObjectShapes> read_object_shapes(const Node& root, std::shared_ptr<const SceneGeometry> geometry,
+std::shared_ptr<const ObjectShapes> read_object_shapes(const Node& root,
+                                                       const std::shared_ptr<const SceneGeometry>& geometry,
                                                        std::shared_ptr<const ObjectShapes> previous) {
   const std::vector<Node>& entries = object_entries(root);
   if (entries.size() > limits::kObjects)

@@ -23,7 +23,8 @@ struct ObjectShapes {
 };
 
 /// Takes over what it can of `previous`, which may be null.
-std::shared_ptr<const ObjectShapes> read_object_shapes(const Node& root, std::shared_ptr<const SceneGeometry> geometry,
+std::shared_ptr<const ObjectShapes> read_object_shapes(const Node& root,
+                                                       const std::shared_ptr<const SceneGeometry>& geometry,
                                                        std::shared_ptr<const ObjectShapes> previous);
 
 std::vector<SceneObject> read_objects(const Node& root, const ObjectShapes& shapes, Landscape& land);
