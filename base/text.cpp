@@ -136,6 +136,10 @@ std::string suggestion(std::string_view wrong, const std::vector<std::string>& n
   return nearest.empty() ? "" : "; did you mean " + in_quotes(nearest) + "?";
 }
 
+std::string names_and_suggestion(std::string_view wrong, const std::vector<std::string>& names) {
+  return (names.empty() ? "none" : listed(names, 12)) + suggestion(wrong, names);
+}
+
 Location location_after(std::string_view text, const Location& start) {
   return {start.file, start.line + static_cast<int>(std::count(text.begin(), text.end(), '\n'))};
 }

@@ -34,6 +34,9 @@ std::string nearest_name(std::string_view wrong, const std::vector<std::string>&
 /// "; did you mean 'x'?", or "" if no name is close.
 std::string suggestion(std::string_view wrong, const std::vector<std::string>& names);
 
+/// The first few names or "none", and then any suggestion.
+std::string names_and_suggestion(std::string_view wrong, const std::vector<std::string>& names);
+
 /// Where the end of a text lies that begins at `start`.
 Location location_after(std::string_view text, const Location& start);
 

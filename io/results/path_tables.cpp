@@ -2,6 +2,7 @@
 
 #include <fmt/compile.h>
 
+#include <deque>
 #include <iterator>
 
 #include "geometry/parallel.hpp"
@@ -87,17 +88,30 @@ void write_link_table(const std::filesystem::path& path, const char* columns, co
   file.close();
 }
 
-/// `emit(table, sink)` gives one step's values.
-template <class Value, class Emit>
-void write_response(const std::filesystem::path& file, const ArrayShape& shape, const Steps& steps, const Emit& emit) {
-  NpyWriter<Value> writer(file, steps.shape_of(shape));
-  uint64_t first = 0;
-  for (const Outcome* outcome : steps.outcomes) {
-    emit(channel_table(outcome->scene, *outcome->results.paths),
-         [&](uint64_t index, std::span<const Value> values) { writer.write_at(first + index, values); });
-    first += size_of_extents(shape);
+template <class Value>
+ResponseSink<Value> file_sink(NpyWriter<Value>& writer, uint64_t first) {
+  return [&writer, first](uint64_t index, std::span<const Value> values) { writer.write_at(first + index, values); };
+}
+
+void write_responses(const std::filesystem::path& folder, const Scene& scene, const Steps& steps) {
+  const ChannelSettings& channel = scene.channel.value();
+  const ResponseShape shape = ResponseShape::of(scene);
+  const auto asked = responses_asked(channel);
+  NpyWriter<float> delays(folder / steps.file("cir_tau.npy"), steps.shape_of(shape.delays()));
+  std::deque<NpyWriter<std::complex<float>>> responses;
+  for (const auto& [name, request] : asked)
+    responses.emplace_back(folder / steps.file(name + ".npy"), steps.shape_of(request.extents(shape)));
+  for (size_t step = 0; step < steps.outcomes.size(); ++step) {
+    const Outcome& outcome = *steps.outcomes[step];
+    const ChannelTable table = channel_table(outcome.scene, *outcome.results.paths);
+    emit_delays(table, channel.normalize_delays, file_sink(delays, step * size_of_extents(shape.delays())));
+    for (size_t i = 0; i < asked.size(); ++i) {
+      const ResponseRequest& request = asked[i].second;
+      emit_response(table, request, file_sink(responses[i], step * size_of_extents(request.extents(shape))));
+    }
   }
-  writer.close();
+  delays.close();
+  for (auto& writer : responses) writer.close();
 }
 
 }  // namespace
@@ -106,16 +120,7 @@ void write_channel_files(const std::filesystem::path& folder, const Steps& steps
   write_link_table(folder / steps.file("paths.csv"), kPathColumns, steps, path_rows);
   write_link_table(folder / steps.file("receivers.csv"), kReceiverColumns, steps, receiver_row);
   const Scene& scene = steps.outcomes.front()->scene;
-  if (!scene.channel) return;
-  const ResponseShape shape = ResponseShape::of(scene);
-  write_response<float>(
-      folder / steps.file("cir_tau.npy"), shape.delays(), steps,
-      [&](const ChannelTable& table, const auto& sink) { emit_delays(table, scene.channel->normalize_delays, sink); });
-  for (const auto& asked : responses_asked(*scene.channel)) {
-    write_response<std::complex<float>>(
-        folder / steps.file(asked.first + ".npy"), asked.second.extents(shape), steps,
-        [&](const ChannelTable& table, const auto& sink) { emit_response(table, asked.second, sink); });
-  }
+  if (scene.channel) write_responses(folder, scene, steps);
 }
 
 }  // namespace rfsim

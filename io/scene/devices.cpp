@@ -11,6 +11,7 @@
 #include "io/scene/antenna_section.hpp"
 #include "io/scene/route.hpp"
 #include "sim/network/technology.hpp"
+#include "sim/scene/motion.hpp"
 #include "sim/scene/ranges.hpp"
 
 namespace rfsim {
@@ -76,8 +77,7 @@ void read_route(const Node& route, const Antenna& antenna, Landscape& land, Scen
     const double slack = spacing * (i + 1 == corners.size() ? 1e-9 : -1e-9);  // A corner belongs to the leg it starts.
     for (size_t step = scene.receivers.size(); static_cast<double>(step) * spacing <= end + slack; ++step) {
       const double share = (static_cast<double>(step) * spacing - start) / length(leg);
-      Vec3d position = from + leg * share;
-      position.z += ground(position) - std::lerp(ground(from), ground(corners[i]), share);
+      const Vec3d position = along_leg(from, corners[i], share, ground);
       scene.receivers.push_back({numbered_name("rx", step), position, normalized(leg) * speed, antenna, route.where()});
     }
     start = end;

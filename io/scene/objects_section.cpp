@@ -131,10 +131,8 @@ std::vector<SceneObject> read_objects(const Node& root, const ObjectShapes& shap
   for (const Node& entry : object_entries(root)) {
     const ObjectShapes::Shape& shape = shapes.shapes[objects.size()].second;
     if (!shape.mesh && objects_named(mesh, entry.key()).empty()) {
-      entry.fail(
-          fmt::format("this has no file, box or vertices, and the geometry has no object of this name; it has {}{}",
-                      mesh.object_names.empty() ? "none" : listed(mesh.object_names, 12),
-                      suggestion(entry.key(), mesh.object_names)));
+      entry.fail("this has no file, box or vertices, and the geometry has no object of this name; it has " +
+                 names_and_suggestion(entry.key(), mesh.object_names));
     }
     SceneObject& object = objects.emplace_back(SceneObject{entry.key(), shape.mesh, shape.material});
     object.where = entry.where();

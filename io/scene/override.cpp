@@ -64,17 +64,14 @@ std::optional<std::string> name_of_item(const Node& list, size_t index) {
 
 std::vector<Node*> chosen_items(Node& list, const KeyStep& step, const Location& where) {
   std::vector<Node>& items = list.children();
-  const bool means_all = step.form == KeyStep::Form::bare && step.text == "*";
   std::vector<Node*> chosen;
+  for (const uint32_t i : indices_chosen(step, items.size(), [&](size_t at) { return name_of_item(list, at); }))
+    chosen.push_back(&items[i]);
+  if (!chosen.empty()) return chosen;
   std::vector<std::string> names;
   for (size_t i = 0; i < items.size() && step.form != KeyStep::Form::index; ++i) {
-    const auto name = name_of_item(list, i);
-    if (name) names.push_back(*name);
-    if (means_all || name == step.text) chosen.push_back(&items[i]);
+    if (const auto name = name_of_item(list, i)) names.push_back(*name);
   }
-  if (!chosen.empty()) return chosen;
-  const auto index = step.form == KeyStep::Form::name ? std::nullopt : parse_integer(step.text);
-  if (index && *index >= 0 && static_cast<size_t>(*index) < items.size()) return {&items[*index]};
   const auto cut_at_dot =
       std::ranges::find_if(names, [&](const auto& name) { return name.starts_with(step.text + "."); });
   throw InputError(
@@ -113,6 +110,19 @@ std::vector<KeyStep> take_key_steps(std::string_view& rest, const std::shared_pt
 }
 
 }  // namespace
+
+std::vector<uint32_t> indices_chosen(const KeyStep& step, size_t count,
+                                     const std::function<std::optional<std::string>(size_t)>& name_at) {
+  const bool means_all = step.form == KeyStep::Form::bare && step.text == "*";
+  std::vector<uint32_t> chosen;
+  for (uint32_t i = 0; i < count && step.form != KeyStep::Form::index; ++i) {
+    if (means_all || name_at(i) == step.text) chosen.push_back(i);
+  }
+  const auto index = step.form == KeyStep::Form::name ? std::nullopt : parse_integer(step.text);
+  if (chosen.empty() && index && *index >= 0 && static_cast<size_t>(*index) < count)
+    chosen.push_back(static_cast<uint32_t>(*index));
+  return chosen;
+}
 
 std::vector<KeyStep> parse_key(const std::string& key) {
   const std::string assignment = key + "=";

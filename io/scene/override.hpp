@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "io/scene/yaml.hpp"
 
 namespace rfsim {
@@ -12,6 +14,10 @@ struct KeyStep {
   std::string text;
   Form form = Form::bare;
 };
+
+/// The items of a list that a step stands for; none if it fits none.
+std::vector<uint32_t> indices_chosen(const KeyStep& step, size_t count,
+                                     const std::function<std::optional<std::string>(size_t)>& name_at);
 
 std::vector<KeyStep> parse_key(const std::string& key);
 

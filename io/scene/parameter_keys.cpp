@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/number.hpp"
 #include "base/text.hpp"
 #include "io/scene/source.hpp"
 #include "rfsim/scene_file.hpp"
@@ -12,25 +11,16 @@
 namespace rfsim {
 namespace {
 
-/// As an override chooses the items of a list.
 template <class Devices>
 std::vector<uint32_t> devices_chosen(const Devices& devices, const KeyStep& step) {
-  std::vector<uint32_t> chosen;
-  const bool means_all = step.form == KeyStep::Form::bare && step.text == "*";
-  for (uint32_t i = 0; i < devices.size() && step.form != KeyStep::Form::index; ++i) {
-    if (means_all || devices[i].name == step.text) chosen.push_back(i);
-  }
-  const auto index = step.form == KeyStep::Form::name ? std::nullopt : parse_integer(step.text);
-  if (chosen.empty() && index && *index >= 0 && *index < std::ssize(devices))
-    chosen.push_back(static_cast<uint32_t>(*index));
-  return chosen;
+  return indices_chosen(step, devices.size(), [&](size_t i) { return devices[i].name; });
 }
 
 template <class Named>
 std::string names_and_hint(const std::vector<Named>& all, const std::string& wrong) {
   std::vector<std::string> names(all.size());
   std::ranges::transform(all, names.begin(), &Named::name);
-  return (names.empty() ? "none" : listed(names, 12)) + suggestion(wrong, names);
+  return names_and_suggestion(wrong, names);
 }
 
 }  // namespace

@@ -19,7 +19,6 @@ struct OnRoute {
   double turned_deg;  ///< Clockwise, since the start.
 };
 
-/// On a terrain it keeps its height above that.
 OnRoute follow_route(const Route& route, const Terrain* terrain, double time_s) {
   const std::vector<Vec3d>& points = route.points;
   double left_m = route.speed_m_s * time_s;
@@ -28,12 +27,8 @@ OnRoute follow_route(const Route& route, const Terrain* terrain, double time_s) 
     left_m -= length(points[next] - points[next - 1]);
   const Vec3d from = points[next - 1], leg = points[next] - from, first = points[1] - points[0];
   const double share = std::min(left_m / length(leg), 1.0);
-  Vec3d position = from + leg * share;
-  if (terrain != nullptr) {
-    const auto ground = [&](Vec3d point) { return terrain->height_at(point.x, point.y); };
-    position.z += ground(position) - std::lerp(ground(from), ground(points[next]), share);
-  }
-  return {position, share < 1 ? normalized(leg) * route.speed_m_s : Vec3d{},
+  const auto ground = [&](Vec3d point) { return terrain == nullptr ? 0 : terrain->height_at(point.x, point.y); };
+  return {along_leg(from, points[next], share, ground), share < 1 ? normalized(leg) * route.speed_m_s : Vec3d{},
           std::atan2(cross(leg, first).z, leg.x * first.x + leg.y * first.y) * kDegreesPerRadian};
 }
 

@@ -64,12 +64,8 @@ ObjectShape shape_of(const Scene& scene, const SceneObject& object) {
   return shape;
 }
 
-Vec3d foot_of(const Box<double>& bounds) {
-  return {bounds.center().x, bounds.center().y, bounds.min.z};
-}
-
 Transform pose_of(const SceneObject& object, const Box<double>& bounds) {
-  const Vec3d foot = foot_of(bounds);
+  const Vec3d foot{bounds.center().x, bounds.center().y, bounds.min.z};
   return Transform::translation(-foot)
       .then(Transform::rotation({1, 0, 0}, object.roll_deg))
       .then(Transform::rotation({0, 1, 0}, object.pitch_deg))
@@ -103,8 +99,8 @@ SceneObject& Scene::object(const std::string& name) {
   if (!objects_named(*mesh, name).empty()) return objects.emplace_back(SceneObject{name});
   std::vector<std::string> names = mesh->object_names;
   for (const SceneObject& each : objects) names.push_back(each.name);
-  throw InputError(fmt::format("no object is named {}; there are {}{}", in_quotes(name),
-                               names.empty() ? "none" : listed(names, 12), suggestion(name, names)));
+  throw InputError(
+      fmt::format("no object is named {}; there are {}", in_quotes(name), names_and_suggestion(name, names)));
 }
 
 std::shared_ptr<const Mesh> whole_mesh(const Scene& scene) {

@@ -31,7 +31,6 @@ ObjectShape shape_of(const Scene& scene, const SceneObject& object);
 
 /// From a shape with these bounds to where it stands.
 Transform pose_of(const SceneObject& object, const Box<double>& bounds);
-Vec3d foot_of(const Box<double>& bounds);
 
 Scene with_objects_in_mesh(Scene scene);
 
