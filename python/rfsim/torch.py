@@ -12,7 +12,7 @@ from typing import Any
 
 import torch
 
-from ._found import Derivatives, FoundPaths, Quantity
+from ._found import FoundPaths, Quantity
 
 Key = str | tuple[str, ...]
 Values = Mapping[Key, Any] | Mapping[str, Any]
@@ -20,15 +20,9 @@ Values = Mapping[Key, Any] | Mapping[str, Any]
 
 class _Quantity(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
     @staticmethod
-    def forward(
-        context: Any, derivatives: Derivatives, of: Quantity, channel: dict[str, Any], keys: list[Key], *tensors: Any
-    ) -> Any:
-        kinds = [(tensor.shape, tensor.dtype, tensor.device) for tensor in tensors]
-        context.job = derivatives, of, channel, keys, kinds
-        results = derivatives.results
-        if of == "gain_db":
-            return torch.tensor(results.links.gain_db)
-        return torch.from_numpy(results.cir(**channel)[0] if of == "cir" else results.cfr(**channel))
+    def forward(context: Any, job: tuple[Any, ...], values: Any, *tensors: Any) -> Any:
+        context.job = *job, [(tensor.shape, tensor.dtype, tensor.device) for tensor in tensors]
+        return torch.from_numpy(values)
 
     @staticmethod
     def backward(context: Any, by: Any) -> tuple[Any, ...]:
@@ -37,7 +31,7 @@ class _Quantity(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
             raise RuntimeError("rfsim has first derivatives only")
         by_key = derivatives.gradient(by.resolve_conj().numpy(), of, **channel)
         slopes = (by_key[key] if isinstance(key, str) else [by_key[each] for each in key] for key in keys)
-        return None, None, None, None, *(_like(slope, *kind) for slope, kind in zip(slopes, kinds, strict=True))
+        return None, None, *(_like(slope, *kind) for slope, kind in zip(slopes, kinds, strict=True))
 
 
 def _like(slope: Any, shape: Any, dtype: Any, device: Any) -> Any:
@@ -48,7 +42,8 @@ def _like(slope: Any, shape: Any, dtype: Any, device: Any) -> Any:
     return values.reshape(shape).to(device, dtype)
 
 
-def _quantity(paths: FoundPaths, values: Values, of: Quantity, channel: dict[str, Any]) -> tuple[Any, Derivatives]:
+def _quantity(paths: FoundPaths, values: Values, of: Quantity, channel: dict[str, Any]) -> tuple[Any, Any]:
+    """With the delays, if it is `cir`."""
     tensors = {key: value for key, value in values.items() if torch.is_tensor(value)}
     learned = {key: tensor for key, tensor in tensors.items() if tensor.requires_grad and torch.is_grad_enabled()}
     changes: dict[str, Any] = {}
@@ -61,8 +56,14 @@ def _quantity(paths: FoundPaths, values: Values, of: Quantity, channel: dict[str
             changes[key] = value
     names = [name for key in learned for name in ([key] if isinstance(key, str) else key)]
     derivatives = paths.differentiate(names, changes)
-    result = _Quantity.apply(derivatives, of, channel, list(learned), *learned.values())  # type: ignore[no-untyped-call, unused-ignore]
-    return result.to(next((tensor.device for tensor in tensors.values()), "cpu")), derivatives
+    results, delays = derivatives.results, None
+    if of == "cir":
+        array, delays = results.cir(**channel)
+    else:
+        array = results.tensor("links.gain_db") if of == "gain_db" else results.cfr(**channel)
+    job = derivatives, of, channel, list(learned)
+    result = _Quantity.apply(job, array, *learned.values())  # type: ignore[no-untyped-call, unused-ignore]
+    return result.to(next((tensor.device for tensor in tensors.values()), "cpu")), delays
 
 
 def gain_db(paths: FoundPaths, values: Values) -> Any:
@@ -72,8 +73,8 @@ def gain_db(paths: FoundPaths, values: Values) -> Any:
 
 def cir(paths: FoundPaths, values: Values, **channel: Any) -> tuple[Any, Any]:
     """The amplitudes and delays of `Results.cir`, which takes `channel`."""
-    amplitudes, derivatives = _quantity(paths, values, "cir", channel)
-    return amplitudes, torch.from_numpy(derivatives.results.cir(**channel)[1]).to(amplitudes.device)
+    amplitudes, delays = _quantity(paths, values, "cir", channel)
+    return amplitudes, torch.from_numpy(delays).to(amplitudes.device)
 
 
 def cfr(paths: FoundPaths, values: Values, **channel: Any) -> Any:
