@@ -111,6 +111,21 @@ std::shared_ptr<void> CudaBackend::allocate_to_give_away(size_t bytes) {
   return {memory, [](void* block) { cudaFree(block); }};
 }
 
+std::shared_ptr<void> CudaBackend::allocate_for_download(size_t bytes) {
+  constexpr size_t kPinnedBytes = size_t{32} << 20, kAlignment = 256;
+  if (pinned_.use_count() == 1) pinned_in_use_ = 0;
+  if (pinned_in_use_ + bytes > kPinnedBytes) return Gpu::allocate_for_download(bytes);
+  if (!pinned_) {
+    stream();
+    void* memory = nullptr;
+    RF_CUDA(cudaMallocHost(&memory, kPinnedBytes));
+    pinned_ = {memory, [](void* block) { cudaFreeHost(block); }};
+  }
+  void* place = static_cast<char*>(pinned_.get()) + pinned_in_use_;
+  pinned_in_use_ += (bytes + kAlignment - 1) / kAlignment * kAlignment;
+  return {pinned_, place};
+}
+
 void CudaBackend::copy_in(void* device, const void* host, size_t bytes) {
   if (ledger != nullptr) ledger->bytes_written += bytes;
   // Pageable memory has been read by the time this returns.
@@ -237,7 +252,8 @@ void CudaBackend::launch_kernel(const void* kernel, const void* pass, BvhView bv
 
 void CudaBackend::launch_planned(const void* kernel, const void* pass, BvhView bvh, const Launch& launch,
                                  const KernelFacts& needs) {
-  const LaunchReport plan = plan_launch(facts_.limits, needs, launch.count, launch.overrides);
+  uint32_t lanes = launch.items_part_ways ? lanes_to_spread(facts_.limits, launch.count) : 32;
+  const LaunchReport plan = plan_launch(facts_.limits, needs, launch.count * (32 / lanes), launch.overrides);
   if (launch.is_ray_kernel) {
     const uint64_t launches = work_.launch.launches + 1;
     if (launch.count > largest_launch_) work_.launch = plan;
@@ -253,7 +269,7 @@ void CudaBackend::launch_planned(const void* kernel, const void* pass, BvhView b
   timer.is_ray_kernel = launch.is_ray_kernel;
   uint64_t first = launch.first, end = launch.first + launch.count;
   uint64_t* counter = static_cast<uint64_t*>(segment_counters_.get()) + timers_in_use_ - 1;
-  void* parameters[] = {const_cast<void*>(pass), &bvh, &first, &end, &counter};
+  void* parameters[] = {const_cast<void*>(pass), &bvh, &first, &end, &lanes, &counter};
   const cudaError_t launched = cudaLaunchKernel(kernel, dim3(plan.grid), dim3(plan.block), parameters, 0, queue);
   RF_CUDA(cudaEventRecord(timer.stop, queue));
   RF_CUDA(launched);

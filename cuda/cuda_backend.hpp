@@ -25,6 +25,7 @@ class CudaBackend final : public Gpu {
 
   std::shared_ptr<void> allocate(size_t bytes) override;
   std::shared_ptr<void> allocate_to_give_away(size_t bytes) override;
+  std::shared_ptr<void> allocate_for_download(size_t bytes) override;
   void copy_in(void* device, const void* host, size_t bytes) override;
   void copy_out(void* host, const void* device, size_t bytes) override;
   void fill(void* device, uint8_t byte, size_t bytes) override;
@@ -44,7 +45,7 @@ class CudaBackend final : public Gpu {
   void set_experiment(GpuExperiment experiment) override { experiment_ = std::move(experiment); }
   void limit_launches(double ms) override;
 
-  /// Plans, times and books a launch of a kernel with the parameters (pass, bvh, first, end, segment counter).
+  /// Plans, times and books a launch of a kernel with the parameters (pass, bvh, first, end, lanes, segment counter).
   void launch_kernel(const void* kernel, const void* pass, BvhView bvh, const Launch& launch);
 
  private:
@@ -78,6 +79,8 @@ class CudaBackend final : public Gpu {
   std::shared_ptr<GpuContext> context_;
   std::shared_ptr<MemoryPool> pool_;
   std::shared_ptr<void> segment_counters_;  ///< One for each timer.
+  std::shared_ptr<void> pinned_;            ///< Downloads lie in it one after another, until all have been let go of.
+  size_t pinned_in_use_ = 0;
   std::map<const void*, KnownKernel> kernels_;
   std::vector<TimedLaunch> timers_;
   size_t timers_in_use_ = 0;

@@ -1,6 +1,7 @@
 #include "cuda/launch_plan.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace rfsim {
 namespace {
@@ -75,6 +76,11 @@ LaunchReport plan_launch(const DeviceLimits& device, const KernelFacts& kernel, 
   plan.fill = std::min(std::min(static_cast<double>(items), threads) / static_cast<double>(resident * plan.block), 1.0);
   plan.sm_share = std::min(working / device.sms, 1.0);
   return plan;
+}
+
+uint32_t lanes_to_spread(const DeviceLimits& device, uint64_t items) {
+  constexpr uint64_t kSchedulersPerSm = 4;
+  return std::bit_ceil(std::clamp<uint64_t>(divide_up(items, device.sms * kSchedulersPerSm), 1, kWarp));
 }
 
 uint64_t next_slice(uint64_t wave, uint64_t last_items, double last_ms, double limit_ms) {

@@ -48,6 +48,9 @@ KernelFacts estimate_kernel(const DeviceLimits& device, uint32_t registers);
 LaunchReport plan_launch(const DeviceLimits& device, const KernelFacts& kernel, uint64_t items,
                          const LaunchOverrides& overrides = {});
 
+/// How many items that part ways a warp should take: a power of two, and as few as leave no scheduler with two warps.
+uint32_t lanes_to_spread(const DeviceLimits& device, uint64_t items);
+
 /// The items of the next slice of a launch that must not take much over `limit_ms`, given what the last one took.
 /// `wave` is the number of threads that can be resident, which is also the first slice.
 uint64_t next_slice(uint64_t wave, uint64_t last_items, double last_ms, double limit_ms);

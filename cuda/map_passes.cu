@@ -16,7 +16,7 @@ std::vector<const void*> map_kernels() {
 }
 
 void CudaRunner::run(const MapPass& pass, const Launch& launch) {
-  std::visit([&](const auto& chosen) { enqueue(kernel_of(&chosen), &chosen, launch); }, pass.kind);
+  std::visit([&](const auto& chosen) { enqueue(kernel_of(&chosen), &chosen, launch_of(chosen, launch)); }, pass.kind);
 }
 
 }  // namespace rfsim

@@ -4,7 +4,7 @@
 namespace rfsim {
 
 void CudaRunner::run(const PathPass& pass, const Launch& launch) {
-  std::visit([&](const auto& chosen) { enqueue(kernel_of(&chosen), &chosen, launch); }, pass.kind);
+  std::visit([&](const auto& chosen) { enqueue(kernel_of(&chosen), &chosen, launch_of(chosen, launch)); }, pass.kind);
 }
 
 }  // namespace rfsim

@@ -24,14 +24,17 @@ struct LaunchBounds {
 
 template <class Pass>
 __global__ void __launch_bounds__(LaunchBounds<Pass>::kThreads, LaunchBounds<Pass>::kBlocks)
-    pass_kernel(const Pass pass, const BvhView bvh, uint64_t first, uint64_t end, uint64_t* segment_counter) {
+    pass_kernel(const Pass pass, const BvhView bvh, uint64_t first, uint64_t end, uint32_t few_lanes,
+                uint64_t* segment_counter) {
   const BvhTracer tracer{bvh};
-  const uint64_t stride = uint64_t{gridDim.x} * blockDim.x;
+  const uint32_t idle_bits = kItemsPartWays<Pass> ? __clz(few_lanes) - __clz(32) : 0;
+  const uint64_t stride = uint64_t{gridDim.x} * blockDim.x >> idle_bits;
   uint64_t segments = 0;
   // The loop is the same for a whole warp, whose lanes then start each item together.
-  for (uint64_t base = first + uint64_t{blockIdx.x} * blockDim.x + (threadIdx.x & ~31U); base < end; base += stride) {
+  for (uint64_t base = first + ((uint64_t{blockIdx.x} * blockDim.x + (threadIdx.x & ~31U)) >> idle_bits); base < end;
+       base += stride) {
     const uint64_t item = base + threadIdx.x % 32;
-    if (item < end) segments += run_item(pass, tracer, item);
+    if (item < end && threadIdx.x % 32 < 32U >> idle_bits) segments += run_item(pass, tracer, item);
     __syncwarp();
   }
   for (int lanes = 16; lanes > 0; lanes /= 2) segments += __shfl_down_sync(~0U, segments, lanes);
@@ -41,6 +44,12 @@ __global__ void __launch_bounds__(LaunchBounds<Pass>::kThreads, LaunchBounds<Pas
 template <class Pass>
 const void* kernel_of(const Pass* /*kind*/ = nullptr) {
   return reinterpret_cast<const void*>(&pass_kernel<Pass>);
+}
+
+template <class Pass>
+Launch launch_of(const Pass& /*kind*/, Launch launch) {
+  launch.items_part_ways = kItemsPartWays<Pass>;
+  return launch;
 }
 
 }  // namespace rfsim

@@ -65,7 +65,7 @@ void sample_batch(const FoundBatch& batch, const Scene& one_transmitter, const P
   evaluator.set_receivers(one_transmitter.receivers, batch.targets);
   for (size_t variant = 0; variant < scenes.size(); ++variant) {
     evaluator.set_media(scenes[variant], transmitter);
-    const std::vector<EvaluatedPath> evaluated = evaluator.evaluate(batch.list);
+    const Download<EvaluatedPath> evaluated = evaluator.evaluate(batch.list);
     std::vector<std::vector<const EvaluatedPath*>> by_target(batch.targets.size());
     for (const EvaluatedPath& path : evaluated) {
       if (!path.is_stopped && path.power > 0) by_target[path.target].push_back(&path);
@@ -179,7 +179,7 @@ std::vector<std::map<uint32_t, double>> PointGains::slopes(const Scene& scene,
     const Transmitter& transmitter = scene.transmitters[index];
     std::vector<SlopeItem> items;
     for (uint32_t path = 0; path < own.list.paths.size(); ++path) parameters.add_items(own.list, path, items);
-    const std::vector<EvaluatedPath> evaluated = own.evaluator.apply_antennas();
+    const Download<EvaluatedPath> evaluated = own.evaluator.apply_antennas();
     const std::vector<PortSlopes> slopes =
         own.evaluator.slopes(items, effects_of(scene, of_materials, transmitter.frequency_hz));
     const HostAntenna antenna(transmitter.antenna);

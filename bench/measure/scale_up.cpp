@@ -7,6 +7,7 @@
 #include "sim/map/kernel/roof_fan.hpp"
 #include "sim/map/layout.hpp"
 #include "sim/map/stage_tracer.hpp"
+#include "sim/paths/explorer.hpp"
 
 namespace rfsim::bench {
 namespace {
@@ -182,11 +183,11 @@ void scale_up_paths(const PhaseLedgers& fewer, const PhaseLedgers& more, const P
     add_transfers(ledger, {calls, size}, job);
     for (const PassTally& tally : ledger.tallies) {
       const PassTally small = before.total(tally.pass), large = ledger.total(tally.pass);
-      // The transmitter's rays go in rounds of one size.
-      const double rounds = tally.pass == "DiscoverPass" ? growth.rays : 1;
+      // The transmitter's rays go in rounds of one size, several to a launch.
+      const double launches = tally.pass == "DiscoverPass" ? std::ceil(growth.rays / Explorer::kMostRoundsTogether) : 1;
       const double items = size * grown(small.items, large.items);
       book_scaled(tally,
-                  {calls * rounds, items, large.segments > 0 ? size * grown(small.segments, large.segments) : items},
+                  {calls * launches, items, large.segments > 0 ? size * grown(small.segments, large.segments) : items},
                   job);
     }
   }

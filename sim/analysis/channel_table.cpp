@@ -82,7 +82,7 @@ ChannelTable channel_table(const Scene& scene, const PathResults& results) {
   table.paths.resize(paths);
   table.pairs.resize(pairs);
   parallel_each(
-      table.links.size(), [&](size_t row) { fill_link(link_at(row), table.links[row], table); }, 16);
+      table.links.size(), [&](size_t row) { fill_link(link_at(row), table.links[row], table); }, 4);
   return table;
 }
 

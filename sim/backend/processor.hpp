@@ -37,6 +37,7 @@ struct Launch {
   std::string_view pass{};  ///< Its name, which the world fills in.
   /// Roughly what an item costs, in plain rays or the like. Within a pass, time follows it.
   uint32_t steps_per_item = 1;
+  bool items_part_ways = false;  ///< See kItemsPartWays.
 
   [[nodiscard]] PassTally tally() const {
     PassTally one{std::string(pass), 1, count};
@@ -91,6 +92,10 @@ class Processor : public Backend {
   virtual std::shared_ptr<void> allocate(size_t bytes) = 0;
   /// The same for memory that another library takes: any thread may free it, at any time.
   virtual std::shared_ptr<void> allocate_to_give_away(size_t bytes) { return allocate(bytes); }
+  /// Uninitialised host memory for `copy_out` to fill, to be let go of within the solve.
+  virtual std::shared_ptr<void> allocate_for_download(size_t bytes) {
+    return {::operator new(bytes), [](void* block) { ::operator delete(block); }};
+  }
   virtual void copy_in(void* device, const void* host, size_t bytes) = 0;
   /// Waits for everything before it.
   virtual void copy_out(void* host, const void* device, size_t bytes) = 0;

@@ -22,6 +22,13 @@ inline constexpr bool kIsShadowPass = false;
 template <class Pass>
 inline constexpr bool kIsShadowPass<Pass, std::void_t<decltype(&Pass::ray_of)>> = true;
 
+/// A pass sets `kPartsWays` if its items are long and seldom take the same branches. A warp runs such items nearly one
+/// after another, so a GPU with warps to spare gives each only a few.
+template <class Pass, class = void>
+inline constexpr bool kItemsPartWays = false;
+template <class Pass>
+inline constexpr bool kItemsPartWays<Pass, std::void_t<decltype(Pass::kPartsWays)>> = Pass::kPartsWays;
+
 /// Does one item of any pass, and returns the number of segments it traced. Any other kind of pass has
 /// `operator()(tracer, index)`, returning that number or nothing.
 template <class Pass, class Tracer>

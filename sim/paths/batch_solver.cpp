@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/stopwatch.hpp"
-#include "geometry/parallel.hpp"
 #include "sim/paths/neighbours.hpp"
 
 namespace rfsim {
@@ -36,6 +35,7 @@ void BatchSolver::solve(const Placement& source, std::vector<Target> targets, st
   builders_ = &builders;
   kept_ = kept;
   bytes_ = explored_bytes_ = 0;
+  downloads_.clear();
   upload_targets();
   find_specular();
   if (setup_.passes_over_roofs()) run_and_collect<SolveOverRoofPass>(targets_.size(), 0, kMaxRoofBends);
@@ -49,20 +49,15 @@ void BatchSolver::solve(const Placement& source, std::vector<Target> targets, st
     find_joined_edges();
   }
   for (const LinkBuilder& builder : builders) bytes_ += builder.bytes();
+  for (const auto& [paths, vertices] : downloads_) bytes_ += paths.size_bytes() + vertices.size_bytes();
   if (kept == nullptr) return;
   for (size_t i = 0; i < targets_.size(); ++i) kept->targets[i].floor = targets_[i].floor;
   bytes_ += kept->list.paths.size() * sizeof(FoundPath) + kept->list.vertices.size() * sizeof(Interaction);
 }
 
 void BatchSolver::upload_targets() {
-  backend_.with_threads([&] {
-    parallel_each(
-        targets_.size(),
-        [&](size_t i) {
-          targets_[i].floor = diffraction_floor(setup_.scene().solver, (*builders_)[i].sort_and_sum(), evaluator_, i);
-        },
-        4);
-  });
+  for (size_t i = 0; i < targets_.size(); ++i)
+    targets_[i].floor = diffraction_floor(setup_.scene().solver, (*builders_)[i].summed_power(), evaluator_, i);
   ensure_size(backend_, device_targets_, targets_.size());
   backend_.copy_in(device_targets_.data(), targets_.data(), targets_.size() * sizeof(Target));
 }
@@ -88,13 +83,13 @@ void BatchSolver::collect() {
   const size_t found = paths_.size();
   if (found == 0) return;
   const Stopwatch clock;
-  const std::vector<Interaction> vertices = vertices_.to_vector(vertices_.size());
+  const Download<Interaction> vertices = vertices_.download(vertices_.size());
   if (kept_ != nullptr) {
-    for (const FoundPath& path : paths_.to_vector(found)) kept_->list.add(path, vertices);
+    for (const FoundPath& path : paths_.download(found)) kept_->list.add(path, vertices);
   }
   download_ms_ += clock.elapsed_ms();
   evaluator_.propagate(paths_.data(), vertices_.data(), found);
-  add_to_links(evaluator_.apply_antennas(), vertices, backend_, *builders_);
+  add_to_links(downloads_.emplace_back(evaluator_.apply_antennas(), vertices).first, vertices, backend_, *builders_);
 }
 
 template <class Pass, class Append>

@@ -14,6 +14,7 @@ class BatchSolver {
 
   /// Finds one kind of path after another. Each kind is evaluated into the targets' builders at once, since what a link
   /// has so far decides which edges are worth trying. `kept`, unless null, gets the paths as found, and the floors.
+  /// The builders are good until the next batch.
   void solve(const Placement& source, std::vector<Target> targets, std::vector<LinkBuilder>& builders,
              FoundBatch* kept);
 
@@ -57,7 +58,8 @@ class BatchSolver {
   ListBuffer<ChainAndRun> group_runs_, edge_runs_;
   ListBuffer<FoundPath> paths_;
   ListBuffer<Interaction> vertices_;
-  size_t candidates_each_ = 1024;  ///< A first guess, by receiver.
+  std::vector<std::pair<Download<EvaluatedPath>, Download<Interaction>>> downloads_;  ///< That the builders refer to.
+  size_t candidates_each_ = 1024;                                                     ///< A first guess, by receiver.
   size_t bytes_ = 0, explored_bytes_ = 0;
   uint64_t rays_ = 0;
   double download_ms_ = 0;

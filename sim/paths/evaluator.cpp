@@ -63,13 +63,12 @@ void PathEvaluator::propagate(const FoundPath* paths, const Interaction* vertice
   world_.run(PathPass{PropagatePass{media_, view_, transfers_.data()}}, {count});
 }
 
-std::vector<EvaluatedPath> PathEvaluator::apply_antennas() {
+Download<EvaluatedPath> PathEvaluator::apply_antennas() {
   ensure_size(backend_, evaluated_, count_);
   world_.run(PathPass{ApplyAntennasPass{view_, transfers_.data(), evaluated_.data()}}, {count_});
-  std::vector<EvaluatedPath> paths(count_);
   backend_.wait();
   const Stopwatch clock;
-  evaluated_.read(paths.data(), count_);
+  Download<EvaluatedPath> paths(backend_, evaluated_, count_);
   download_ms_ += clock.elapsed_ms();
   return paths;
 }
@@ -80,7 +79,7 @@ std::vector<double> PathEvaluator::sum_gains(const uint32_t* first_path, const d
   return gains.to_vector(gains.size());
 }
 
-std::vector<EvaluatedPath> PathEvaluator::evaluate(const PathList& list) {
+Download<EvaluatedPath> PathEvaluator::evaluate(const PathList& list) {
   list_ = Uploads(backend_);
   propagate(list_.share(list.paths), list_.share(list.vertices), list.paths.size());
   return apply_antennas();

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "sim/backend/download.hpp"
 #include "sim/backend/world.hpp"
 #include "sim/paths/found_paths.hpp"
 #include "sim/paths/kernel/element_pairs.hpp"
@@ -25,12 +26,12 @@ class PathEvaluator {
   /// The first half, for paths in the back end's memory, which must stay there for the second.
   void propagate(const FoundPath* paths, const Interaction* vertices, size_t count);
   /// The second half. It may be repeated for other antennas.
-  std::vector<EvaluatedPath> apply_antennas();
+  Download<EvaluatedPath> apply_antennas();
   /// The second half as SumGainsPass does it, with its arrays in the back end's memory.
   std::vector<double> sum_gains(const uint32_t* first_path, const double* weights);
 
   /// Both halves, for paths in host memory, which must stay there for the calls below.
-  std::vector<EvaluatedPath> evaluate(const PathList& list);
+  Download<EvaluatedPath> evaluate(const PathList& list);
 
   // Of the paths that were propagated last.
   /// By item. Their parameters are all materials', or all antennas'.

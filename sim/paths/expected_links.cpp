@@ -49,7 +49,7 @@ void expect_links(const Scene& scene, World& world, PathResults& paths) {
   const auto placed = [&](const Device& device) { return place_device(device, world.geometry(), bvh, {}).position; };
   std::vector<Vec3d> points(scene.receivers.size());
   const auto place = [&](size_t i) { points[i] = placed(scene.receivers[i]); };
-  world.backend().with_threads([&] { parallel_each(points.size(), place, 64); });
+  world.backend().with_threads([&] { parallel_each(points.size(), place, 8); });
   for (size_t index = 0; index < scene.transmitters.size(); ++index) {
     const Transmitter& transmitter = scene.transmitters[index];
     const Vec3d source = placed(transmitter);

@@ -6,7 +6,7 @@
 namespace rfsim {
 namespace {
 
-/// Repeats are dropped and progress is reported between rounds. The size is part of what a seed means.
+/// The limit on discoveries is tested between rounds. The size is part of what a seed means.
 constexpr uint64_t kRaysPerExploringRound = 1 << 20;
 /// Of the filter, and of the first list of discoveries, which grows if it must: 32 MB each.
 constexpr uint64_t kMostSlots = 1 << 22;
@@ -54,14 +54,33 @@ uint64_t Explorer::discover(uint32_t sources, uint64_t rays, const std::function
                     .from_receivers = transmitter_ != nullptr,
                     .filter = {filter_.data(), slots - 1}};
 
-  uint64_t launched = 0, merged = 0;
-  for (uint64_t round = 0; launched < rays && !cut_short_; ++round) {
-    const auto count = static_cast<uint32_t>(std::min(rays - launched, kRaysPerExploringRound));
-    pass.lattice = sphere_lattice(count, static_cast<uint32_t>(subkey64(settings.seed, round)));
-    launch_round(pass, uint64_t{pass.lattice.padded_count()} * sources);
-    launched += count;
+  uint64_t launched = 0, merged = 0, counted = 0;
+  const uint64_t batch = setup_.scene().launch.batch, most_rays = batch > 0 ? batch : backend_.rays_per_launch();
+  uint64_t most_together = std::clamp<uint64_t>(most_rays / kRaysPerExploringRound / sources, 1, kMostRoundsTogether);
+  while (launched < rays && !cut_short_) {
+    const auto each = static_cast<uint32_t>(std::min(rays - launched, kRaysPerExploringRound));
+    std::vector<Lattice> lattices(std::min((rays - launched) / each, most_together));
+    uint64_t round = launched / kRaysPerExploringRound;
+    for (Lattice& lattice : lattices)
+      lattice = sphere_lattice(each, static_cast<uint32_t>(subkey64(settings.seed, round++)));
+    pass.is_retry = launched < counted;
+    counted = std::max(counted, launched + each * lattices.size());
+    const uint64_t needed = launch_rounds(pass, lattices, sources);
+    // Where to stop is decided round by round, so rounds that together may have passed the limit go again singly.
+    const bool may_overshoot = lattices.size() > 1 && needed > kMostDiscoveries;
+    if (may_overshoot || needed > keys_.size()) {
+      if (may_overshoot) {
+        most_together = 1;
+      } else {
+        make_room(2 * needed);
+      }
+      filter_.fill_bytes(0);
+      continue;
+    }
+    size_ = needed;
+    launched += each * lattices.size();
     // The limit is tested on distinct discoveries, whose number does not depend on what the filter let through.
-    if (launched < rays && size_ > std::min(kMostDiscoveries, 2 * merged + kRaysPerExploringRound)) {
+    if (launched < rays && size_ > std::min(kMostDiscoveries, 2 * merged + kMostSlots / 2)) {
       drop_repeats();
       merged = size_;
       cut_short_ = size_ > kMostDiscoveries;
@@ -73,28 +92,22 @@ uint64_t Explorer::discover(uint32_t sources, uint64_t rays, const std::function
   return launched;
 }
 
-void Explorer::launch_round(DiscoverPass pass, uint64_t items) {
+uint64_t Explorer::launch_rounds(DiscoverPass pass, const std::vector<Lattice>& lattices, uint32_t sources) {
   const LaunchOverrides& overrides = setup_.scene().launch;
+  const uint64_t items = uint64_t{lattices.front().padded_count()} * lattices.size() * sources;
   const uint64_t step = overrides.batch > 0 ? std::max<uint64_t>(overrides.batch, kRayGranule) : items;
-  while (true) {
-    backend_.copy_in(counter_.data(), &size_, sizeof size_);
-    pass.keys = {keys_.data(), counter_.data(), keys_.size()};
-    pass.values = values_.data();
-    for (uint64_t first = 0; first < items; first += step) {
-      setup_.world().run(
-          PathPass{pass},
-          Launch{
-              .count = std::min(step, items - first), .first = first, .is_ray_kernel = true, .overrides = overrides});
-    }
-    const uint64_t needed = counter_.at(0);
-    if (needed <= keys_.size()) {
-      size_ = needed;
-      return;
-    }
-    make_room(2 * needed);
-    filter_.fill_bytes(0);
-    pass.is_retry = true;
+  Uploads uploads(backend_);
+  pass.lattices = uploads.share(lattices);
+  pass.rounds = static_cast<uint32_t>(lattices.size());
+  backend_.copy_in(counter_.data(), &size_, sizeof size_);
+  pass.keys = {keys_.data(), counter_.data(), keys_.size()};
+  pass.values = values_.data();
+  for (uint64_t first = 0; first < items; first += step) {
+    setup_.world().run(
+        PathPass{pass},
+        Launch{.count = std::min(step, items - first), .first = first, .is_ray_kernel = true, .overrides = overrides});
   }
+  return counter_.at(0);
 }
 
 void Explorer::make_room(size_t capacity) {

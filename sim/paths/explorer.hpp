@@ -13,6 +13,8 @@ class Explorer {
  public:
   /// A source stops launching once it has made this many discoveries.
   static constexpr size_t kMostDiscoveries = 10'000'000;
+  /// Of rays, in one launch.
+  static constexpr uint64_t kMostRoundsTogether = 16;
 
   /// Of a transmitter; or, given that one, of receivers, who then pass over the edges that it does not reach.
   explicit Explorer(const PathSetup& setup, const Explorer* transmitter = nullptr);
@@ -41,7 +43,8 @@ class Explorer {
 
  private:
   uint64_t discover(uint32_t sources, uint64_t rays, const std::function<void(double)>& progress);
-  void launch_round(DiscoverPass pass, uint64_t items);
+  /// Returns the length that the list of discoveries would then have, if there were room.
+  uint64_t launch_rounds(DiscoverPass pass, const std::vector<Lattice>& lattices, uint32_t sources);
   void make_room(size_t capacity);
   void drop_repeats();
   Discoveries build_chains(uint32_t sources);

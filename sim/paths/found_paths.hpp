@@ -1,6 +1,7 @@
 #pragma once
 // Found paths in host memory.
 
+#include <span>
 #include <vector>
 
 #include "rfsim/simulator.hpp"
@@ -14,7 +15,7 @@ struct PathList {
   std::vector<Interaction> vertices;
 
   /// Copies a path whose vertices are in another list.
-  FoundPath& add(const FoundPath& path, const std::vector<Interaction>& its_vertices) {
+  FoundPath& add(const FoundPath& path, std::span<const Interaction> its_vertices) {
     FoundPath& copy = paths.emplace_back(path);
     copy.first_vertex = static_cast<uint32_t>(vertices.size());
     const auto first = its_vertices.begin() + path.first_vertex;

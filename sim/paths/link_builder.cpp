@@ -35,42 +35,57 @@ float diffraction_floor(const SolverSettings& solver, double link_power, const P
                             (best_antennas * square(ends.wavelength_m() / (4 * kPi<double>))));
 }
 
-void LinkBuilder::add(const EvaluatedPath& evaluated, const Interaction* vertices, uint32_t number) {
-  if (evaluated.is_stopped) return;
-  line_of_sight_ = line_of_sight_ || evaluated.vertex_count == 0;
-  if (evaluated.vertex_count == 0 && direct_ == DirectPath::dropped) return;
-  Entry entry{{}, evaluated.power, evaluated.kind, evaluated.is_late, number};
-  Path& path = entry.path;
-  for (size_t i = 0; i < path.ports.size(); ++i) path.ports[i] = {evaluated.ports[i].re, evaluated.ports[i].im};
-  path.beam = {evaluated.beam.re, evaluated.beam.im};
-  path.delay_s = evaluated.length_m / kSpeedOfLight;
-  path.departure = evaluated.departure;
-  path.arrival = evaluated.arrival;
-  path.doppler_hz = evaluated.doppler_hz;
-  path.first_interaction = static_cast<uint32_t>(interactions_.size());
-  path.interaction_count = evaluated.vertex_count;
-  const Interaction* first = vertices + evaluated.first_vertex;
-  interactions_.insert(interactions_.end(), first, first + evaluated.vertex_count);
-  entries_.push_back(entry);
+bool LinkBuilder::Entry::comes_before(const Entry& other) const {
+  if (delay_s != other.delay_s) return delay_s < other.delay_s;
+  const auto place = [](const EvaluatedPath& path) {
+    return std::tie(path.vertex_count, path.power, path.kind, path.departure.x, path.departure.y, path.departure.z,
+                    path.arrival.x, path.arrival.y, path.arrival.z, path.is_late);
+  };
+  return place(*evaluated) < place(*other.evaluated);
 }
 
-double LinkBuilder::sort_and_sum() {
-  const auto place = [](const Entry& entry) {
-    const Path& path = entry.path;
-    return std::tie(path.delay_s, path.interaction_count, entry.power, entry.kind, path.departure.x, path.departure.y,
-                    path.departure.z, path.arrival.x, path.arrival.y, path.arrival.z, entry.is_late);
-  };
-  std::sort(entries_.begin(), entries_.end(), [&](const Entry& a, const Entry& b) { return place(a) < place(b); });
+double LinkBuilder::Entry::gain() const {
+  return power * std::norm(std::complex<double>(evaluated->beam.re, evaluated->beam.im));
+}
+
+void LinkBuilder::Entry::append_to(Link& link) const {
+  Path& path = link.paths.emplace_back();
+  for (size_t i = 0; i < path.ports.size(); ++i)
+    path.ports[i] = std::complex<double>(evaluated->ports[i].re, evaluated->ports[i].im) * scale;
+  path.beam = {evaluated->beam.re, evaluated->beam.im};
+  path.gain = gain();
+  path.delay_s = delay_s;
+  path.departure = evaluated->departure;
+  path.arrival = evaluated->arrival;
+  path.doppler_hz = evaluated->doppler_hz;
+  path.first_interaction = static_cast<uint32_t>(link.interactions.size());
+  path.interaction_count = evaluated->vertex_count;
+  link.interactions.insert(link.interactions.end(), vertices, vertices + path.interaction_count);
+}
+
+void LinkBuilder::add(std::span<const EvaluatedPath> paths, std::span<const Interaction> vertices,
+                      std::span<const uint32_t> chosen) {
+  const ptrdiff_t sorted = std::ssize(entries_);
+  entries_.reserve(entries_.size() + chosen.size());
+  for (const uint32_t number : chosen) {
+    const EvaluatedPath& path = paths[number];
+    if (path.is_stopped) continue;
+    line_of_sight_ = line_of_sight_ || path.vertex_count == 0;
+    if (path.vertex_count == 0 && direct_ == DirectPath::dropped) continue;
+    entries_.push_back({&path, vertices.data() + path.first_vertex, path.length_m / kSpeedOfLight, path.power, number});
+  }
+  const auto in_order = [](const Entry& a, const Entry& b) { return a.comes_before(b); };
+  std::sort(entries_.begin() + sorted, entries_.end(), in_order);
+  std::inplace_merge(entries_.begin(), entries_.begin() + sorted, entries_.end(), in_order);
   total_ = 0;
   for (const Entry& entry : entries_)
-    total_ += direct_ == DirectPath::counts || entry.path.interaction_count > 0 ? entry.power : 0;
-  return total_;
+    total_ += direct_ == DirectPath::counts || entry.evaluated->vertex_count > 0 ? entry.power : 0;
 }
 
 std::vector<LinkBuilder::Entry*> LinkBuilder::entries_of(PathKind kind) {
   std::vector<Entry*> chosen;
   for (Entry& entry : entries_) {
-    if (entry.kind == kind && entry.power > 0) chosen.push_back(&entry);
+    if (entry.evaluated->kind == kind && entry.power > 0) chosen.push_back(&entry);
   }
   return chosen;
 }
@@ -97,57 +112,51 @@ void LinkBuilder::thin_scattering(uint32_t most) {
   std::ranges::transform(scattered, powers.begin(), &Entry::power);
   powers = thinned(std::move(powers), most);
   for (size_t i = 0; i < powers.size(); ++i) {
-    const double scale = std::sqrt(powers[i] / scattered[i]->power);
-    for (auto& port : scattered[i]->path.ports) port = std::complex<double>(port) * scale;
+    scattered[i]->scale = std::sqrt(powers[i] / scattered[i]->power);
     scattered[i]->power = powers[i];
-    scattered[i]->scale = static_cast<float>(scale);
   }
 }
 
 double LinkBuilder::finish(const SolverSettings& solver, Link& link, std::vector<KeptPath>* kept) {
-  const double total = sort_and_sum(), faintest = faintest_share(solver) * total;
+  const double total = total_, faintest = faintest_share(solver) * total;
   SamplingError error;
-  for (const Entry& entry : entries_)
-    error.add(entry.power * std::norm(std::complex<double>(entry.path.beam)), entry.kind, entry.is_late);
+  for (const Entry& entry : entries_) error.add(entry.gain(), entry.evaluated->kind, entry.evaluated->is_late);
   link.sampling_error_db = error.in_db();
   const double over_limit = drop_weak_diffraction(solver, total);
   // Free walls give very many paths that matter only where there is no other.
   for (Entry* entry : entries_of(PathKind::specular)) {
-    if (entry->path.interaction_count > solver.max_depth && entry->power < faintest) entry->power = 0;
+    if (entry->evaluated->vertex_count > solver.max_depth && entry->power < faintest) entry->power = 0;
   }
   thin_scattering(solver.paths_per_link);
   link.line_of_sight = line_of_sight_;
   for (uint32_t i = 0, place = 0; kept != nullptr && i < entries_.size(); ++i) {
     const Entry& entry = entries_[i];
     if (entry.power > 0 || entry.scale == 0)
-      kept->push_back({entry.number, entry.power > 0 ? place++ : kNone, entry.scale});
+      kept->push_back({entry.number, entry.power > 0 ? place++ : kNone, static_cast<float>(entry.scale)});
   }
   std::erase_if(entries_, [](const Entry& entry) { return entry.power == 0; });
   size_t points = 0;
-  for (const Entry& entry : entries_) points += entry.path.interaction_count;
+  for (const Entry& entry : entries_) points += entry.evaluated->vertex_count;
   link.paths.reserve(entries_.size());
   link.interactions.reserve(points);
-  for (const Entry& entry : entries_) {
-    Path& path = link.paths.emplace_back(entry.path);
-    path.gain = entry.power * std::norm(std::complex<double>(path.beam));
-    const auto first = interactions_.begin() + path.first_interaction;
-    path.first_interaction = static_cast<uint32_t>(link.interactions.size());
-    link.interactions.insert(link.interactions.end(), first, first + path.interaction_count);
-  }
+  for (const Entry& entry : entries_) entry.append_to(link);
   return over_limit;
 }
 
-void add_to_links(const std::vector<EvaluatedPath>& paths, const std::vector<Interaction>& vertices, Processor& backend,
+void add_to_links(std::span<const EvaluatedPath> paths, std::span<const Interaction> vertices, Processor& backend,
                   std::vector<LinkBuilder>& builders) {
   std::vector<uint32_t> ends(builders.size() + 1), by_target(paths.size());
   for (const EvaluatedPath& path : paths) ++ends[path.target + 1];
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
   for (uint32_t i = 0; i < paths.size(); ++i) by_target[ends[paths[i].target]++] = i;
   const auto add_to_link = [&](size_t target) {
-    for (uint32_t i = target == 0 ? 0 : ends[target - 1]; i < ends[target]; ++i)
-      builders[target].add(paths[by_target[i]], vertices.data(), by_target[i]);
+    const uint32_t first = target == 0 ? 0 : ends[target - 1];
+    if (first < ends[target]) builders[target].add(paths, vertices, {&by_target[first], ends[target] - first});
   };
-  backend.with_threads([&] { parallel_each(builders.size(), add_to_link, 2); });
+  // Waking a thread takes as long as adding this many paths.
+  constexpr size_t kPathsPerThread = 512;
+  const size_t grain = std::max<size_t>(builders.size() * kPathsPerThread / (paths.size() + 1), 1);
+  backend.with_threads([&] { parallel_each(builders.size(), add_to_link, grain); });
 }
 
 }  // namespace rfsim

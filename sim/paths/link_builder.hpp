@@ -53,31 +53,33 @@ class LinkBuilder {
  public:
   explicit LinkBuilder(DirectPath direct = DirectPath::counts) : direct_(direct) {}
 
-  /// `vertices` is the list that the path's index refers to.
-  void add(const EvaluatedPath& evaluated, const Interaction* vertices, uint32_t number);
+  /// Adds the `chosen` paths, with their indices as their numbers. Both lists must outlive the builder's use.
+  void add(std::span<const EvaluatedPath> paths, std::span<const Interaction> vertices,
+           std::span<const uint32_t> chosen);
 
   /// The link's power for pruning, between single elements. It depends on which paths have been added, but not on their
   /// order.
-  double sort_and_sum();
-  /// What that gave last.
   [[nodiscard]] double summed_power() const { return total_; }
 
   /// Keeps at most `paths_per_link` diffracted paths, and as many scattered ones. Returns the share of the link's power
   /// that went with the diffracted paths over that limit.
   double finish(const SolverSettings& solver, Link& link, std::vector<KeptPath>* kept = nullptr);
 
-  [[nodiscard]] size_t bytes() const {
-    return entries_.size() * sizeof(Entry) + interactions_.size() * sizeof(Interaction);
-  }
+  [[nodiscard]] size_t bytes() const { return entries_.size() * sizeof(Entry); }
 
  private:
+  /// Most paths are pruned, so none is copied before that.
   struct Entry {
-    Path path;
+    const EvaluatedPath* evaluated;
+    const Interaction* vertices;
+    double delay_s;
     double power;  ///< Between single elements; 0 once it is dropped.
-    PathKind kind;
-    bool is_late;
     uint32_t number;
-    float scale = 1;  ///< From thinning.
+    double scale = 1;  ///< From thinning.
+
+    [[nodiscard]] bool comes_before(const Entry& other) const;
+    [[nodiscard]] double gain() const;
+    void append_to(Link& link) const;
   };
 
   std::vector<Entry*> entries_of(PathKind kind);
@@ -87,15 +89,14 @@ class LinkBuilder {
   DirectPath direct_;
   bool line_of_sight_ = false;
   double total_ = 0;
-  std::vector<Entry> entries_;
-  std::vector<Interaction> interactions_;
+  std::vector<Entry> entries_;  ///< By delay.
 };
 
 /// One for each of a batch's targets.
 std::vector<LinkBuilder> builders_for(const Scene& scene, const FoundBatch& batch);
 
-/// Adds each path to the builder of its target, with its index as its number.
-void add_to_links(const std::vector<EvaluatedPath>& paths, const std::vector<Interaction>& vertices, Processor& backend,
+/// Adds each path to the builder of its target.
+void add_to_links(std::span<const EvaluatedPath> paths, std::span<const Interaction> vertices, Processor& backend,
                   std::vector<LinkBuilder>& builders);
 
 }  // namespace rfsim

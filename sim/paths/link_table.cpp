@@ -53,7 +53,7 @@ void LinkTable::store(const FoundBatch& batch, std::vector<LinkBuilder>& builder
 }
 
 uint64_t LinkTable::evaluate(const FoundBatch& batch, PathEvaluator& evaluator, const PrunedSink& sink) {
-  const std::vector<EvaluatedPath> evaluated = evaluator.evaluate(batch.list);
+  const Download<EvaluatedPath> evaluated = evaluator.evaluate(batch.list);
   std::vector<LinkBuilder> builders = builders_for(scene_, batch);
   add_to_links(evaluated, batch.list.vertices, world_.backend(), builders);
   const bool is_exact = scene_.channel && scene_.channel->exact_arrays;
@@ -76,7 +76,7 @@ void LinkTable::hand_over(Results& results) const {
       if (vertex.face != kNone) vertex.face = world_.geometry().input_of[vertex.face];
     }
   };
-  world_.backend().with_threads([&] { parallel_each(paths_->links.size(), name_input_faces, 64); });
+  world_.backend().with_threads([&] { parallel_each(paths_->links.size(), name_input_faces, 4); });
   expect_links(scene_, world_, *paths_);
   results.paths = paths_;
   constexpr double kTrivialShare = 0.01;  // 0.04 dB.

@@ -10,7 +10,7 @@ namespace rfsim {
 struct PrunedBatch {
   const FoundBatch& found;
   PathEvaluator& evaluator;
-  const std::vector<EvaluatedPath>& evaluated;  ///< As the found paths.
+  std::span<const EvaluatedPath> evaluated;  ///< As the found paths.
   std::vector<Link*> links;
   std::vector<std::vector<KeptPath>> kept;
 };

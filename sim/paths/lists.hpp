@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/backend/processor.hpp"
+#include "sim/backend/download.hpp"
 #include "sim/paths/kernel/records.hpp"
 
 namespace rfsim {
@@ -40,7 +40,7 @@ class ListBuffer {
   [[nodiscard]] const Item* data() const { return items_.data(); }
   /// Waits for the back end.
   [[nodiscard]] size_t size() const { return count_.at(0); }
-  [[nodiscard]] std::vector<Item> to_vector(size_t count) const { return items_.to_vector(count); }
+  [[nodiscard]] Download<Item> download(size_t count) const { return {backend_, items_, count}; }
 
  private:
   Processor& backend_;

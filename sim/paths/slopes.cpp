@@ -77,7 +77,7 @@ double gain_with_beam(const EvaluatedPath& path, const AntennaModel& beam) {
 
 /// Of a link's gain, over that gain. The array's factor is the sum of weight times phasor, over the weights' norm.
 std::vector<std::complex<double>> weight_slopes(const Antenna& antenna, const AntennaModel& model,
-                                                const std::vector<EvaluatedPath>& evaluated,
+                                                std::span<const EvaluatedPath> evaluated,
                                                 const std::vector<KeptPath>& kept, double gain) {
   const double scale = weight_scale(antenna.weights, antenna.array);
   const double sets = static_cast<double>(antenna.weights.size()) / model.elements();

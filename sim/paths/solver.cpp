@@ -54,7 +54,7 @@ class PathSolver {
     const auto place = [&](size_t i) {
       placements_[i] = place_device(scene_.receivers[i], world_.geometry(), bvh, world_.host_facades(any_slabs_));
     };
-    world_.backend().with_threads([&] { parallel_each(placements_.size(), place, 64); });
+    world_.backend().with_threads([&] { parallel_each(placements_.size(), place, 8); });
     std::vector<Vec3d> positions;
     positions.reserve(placements_.size());
     for (const Placement& each : placements_) positions.push_back(each.position);

@@ -11,6 +11,16 @@ DeviceLimits limits_of(const std::string& name) {
   return bench::limits_of_card(*bench::find_card(bench::builtin_cards(), name));
 }
 
+TEST(LaunchPlan, ItemsThatPartWaysShareWarpsOnlyWhenTheSchedulersRunOut) {
+  DeviceLimits device{};
+  device.sms = 10;
+  EXPECT_EQ(lanes_to_spread(device, 1), 1);
+  EXPECT_EQ(lanes_to_spread(device, 40), 1);
+  EXPECT_EQ(lanes_to_spread(device, 41), 2);
+  EXPECT_EQ(lanes_to_spread(device, 200), 8);
+  EXPECT_EQ(lanes_to_spread(device, uint64_t{1} << 40), 32);
+}
+
 TEST(LaunchPlan, CoversTheWorkWithinEveryCardsLimits) {
   for (const bench::Card& card : bench::builtin_cards()) {
     for (const uint32_t registers : {32U, 63U, 128U}) {

@@ -104,6 +104,21 @@ TEST_P(Invariance, BatchesThreadsAndOtherDevicesChangeNoBit) {
   EXPECT_EQ(many.segments, split.segments);
 }
 
+TEST_P(Invariance, RoundsSideBySideFindWhatTheyFindOneByOne) {
+  constexpr uint64_t kRound = 1 << 20;
+  Scene scene = busy_block();
+  scene.solver.max_depth = 2;
+  scene.solver.rays = 2 * kRound + 1000;
+  scene.launch.batch = kRound;
+  const Results singly = solve(scene);
+  scene.launch.batch = 2 * kRound;
+  const Results together = solve(scene);
+  EXPECT_EQ(together.launch.launches, singly.launch.launches - 1);
+  EXPECT_EQ(together.rays, singly.rays);
+  EXPECT_EQ(together.segments, singly.segments);
+  EXPECT_TRUE(std::ranges::equal(together.paths->links, singly.paths->links, identical));
+}
+
 TEST_P(Invariance, TheLimitOnPathsKeepsTheStrongestAndIsReported) {
   Scene scene = busy_block();
   scene.solver.transmission = scene.solver.over_roof = false;

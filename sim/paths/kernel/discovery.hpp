@@ -84,7 +84,8 @@ struct RepeatFilter {
   }
 };
 
-/// One item is one ray; every source sends the same lattice.
+/// One item is one ray; every source sends the same lattices. The rounds go side by side, so that a warp's rays are
+/// closer than those of one round.
 struct DiscoverPass {
   Walls walls;
   const Slab<float>* slabs;
@@ -94,8 +95,9 @@ struct DiscoverPass {
   const uint8_t* edge_depths;
   const uint32_t* rough_patch_of;  ///< Null without scattering.
   const Vec3d* sources;
-  const uint8_t* in_building;  ///< By source.
-  Lattice lattice{};
+  const uint8_t* in_building;         ///< By source.
+  const Lattice* lattices = nullptr;  ///< By round, all of one size.
+  uint32_t rounds = 1;
   bool from_receivers;
   bool is_retry = false;  ///< Its segments have been counted.
   RepeatFilter filter;
@@ -105,9 +107,11 @@ struct DiscoverPass {
   template <class Tracer>
   RF_HD uint32_t operator()(const Tracer& tracer, uint64_t item) const {
     LatticePoint sample;
-    if (!lattice.point(static_cast<uint32_t>(item % lattice.padded_count()), sample)) return 0;
+    const Lattice lattice = lattices[item % rounds];
+    const uint64_t place = item / rounds;
+    if (!lattice.point(static_cast<uint32_t>(place % lattice.padded_count()), sample)) return 0;
     Discovery way{};
-    way.source = static_cast<uint32_t>(item / lattice.padded_count());
+    way.source = static_cast<uint32_t>(place / lattice.padded_count());
     Ray ray{sources[way.source].as<float>(), Glance(sample.u, sample.v).direction, kFar};
     uint64_t chain = discovery_key::of_source(way.source);
     float power = 1;

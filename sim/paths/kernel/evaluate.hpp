@@ -24,6 +24,8 @@ struct PathsView {
 
 /// One item is one path.
 struct PropagatePass {
+  static constexpr bool kPartsWays = true;
+
   PathMedia media;
   PathsView found;
   PathTransfer* transfers;

@@ -77,6 +77,8 @@ struct SolveContext {
 };
 
 struct SolveSpecularPass : SolveContext {
+  static constexpr bool kPartsWays = true;
+
   template <class Tracer>
   RF_HD uint32_t operator()(const Tracer& /*tracer*/, uint64_t item) const {
     const Candidate candidate = candidates[item];
@@ -106,6 +108,8 @@ struct SolveSpecularPass : SolveContext {
 
 /// One item is one receiver. The path has no vertices if its line is clear.
 struct SolveOverRoofPass : SolveContext {
+  static constexpr bool kPartsWays = true;
+
   template <class Tracer>
   RF_HD uint32_t operator()(const Tracer& /*tracer*/, uint64_t item) const {
     if (!targets[item].over_roof) return 0;
@@ -185,6 +189,7 @@ struct ScreenDiffractedPass : SolveContext {
 
 struct SolveDiffractedPass : SolveContext {
   static constexpr int kMaxRegisters = 128;
+  static constexpr bool kPartsWays = true;
 
   template <class Tracer>
   RF_HD uint32_t operator()(const Tracer& /*tracer*/, uint64_t item) const {
