@@ -171,7 +171,8 @@ Results Simulator::solve(const SolveControl& control) {
     // Who solves one scene twice is timing it, or checking that it repeats.
     if (std::exchange(state_->has_solved, true) || !control.keeps_traces) state_->traces.clear();
     if (scene.map) work = solve_network(scene, world, part_of(pulse.control(), 0, parts), state_->traces, results);
-    if (!scene.receivers.empty()) solve_paths(scene, world, part_of(pulse.control(), parts - 1, parts), results);
+    if (!scene.receivers.empty())
+      work += solve_paths(scene, world, part_of(pulse.control(), parts - 1, parts), results);
     if (scene.link_profiles) results.profiles = link_profiles(scene, world);
     return work;
   });

@@ -22,6 +22,7 @@ class BatchSolver {
   [[nodiscard]] size_t bytes() const { return bytes_; }
   /// Launched from receivers, in all batches.
   [[nodiscard]] uint64_t rays() const { return rays_; }
+  [[nodiscard]] const Work& work() const { return receivers_.work(); }
   [[nodiscard]] double download_ms() const { return download_ms_; }
 
  private:

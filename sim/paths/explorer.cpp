@@ -13,10 +13,11 @@ constexpr uint64_t kMostSlots = 1 << 22;
 
 }  // namespace
 
-Explorer::Explorer(const PathSetup& setup, const Explorer* transmitter)
+Explorer::Explorer(const PathSetup& setup, const Explorer* transmitter, size_t most_discoveries)
     : setup_(setup),
       backend_(setup.world().backend()),
       transmitter_(transmitter),
+      most_discoveries_(most_discoveries),
       counter_(backend_, 1),
       direct_(backend_) {}
 
@@ -54,7 +55,7 @@ uint64_t Explorer::discover(uint32_t sources, uint64_t rays, const std::function
                     .from_receivers = transmitter_ != nullptr,
                     .filter = {filter_.data(), slots - 1}};
 
-  uint64_t launched = 0, merged = 0, counted = 0;
+  uint64_t launched = 0, merged = 0;
   const uint64_t batch = setup_.scene().launch.batch, most_rays = batch > 0 ? batch : backend_.rays_per_launch();
   uint64_t most_together = std::clamp<uint64_t>(most_rays / kRaysPerExploringRound / sources, 1, kMostRoundsTogether);
   while (launched < rays && !cut_short_) {
@@ -63,27 +64,16 @@ uint64_t Explorer::discover(uint32_t sources, uint64_t rays, const std::function
     uint64_t round = launched / kRaysPerExploringRound;
     for (Lattice& lattice : lattices)
       lattice = sphere_lattice(each, static_cast<uint32_t>(subkey64(settings.seed, round++)));
-    pass.is_retry = launched < counted;
-    counted = std::max(counted, launched + each * lattices.size());
-    const uint64_t needed = launch_rounds(pass, lattices, sources);
-    // Where to stop is decided round by round, so rounds that together may have passed the limit go again singly.
-    const bool may_overshoot = lattices.size() > 1 && needed > kMostDiscoveries;
-    if (may_overshoot || needed > keys_.size()) {
-      if (may_overshoot) {
-        most_together = 1;
-      } else {
-        make_room(2 * needed);
-      }
-      filter_.fill_bytes(0);
+    if (!launch_rounds(pass, lattices, sources)) {
+      most_together = 1;
       continue;
     }
-    size_ = needed;
     launched += each * lattices.size();
     // The limit is tested on distinct discoveries, whose number does not depend on what the filter let through.
-    if (launched < rays && size_ > std::min(kMostDiscoveries, 2 * merged + kMostSlots / 2)) {
+    if (launched < rays && size_ > std::min(most_discoveries_, 2 * merged + kMostSlots / 2)) {
       drop_repeats();
       merged = size_;
-      cut_short_ = size_ > kMostDiscoveries;
+      cut_short_ = size_ > most_discoveries_;
     }
     if (progress) progress(static_cast<double>(launched) / static_cast<double>(rays));
   }
@@ -92,13 +82,35 @@ uint64_t Explorer::discover(uint32_t sources, uint64_t rays, const std::function
   return launched;
 }
 
-uint64_t Explorer::launch_rounds(DiscoverPass pass, const std::vector<Lattice>& lattices, uint32_t sources) {
-  const LaunchOverrides& overrides = setup_.scene().launch;
+bool Explorer::launch_rounds(DiscoverPass pass, const std::vector<Lattice>& lattices, uint32_t sources) {
   const uint64_t items = uint64_t{lattices.front().padded_count()} * lattices.size() * sources;
-  const uint64_t step = overrides.batch > 0 ? std::max<uint64_t>(overrides.batch, kRayGranule) : items;
   Uploads uploads(backend_);
   pass.lattices = uploads.share(lattices);
   pass.rounds = static_cast<uint32_t>(lattices.size());
+  if (pass.rounds > 1) work_ += backend_.take_work();
+  while (true) {
+    const uint64_t needed = launch(pass, items);
+    // Where to stop is decided round by round.
+    const bool may_overshoot = pass.rounds > 1 && needed > most_discoveries_;
+    if (!may_overshoot && needed <= keys_.size()) {
+      size_ = needed;
+      return true;
+    }
+    filter_.fill_bytes(0);
+    if (may_overshoot) {
+      Work in_vain = backend_.take_work();
+      in_vain.segments = in_vain.ray_segments = 0;
+      work_ += in_vain;
+      return false;
+    }
+    make_room(2 * needed);
+    pass.is_retry = true;
+  }
+}
+
+uint64_t Explorer::launch(DiscoverPass pass, uint64_t items) {
+  const LaunchOverrides& overrides = setup_.scene().launch;
+  const uint64_t step = overrides.batch > 0 ? std::max<uint64_t>(overrides.batch, kRayGranule) : items;
   backend_.copy_in(counter_.data(), &size_, sizeof size_);
   pass.keys = {keys_.data(), counter_.data(), keys_.size()};
   pass.values = values_.data();

@@ -17,7 +17,8 @@ class Explorer {
   static constexpr uint64_t kMostRoundsTogether = 16;
 
   /// Of a transmitter; or, given that one, of receivers, who then pass over the edges that it does not reach.
-  explicit Explorer(const PathSetup& setup, const Explorer* transmitter = nullptr);
+  explicit Explorer(const PathSetup& setup, const Explorer* transmitter = nullptr,
+                    size_t most_discoveries = kMostDiscoveries);
 
   /// Launches `rays` from each source, and returns how many each launched. `progress` takes the share done.
   uint64_t run(const std::vector<Vec3d>& sources, const std::vector<uint8_t>& in_building, uint64_t rays,
@@ -38,13 +39,17 @@ class Explorer {
   [[nodiscard]] Discoveries discoveries() const {
     return {keys_.data(), values_.data(), static_cast<uint32_t>(size_), 0, 0};
   }
+  /// What it has taken from the back end's tally, in all runs.
+  [[nodiscard]] const Work& work() const { return work_; }
   /// What the last run needed.
   [[nodiscard]] size_t bytes() const { return bytes_; }
 
  private:
   uint64_t discover(uint32_t sources, uint64_t rays, const std::function<void(double)>& progress);
+  /// False, with nothing kept or counted, if they are several and may together have passed the limit.
+  bool launch_rounds(DiscoverPass pass, const std::vector<Lattice>& lattices, uint32_t sources);
   /// Returns the length that the list of discoveries would then have, if there were room.
-  uint64_t launch_rounds(DiscoverPass pass, const std::vector<Lattice>& lattices, uint32_t sources);
+  uint64_t launch(DiscoverPass pass, uint64_t items);
   void make_room(size_t capacity);
   void drop_repeats();
   Discoveries build_chains(uint32_t sources);
@@ -54,6 +59,8 @@ class Explorer {
   const PathSetup& setup_;
   Processor& backend_;
   const Explorer* transmitter_;
+  size_t most_discoveries_;
+  Work work_;
   Buffer<Vec3d> sources_;
   Buffer<uint8_t> in_building_;
   Buffer<uint64_t> keys_, values_, order_, filter_, counter_;

@@ -37,6 +37,7 @@ class PathSolver {
   }
 
   [[nodiscard]] const std::vector<Placement>& placements() const { return placements_; }
+  [[nodiscard]] Work work() const { return Work(explorer_.work()) += batches_.work(); }
 
   /// Gives each batch to the table once it is evaluated, or else to `keep` as it was found.
   void solve(LinkTable* table, const FoundSink& keep) {
@@ -179,12 +180,13 @@ class PathSolver {
 
 }  // namespace
 
-void solve_paths(const Scene& scene, World& world, const SolveControl& control, Results& results) {
+Work solve_paths(const Scene& scene, World& world, const SolveControl& control, Results& results) {
   const Phase phase(world.backend(), "paths");
   PathSolver solver(scene, world, control, results);
   LinkTable table(scene, world, solver.placements());
   solver.solve(&table, {});
   table.hand_over(results);
+  return solver.work();
 }
 
 std::vector<Placement> find_paths(const Scene& scene, World& world, const SolveControl& control, Results& results,

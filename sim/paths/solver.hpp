@@ -1,13 +1,15 @@
 #pragma once
 
+#include "sim/backend/processor.hpp"
 #include "sim/paths/found_paths.hpp"
 
 namespace rfsim {
 
 // Both add to the results' rays, warnings and download time. The simulator books all else.
 
-/// Finds, evaluates and prunes a batch of receivers at a time, and sets `results.paths`.
-void solve_paths(const Scene& scene, World& world, const SolveControl& control, Results& results);
+/// Finds, evaluates and prunes a batch of receivers at a time, and sets `results.paths`. Returns the work that it took
+/// from the back end's tally.
+Work solve_paths(const Scene& scene, World& world, const SolveControl& control, Results& results);
 
 using FoundSink = std::function<void(FoundBatch)>;
 

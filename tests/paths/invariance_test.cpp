@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "sim/cpu/cpu_backend.hpp"
+#include "sim/insides.hpp"
+#include "sim/paths/explorer.hpp"
 #include "tests/paths/links.hpp"
 #include "tests/physics/maths.hpp"
 
@@ -117,6 +119,24 @@ TEST_P(Invariance, RoundsSideBySideFindWhatTheyFindOneByOne) {
   EXPECT_EQ(together.rays, singly.rays);
   EXPECT_EQ(together.segments, singly.segments);
   EXPECT_TRUE(std::ranges::equal(together.paths->links, singly.paths->links, identical));
+}
+
+TEST_P(Invariance, RoundsSideBySideStopAtTheSameLimit) {
+  constexpr uint64_t kRound = 1 << 20;
+  const auto explore = [&](uint64_t batch) {
+    Scene scene = busy_block();
+    scene.solver.max_depth = 2;
+    scene.launch.batch = batch;
+    const Simulator simulator(scene, backend);
+    World& world = SimulatorInsides::world(simulator);
+    PathSetup setup(simulator.scene(), world);
+    setup.tune(scene.transmitters[0].frequency_hz);
+    Explorer explorer(setup, nullptr, 5);
+    EXPECT_EQ(explorer.run({world.to_local(scene.transmitters[0].position)}, {0}, 3 * kRound, {}), kRound);
+    EXPECT_TRUE(explorer.was_cut_short());
+    return std::pair(explorer.chain_count(), explorer.work().segments + world.backend().take_work().segments);
+  };
+  EXPECT_EQ(explore(2 * kRound), explore(kRound));
 }
 
 TEST_P(Invariance, TheLimitOnPathsKeepsTheStrongestAndIsReported) {
