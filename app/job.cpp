@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "app/backends.hpp"
 #include "app/calibration/calibration.hpp"
 #include "app/calibration/measured_links.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 // Where each site can matter, and what leaving out the rest costs.
 
+#include "rfsim/simulator.hpp"
 #include "sim/network/plan.hpp"
 
 namespace rfsim {
