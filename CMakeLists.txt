@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(rfsim VERSION 0.1.0 DESCRIPTION "Radio propagation by ray tracing" LANGUAGES C CXX)
+project(rfsim VERSION 0.2.0 DESCRIPTION "Radio propagation by ray tracing" LANGUAGES C CXX)
 
 option(RFSIM_CUDA "Build the GPU back end if a CUDA toolkit is found" ON)
 option(RFSIM_TESTS "Build the tests" ON)

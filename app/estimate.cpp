@@ -5,13 +5,18 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/memory.hpp"
+#include "cuda/device_node.hpp"
 #include "cuda/gpu.hpp"
 #include "io/scene/settings.hpp"
 #include "io/scene/yaml.hpp"
 #include "sim/cpu/cpu_backend.hpp"
 #include "sim/insides.hpp"
+#include "sim/map/gas.hpp"
 #include "sim/map/layout.hpp"
 #include "sim/network/reach.hpp"
+#include "sim/network/reach_forecast.hpp"
+#include "sim/paths/link_memory.hpp"
 #include "sim/physics/buildings.hpp"
 #include "sim/scene/objects.hpp"
 
@@ -28,6 +33,9 @@ constexpr double kDiffractedLinkNs = 5e7;  ///< The same with edges.
 constexpr double kGuidedRayFactor = 1.5;   ///< Guided rays take the long ways.
 constexpr double kUniformRayFactor = 0.4;  ///< Most uniform rays end at once.
 constexpr double kWaveFactor = 0.3;        ///< For a map's rays from transmitters, if they go in waves.
+
+/// Its code, its libraries, and the pictures that it draws.
+constexpr double kProgramBytes = 60e6;
 
 /// Waves gain less as the tree outgrows the caches.
 double wave_factor(double triangles) {
@@ -50,7 +58,7 @@ PartCosts costs_on_cpu(const Scene& scene, const CpuBackend& cpu) {
   const bool bounces = has_triangles(scene) && solver.max_depth > 0;
   const double threads = cpu.threads();
   return {.ray = bounces ? ray_ns(static_cast<double>(scene.mesh->triangles.size()), solver) / threads : 0,
-          .wave_factor = scene.map && cpu.would_use_waves(scene)
+          .wave_factor = scene.map && cpu.would_use_waves(without_faint_gas(scene, sites_of(scene)))
                              ? wave_factor(static_cast<double>(scene.mesh->triangles.size()))
                              : 1,
           .cell = (kCellNs + (bounces && solver.over_roof ? kRoofCellNs : 0) +
@@ -96,10 +104,7 @@ std::vector<SitePlan> whole_traces(const Scene& scene) {
 }  // namespace
 
 bool gpu_may_be_present() {
-  std::error_code unknown;
-  const auto present = [&](const char* node) { return std::filesystem::exists(node, unknown); };
-  // The second is WSL's, and the third a Jetson's.
-  return !built_architectures().empty() && (present("/dev/nvidiactl") || present("/dev/dxg") || present("/dev/nvmap"));
+  return !built_architectures().empty() && has_gpu_device_node();
 }
 
 BackendEstimate estimate_backend(const Scene& scene, unsigned threads) {
@@ -122,21 +127,46 @@ double estimate_gpu_ms(const Scene& scene) {
 
 JobEstimate estimate_job(const Simulator& simulator, unsigned threads) {
   const Scene& scene = simulator.scene();
-  const CpuBackend cpu(threads);
+  CpuBackend cpu(threads);
   JobEstimate estimate;
   std::vector<SitePlan> plans;
   if (scene.map) {
     plans = plan_traces(scene);
     estimate.warnings = plan_warnings(scene, plans);
-    narrow_windows(scene, SimulatorInsides::world(simulator), {}, plans);
+    foresee_windows(scene, SimulatorInsides::world(simulator), plans);
     estimate.traces = plans.size();
     estimate.traced_share = traced_share(plans, *scene.map);
-    estimate.memory = memory_needs(scene, plans);
   }
+  estimate.memory = memory_needs(scene, plans);
+  estimate.memory.working = std::max(estimate.memory.working, likely_search_bytes(scene, cpu.batch_memory()));
+  // Of time steps, the first stays while each later one is solved and written.
+  const double steps_held = std::min(scene.time.value_or(TimeSteps{}).count, 2U);
+  estimate.memory.results = kProgramBytes + steps_held * (estimate.memory.results + likely_link_bytes(scene));
   estimate.threads = cpu.threads();
   estimate.cpu_s = solver_ns(scene, plans, costs_on_cpu(scene, cpu), true) / 1e9;
   estimate.gpu_s = solver_ns(scene, plans, costs_on_gpu(scene), false) / 1e9;
   return estimate;
+}
+
+void check_results_fit(const Scene& scene) {
+  check_links_fit(scene, least_link_bytes(scene));
+  if (scene.map) check_fits(scene, {.results = memory_needs(scene, {}).results + least_link_bytes(scene)});
+}
+
+void check_steps_fit(const Scene& scene, const PathResults* paths) {
+  double links = 0;
+  if (paths != nullptr) {
+    for (const Link& link : paths->links) links += bytes_held(link);
+  }
+  const uint32_t steps = scene.time.value().count;
+  const double needed = steps * (memory_needs(scene, {}).results + std::max(links, least_link_bytes(scene)));
+  const auto present = static_cast<double>(host_memory_bytes());
+  if (needed <= present) return;
+  throw InputError(
+      fmt::format("{} time steps need over {:.1f} GB of memory, and this machine has {:.1f}; solve one moment at a "
+                  "time, or run the "
+                  "scene with the rfsim program, which writes each step to disk",
+                  steps, needed / 1e9, present / 1e9));
 }
 
 bool surely_prefers_gpu(const std::filesystem::path& scene_file, const std::vector<std::string>& overrides,

@@ -40,6 +40,11 @@ struct JobEstimate {
   Warnings warnings;
 };
 
+/// Throws InputError if the results of one solve surely do not fit the host's memory.
+void check_results_fit(const Scene& scene);
+/// The same for all time steps together. `paths` are those of one step, or null while they are not known.
+void check_steps_fit(const Scene& scene, const PathResults* paths);
+
 JobEstimate estimate_job(const Simulator& simulator, unsigned threads);
 
 /// Whether a scene file asks for so many rays that the estimate will prefer a GPU whatever its geometry, which lets

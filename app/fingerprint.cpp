@@ -10,6 +10,7 @@
 #include "io/scene/yaml.hpp"
 #include "rfsim/scene_file.hpp"
 #include "rfsim/version.hpp"
+#include "sim/map/gas.hpp"
 #include "sim/network/plan.hpp"
 #include "sim/physics/buildings.hpp"
 #include "sim/scene/motion.hpp"
@@ -30,6 +31,8 @@ uint32_t scene_fingerprint(const Scene& scene) {
   plain.solver.rays = 1;
   plain.solver.max_depth = 1;
   plain.launch = {};
+  if (plain.map) plain = without_faint_gas(plain, sites_of(plain));
+  for (Material& material : plain.materials) material.may_extrapolate = false;
   Node settings = parse_yaml(scene_to_json(plain), "scene");
   settings.erase("geometry");
   settings.erase("objects");

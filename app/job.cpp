@@ -1,14 +1,8 @@
 #include "rfsim/job.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <utility>
 
 #include "app/backends.hpp"
-#include "app/calibration/calibration.hpp"
-#include "app/calibration/measured_links.hpp"
 #include "app/estimate.hpp"
 #include "app/fingerprint.hpp"
 #include "app/mpi.hpp"
@@ -16,19 +10,17 @@
 #include "app/site_files.hpp"
 #include "app/slurm.hpp"
 #include "app/team_solve.hpp"
-#include "base/files.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "cuda/gpu.hpp"
 #include "io/geo/gdal.hpp"
-#include "io/geo/gltf.hpp"
 #include "io/results/planned_files.hpp"
 #include "io/results/result_folder.hpp"
 #include "io/results/results_writer.hpp"
+#include "io/results/steps_writer.hpp"
+#include "io/scene/input_files.hpp"
 #include "io/scene/planning.hpp"
 #include "rfsim/scene_file.hpp"
-#include "sim/backend/progress.hpp"
-#include "sim/scene/objects.hpp"
 
 namespace rfsim {
 namespace {
@@ -56,93 +48,6 @@ double check_room(const ResultFolder& folder, const Scene& scene, JobKind kind) 
   return bytes;
 }
 
-/// Compares with any measurements, which may change the scene, and then solves its map and receivers.
-Outcome compare_and_solve(Simulator& simulator, const CalibrationOptions* calibration, const SolveControl& control) {
-  const Stopwatch watch;
-  Outcome outcome;
-  outcome.scene = simulator.scene();
-  const Scene& scene = outcome.scene;
-  const bool has_own_solve = scene.map || !scene.receivers.empty() || !scene.measurements;
-  const size_t parts = scene.measurements && has_own_solve ? 2 : 1;
-  Results measuring;
-  if (scene.measurements) {
-    const SolveControl part = part_of(control, 0, parts);
-    const Comparison& comparison = outcome.comparison.emplace(
-        calibration != nullptr ? calibrate(simulator, scene, *calibration, part, measuring)
-                               : compare_with_measurements(simulator, scene, part, measuring));
-    if (comparison.calibration) outcome.scene = comparison.calibration->fitted_scene;
-    simulator.set_scene(scene);
-  }
-  if (has_own_solve) outcome.results = simulator.solve(part_of(control, parts - 1, parts));
-  if (scene.measurements) add_solve(outcome.results, std::move(measuring));
-  for (MapResults& map : outcome.results.more_heights) {
-    if (!map.network) map.network = network_maps(scene, map);
-  }
-  if (auto& map = outcome.results.map)
-    outcome.network = map->network ? std::exchange(map->network, std::nullopt) : network_maps(scene, *map);
-  outcome.results.timing_ms.total = watch.elapsed_ms();
-  return outcome;
-}
-
-/// Counts add up. Of the rest, which differ in little from step to step, the first of a kind and a line stands for all.
-Warnings news_of_step(const Warnings& found, const Warnings& known, double time_s) {
-  const std::vector<Warning> before = known.details();
-  Warnings news;
-  for (Warning warning : found.details()) {
-    const auto is_alike = [&](const Warning& other) {
-      return other.kind == warning.kind && other.where.describe("") == warning.where.describe("");
-    };
-    if (!warning.tally && std::ranges::any_of(before, is_alike)) continue;
-    if (!warning.tally) warning.message = fmt::format("at {:g} s, {}", time_s, warning.message);
-    news.add(std::move(warning));
-  }
-  return news;
-}
-
-/// Each later step has only its map and its paths.
-Outcome solve_in_time(Simulator& simulator, const CalibrationOptions* calibration, SolveControl control) {
-  const Stopwatch watch;
-  const TimeSteps time = simulator.scene().time.value_or(TimeSteps{});
-  Outcome first = compare_and_solve(simulator, calibration, part_of(control, 0, time.count));
-  control.store = nullptr;
-  for (uint32_t step = 1; step < time.count; ++step) {
-    Scene scene = scene_at(first.scene, step * time.step_s);
-    scene.measurements.reset();
-    scene.link_profiles = scene.exports_deepmimo = false;
-    simulator.set_scene(std::move(scene));
-    const Results& results =
-        first.later_steps.emplace_back(compare_and_solve(simulator, nullptr, part_of(control, step, time.count)))
-            .results;
-    add_solve(first.results, {.backend = {},
-                              .device = {},
-                              .rays = results.rays,
-                              .segments = results.segments,
-                              .launch = {},
-                              .timing_ms = results.timing_ms,
-                              .warnings = news_of_step(results.warnings, first.results.warnings, step * time.step_s),
-                              .map = {},
-                              .paths = {}});
-    first.results.timing_ms.total = watch.elapsed_ms();
-  }
-  return first;
-}
-
-Outcome solve_keeping_scene(Simulator& simulator, const CalibrationOptions* calibration, const SolveControl& control) {
-  if (!simulator.scene().measurements && !simulator.scene().time)
-    return compare_and_solve(simulator, calibration, control);
-  if (simulator.scene().time && !simulator.scene().map && simulator.scene().receivers.empty())
-    throw InputError("time steps need a map or receivers");
-  const Scene own = simulator.scene();
-  try {
-    Outcome outcome = solve_in_time(simulator, calibration, control);
-    simulator.set_scene(own);
-    return outcome;
-  } catch (...) {
-    simulator.set_scene(own);
-    throw;
-  }
-}
-
 bool needs_estimate(const JobRequest& request) {
   return request.backend.choice == BackendChoice::automatic && gpu_may_be_present();
 }
@@ -164,47 +69,22 @@ BackendChoice backend_choice_named(const std::string& name) {
   throw InputError("the back end is auto, cpu or gpu, not " + in_quotes(name));
 }
 
-void check_can_calibrate(const Scene& scene) {
-  if (!scene.measurements) throw InputError("a calibration needs a scene with `measurements:`");
-  for (const Measurement& point : scene.measurements->points) {
-    const Transmitter& transmitter = scene.transmitters.at(point.transmitter);
-    if (transmitter.antenna.beams.empty()) continue;
-    throw InputError(transmitter.where,
-                     "a calibration cannot fit an antenna with beams; give it the measured one as 'steering'");
-  }
-}
-
-Outcome solve_outcome(Simulator& simulator, const SolveControl& control) {
-  return solve_keeping_scene(simulator, nullptr, control);
-}
-
-Outcome calibrate_outcome(Simulator& simulator, const CalibrationOptions& options, const SolveControl& control) {
-  check_can_calibrate(simulator.scene());
-  return solve_keeping_scene(simulator, &options, control);
-}
-
 std::vector<std::string> save_outcome(const Outcome& outcome, const std::filesystem::path& out,
                                       const std::function<void()>& poll) {
-  ResultFolder folder(out, kSceneResults);
+  ResultFolder folder(out, kSceneResults, input_files(outcome.scene));
   check_room(folder, outcome.scene, kind_of(outcome));
+  if (const auto& time = outcome.scene.time; time && outcome.later_steps.size() + 1 == time->count) {
+    StepsWriter steps(folder.staging(), *time);
+    steps.add(outcome);
+    for (const Outcome& later : outcome.later_steps) {
+      if (poll) poll();
+      steps.add(later);
+    }
+    steps.close();
+  }
   write_outcome(outcome, folder.staging(), poll);
   if (poll) poll();
   return folder.commit();
-}
-
-void export_geometry(const Scene& scene, const std::filesystem::path& file) {
-  if (extension_of(file) != ".glb")
-    throw InputError(file.string() + ": geometry is exported as binary glTF, so the name must end in .glb");
-  if (file.has_parent_path()) std::filesystem::create_directories(file.parent_path());
-  const std::filesystem::path partial = file.parent_path() / fmt::format(".{}.{}", file.filename().string(), getpid());
-  try {
-    write_gltf(partial, with_objects_in_mesh(scene));
-    std::filesystem::rename(partial, file);
-  } catch (...) {
-    std::error_code ignored;
-    std::filesystem::remove(partial, ignored);
-    throw;
-  }
 }
 
 Outcome run_job(const JobRequest& request) {
@@ -234,14 +114,14 @@ Outcome run_job(const JobRequest& request) {
   if (request.warn) request.warn(scene.warnings);
   if (as_team && scene.time) throw InputError("time steps run on one device, without --gpus or mpirun");
   if (request.optimize) check_can_optimize(scene, optimize_settings(scene));
-  if (scene.map) check_fits(scene, {.results = memory_needs(scene, {}).results});
+  check_results_fit(scene);
   std::string reason = !as_team && needs_estimate(request) ? open_by_estimate(scene, request.backend, backends) : "";
 
   if (request.poll) request.poll();
   std::optional<ResultFolder> folder;
   double result_bytes = 0;
   if (!request.mpi || request.mpi->rank == 0) {
-    folder.emplace(request.out, kSceneResults).keep(request.scene_file);
+    folder.emplace(request.out, kSceneResults, input_files(scene));
     result_bytes = check_room(*folder, scene, kind);
   }
   if (scene.origin && scene.map && !gdal_is_available()) {
@@ -249,6 +129,7 @@ Outcome run_job(const JobRequest& request) {
   }
 
   std::optional<SiteFiles> finished_sites;
+  std::optional<StepsWriter> steps;
   const auto solve = [&](Simulator& simulator, Team* team) {
     if (request.warn && !as_team) request.warn(simulator.warnings());
     SolveControl control{.progress = request.progress, .team = team, .keeps_traces = false};
@@ -256,6 +137,10 @@ Outcome run_job(const JobRequest& request) {
       constexpr double kSpareBytes = 1e9;
       control.store = &finished_sites.emplace(
           request.out, run_fingerprint(scene, simulator.backend().start_up().device), 2 * result_bytes + kSpareBytes);
+    }
+    if (scene.time) {
+      steps.emplace(folder->staging(), *scene.time);
+      control.take_step = [&](const Outcome& step) { steps->add(step); };
     }
     if (request.optimize) return optimize_outcome(simulator, control);
     return request.calibration ? calibrate_outcome(simulator, *request.calibration, control)
@@ -288,6 +173,7 @@ Outcome run_job(const JobRequest& request) {
   timings.load = load_ms;
   timings.total = watch.elapsed_ms();
 
+  if (steps) steps->close();
   timings = write_outcome(outcome, folder->staging(), request.poll);
   if (request.poll) request.poll();
   folder->commit();

@@ -93,7 +93,7 @@ void run_check_command(const Arguments& arguments) {
   const Scene scene = load_scene(arguments.files.front(), arguments.overrides);
   if (arguments.calibration) check_can_calibrate(scene);
   if (arguments.optimize) check_can_optimize(scene, optimize_settings(scene));
-  if (scene.map) check_fits(scene, {.results = memory_needs(scene, {}).results});
+  check_results_fit(scene);
   BackendOptions on_the_cpu = arguments.backend;
   on_the_cpu.choice = BackendChoice::cpu;
   const Simulator simulator(scene, open_backend(on_the_cpu));
@@ -110,6 +110,14 @@ void run_export_command(const Arguments& arguments) {
   print_warnings(scene.warnings);
   export_geometry(scene, arguments.out);
   fmt::print("Wrote {} triangles to {}\n", whole_mesh(scene)->triangles.size(), arguments.out.string());
+}
+
+void run_difference_command(const Arguments& arguments) {
+  DifferenceNotes notes;
+  const std::vector<LayerChange> changes =
+      write_difference(arguments.files[0], arguments.files[1], arguments.out, &notes);
+  print_warnings(notes.warnings);
+  print_difference(changes, notes.settings, arguments.out);
 }
 
 void run_init_command(const Arguments& arguments) {
@@ -164,7 +172,7 @@ void run_command(const Arguments& arguments) {
     case Command::export_geometry:
       return run_export_command(arguments);
     case Command::difference:
-      return print_difference(write_difference(arguments.files[0], arguments.files[1], arguments.out), arguments.out);
+      return run_difference_command(arguments);
     case Command::devices:
       return fmt::print("{}", describe_devices());
     case Command::init:

@@ -8,8 +8,8 @@
 
 #include "base/memory.hpp"
 #include "base/text.hpp"
-#include "io/picture/layers.hpp"
 #include "io/results/comparison.hpp"
+#include "io/results/setting_changes.hpp"
 #include "rfsim/paths.hpp"
 #include "sim/network/goal.hpp"
 #include "sim/network/technology.hpp"
@@ -94,8 +94,12 @@ void print_site_rows(const MapResults& map) {
                         100 * map.left_out.traced_share, map.left_out.median_db, map.left_out.percentile_95_db));
 }
 
+const char* main_level_in_words(const Scene& scene) {
+  return is_wifi_job(scene) ? "a power" : "an RSRP";
+}
+
 void print_coverage_rows(const Scene& scene, const MapResults& map, const NetworkMaps& network) {
-  const bool wifi = is_wifi_job(scene);
+  const std::vector<float>& levels = main_level_dbm(scene, network);
   const double usable_dbm = usable_level_dbm(scene);
   const std::vector<float> people = people_in_cells(scene, map.grid);
   struct Part {
@@ -104,7 +108,7 @@ void print_coverage_rows(const Scene& scene, const MapResults& map, const Networ
   };
   std::array<Part, 3> parts{{{"Outdoors", "cells"}, {"Indoors", "cells"}, {"People", "them"}}};
   for (size_t cell = 0; cell < map.indoor.size(); ++cell) {
-    const float level = network.assured(wifi ? network.power_dbm : network.rsrp_dbm, cell);
+    const float level = network.assured(levels, cell);
     for (const auto& [part, weight] :
          {std::pair{&parts[map.indoor[cell]], 1.F}, {&parts[2], people.empty() ? 0 : people[cell]}}) {
       part->all += weight;
@@ -120,17 +124,18 @@ void print_coverage_rows(const Scene& scene, const MapResults& map, const Networ
     const auto percent = [&](double some) { return std::floor(1000 * (some / part.all)) / 10; };
     print_row(part.label,
               fmt::format("{:.1f}% of {} have a signal, {:.1f}% {} of {:g} dBm or more{}", percent(part.with_signal),
-                          part.noun, percent(part.usable), wifi ? "a power" : "an RSRP", usable_dbm, at_locations));
+                          part.noun, percent(part.usable), main_level_in_words(scene), usable_dbm, at_locations));
   }
 }
 
-void print_optimization_rows(const Optimization& found) {
+void print_optimization_rows(const Scene& scene, const Optimization& found) {
   const OptimizeSettings& settings = found.settings;
   const bool is_rate = settings.goal == Goal::throughput, is_sinr = settings.goal == Goal::sinr;
   const auto score = [&](double value) { return fmt::format("{:.1f}{}", value, is_rate ? " Mbit/s" : "%"); };
   print_row("Goal", is_rate ? "the mean throughput"
-                            : fmt::format("the share with {} of {:g} {} or more", is_sinr ? "a SINR" : "an RSRP",
-                                          settings.threshold, is_sinr ? "dB" : "dBm"));
+                            : fmt::format("the share with {} of {:g} {} or more",
+                                          is_sinr ? "a SINR" : main_level_in_words(scene), settings.threshold,
+                                          is_sinr ? "dB" : "dBm"));
   const std::string common = found.score_with_common_tilt
                                  ? fmt::format("; {} with the best common tilt of {:g}",
                                                score(*found.score_with_common_tilt), found.common_tilt_deg)
@@ -211,7 +216,7 @@ void print_outcome(const Outcome& outcome, const std::filesystem::path& out) {
                           : "traced: the sum of the paths' powers");
   if (outcome.comparison) print_comparison_rows(*outcome.comparison);
   if (results.map && outcome.network) print_coverage_rows(outcome.scene, *results.map, *outcome.network);
-  if (outcome.optimization) print_optimization_rows(*outcome.optimization);
+  if (outcome.optimization) print_optimization_rows(outcome.scene, *outcome.optimization);
   const std::string device_start = results.backend == "gpu" ? ", GPU start " + duration_text(time.device_init) : "";
   print_row("Time", fmt::format("{} (load {}, build {}{}, trace {}, write {})", duration_text(time.total),
                                 duration_text(time.load), duration_text(time.build), device_start,
@@ -233,13 +238,13 @@ void print_plan(const Scene& scene, uint64_t triangles, const JobEstimate& estim
   if (scene.map) {
     print_carrier_rows(scene);
     print_row("Traces", fmt::format("{}, each over {:.3g}% of the map", estimate.traces, 100 * estimate.traced_share));
-    const MemoryNeeds& memory = estimate.memory;
-    print_row("Memory",
-              fmt::format("predicted: {} on the CPU; or {} with {} on a GPU. This machine has {}",
-                          size_text(memory.geometry + memory.results + memory.working),
-                          size_text(memory.geometry + memory.results), size_text(memory.geometry + memory.working),
-                          size_text(static_cast<double>(host_memory_bytes()))));
   }
+  const MemoryNeeds& memory = estimate.memory;
+  print_row("Memory",
+            fmt::format("predicted: {} on the CPU; or {} with {} on a GPU. This machine has {}",
+                        size_text(memory.geometry + memory.results + memory.working),
+                        size_text(memory.geometry + memory.results), size_text(memory.geometry + memory.working),
+                        size_text(static_cast<double>(host_memory_bytes()))));
   print_row("Time", fmt::format("predicted for one solve: about {} on {} of a recent CPU, or {} on an H100",
                                 duration_text(1e3 * estimate.cpu_s), counted(estimate.threads, "thread"),
                                 duration_text(1e3 * estimate.gpu_s)));
@@ -252,10 +257,20 @@ void print_plan(const Scene& scene, uint64_t triangles, const JobEstimate& estim
   }
 }
 
-void print_difference(const std::vector<LayerChange>& changes, const std::filesystem::path& out) {
+void print_difference(const std::vector<LayerChange>& changes, const std::vector<SettingChange>& settings,
+                      const std::filesystem::path& out) {
+  constexpr size_t kMostRows = 12;
+  if (settings.empty()) print_row("Changed", "no setting");
+  for (size_t i = 0; i < std::min(settings.size(), kMostRows); ++i)
+    print_row(i == 0 ? "Changed" : "", change_in_words(settings[i]));
+  if (settings.size() > kMostRows)
+    print_row("", fmt::format("and {} more, in difference.json", settings.size() - kMostRows));
+  print_row("Coverage",
+            fmt::format("{} lost all signal, and {} gained one; the next rows are of those with a signal in both runs",
+                        counted(changes.front().pixels_lost, "pixel"), changes.front().pixels_gained));
   for (const LayerChange& change : changes) {
     print_row(change.layer.c_str(),
-              fmt::format("{:+.2f} dB in the mean; beyond two errors, {:.1f}% of cells are higher and {:.1f}% lower",
+              fmt::format("{:+.2f} dB in the mean; beyond two errors, {:.1f}% of pixels are higher and {:.1f}% lower",
                           change.mean_db, change.percent_higher, change.percent_lower));
   }
   print_row("Results", fmt::format("{}, {} and the rest", (out / "difference.json").string(),

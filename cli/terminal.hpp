@@ -33,6 +33,7 @@ void print_outcome(const Outcome& outcome, const std::filesystem::path& out);
 /// What a run of the scene would do and write.
 void print_plan(const Scene& scene, uint64_t triangles, const JobEstimate& estimate, JobKind kind);
 
-void print_difference(const std::vector<LayerChange>& changes, const std::filesystem::path& out);
+void print_difference(const std::vector<LayerChange>& changes, const std::vector<SettingChange>& settings,
+                      const std::filesystem::path& out);
 
 }  // namespace rfsim

@@ -8,14 +8,33 @@
 
 namespace rfsim {
 
+namespace {
+
+/// Driver functions are looked up at run time, so that the program starts without a driver. Null if there is none.
+template <class Function>
+Function* driver_function(const char* name) {
+  static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY);
+  return driver == nullptr ? nullptr : reinterpret_cast<Function*>(dlsym(driver, name));
+}
+
+}  // namespace
+
+CallersContext::CallersContext() noexcept {
+  static auto* const get_current = driver_function<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent");
+  if (get_current != nullptr) get_current(&context_);
+}
+
+CallersContext::~CallersContext() {
+  static auto* const set_current = driver_function<decltype(cuCtxSetCurrent)>("cuCtxSetCurrent");
+  if (set_current != nullptr) set_current(context_);
+}
+
 #if CUDA_VERSION >= 12040
 namespace {
 
-/// Driver functions are looked up at run time, so that the program starts without a driver.
 template <class Function, class... Arguments>
 void call_driver(const char* name, Arguments... arguments) {
-  static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY);
-  auto* function = driver == nullptr ? nullptr : reinterpret_cast<Function*>(dlsym(driver, name));
+  auto* function = driver_function<Function>(name);
   if (function == nullptr) throw std::runtime_error(fmt::format("SM partitions need a driver with {}", name));
   if (const CUresult status = function(arguments...); status != CUDA_SUCCESS) {
     throw std::runtime_error(fmt::format("CUDA: {} failed with code {}", name, static_cast<int>(status)));
@@ -61,6 +80,7 @@ struct GpuContext::Partition {
 #endif
 
 GpuContext::GpuContext(int device, uint32_t sms) : device_(device) {
+  const CallersContext callers;
   RF_CUDA(cudaSetDevice(device));
   RF_CUDA(cudaFree(nullptr));
   if (sms > 0) {
@@ -72,9 +92,8 @@ GpuContext::GpuContext(int device, uint32_t sms) : device_(device) {
 }
 
 GpuContext::~GpuContext() {
-  RF_CUDA_NOTHROW(cudaStreamDestroy(stream_));
+  release([&] { RF_CUDA_NOTHROW(cudaStreamDestroy(stream_)); });
   if (!partition_) return;
-  RF_CUDA_NOTHROW(cudaSetDevice(device_));
   try {
     partition_->destroy();
   } catch (const std::exception& error) {
@@ -82,13 +101,12 @@ GpuContext::~GpuContext() {
   }
 }
 
-cudaStream_t GpuContext::use() const {
+void GpuContext::make_current() const {
   if (partition_) {
     partition_->use();
   } else {
     RF_CUDA(cudaSetDevice(device_));
   }
-  return stream_;
 }
 
 }  // namespace rfsim

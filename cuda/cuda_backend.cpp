@@ -31,10 +31,13 @@ CudaBackend::CudaBackend(int device, uint32_t sms) {
 
 CudaBackend::~CudaBackend() {
   started_.wait();
-  for (const TimedLaunch& timer : timers_) {
-    RF_CUDA_NOTHROW(cudaEventDestroy(timer.start));
-    RF_CUDA_NOTHROW(cudaEventDestroy(timer.stop));
-  }
+  if (timers_.empty()) return;
+  context_->release([&] {
+    for (const TimedLaunch& timer : timers_) {
+      RF_CUDA_NOTHROW(cudaEventDestroy(timer.start));
+      RF_CUDA_NOTHROW(cudaEventDestroy(timer.stop));
+    }
+  });
 }
 
 void CudaBackend::initialize(int device, uint32_t sms) {
@@ -43,12 +46,13 @@ void CudaBackend::initialize(int device, uint32_t sms) {
   facts_ = gpu_facts(device);
   if (!facts_.code.why_none.empty()) throw std::runtime_error(facts_.code.why_none);
   context_ = std::make_shared<GpuContext>(device, sms);
+  const GpuContext::Use in_use = context_->use();
   // Windows kills a kernel after two seconds.
   if (facts_.has_watchdog) launch_limit_ms_ = 100;
   if (sms > 0) facts_.limits.sms = context_->partition_sms();
   pool_ = std::make_shared<MemoryPool>(context_);
   segment_counters_ = pool_->allocate(kMostTimers * sizeof(uint64_t));
-  RF_CUDA(cudaMemsetAsync(segment_counters_.get(), 0, kMostTimers * sizeof(uint64_t), context_->use()));
+  RF_CUDA(cudaMemsetAsync(segment_counters_.get(), 0, kMostTimers * sizeof(uint64_t), in_use));
   size_t free = 0, total = 0;
   RF_CUDA(cudaMemGetInfo(&free, &total));
   batch_memory_ = std::min(free / 4, size_t{2} << 30);
@@ -65,7 +69,7 @@ void CudaBackend::initialize(int device, uint32_t sms) {
                   facts_.name, facts_.major, facts_.minor, built_architectures()));
 }
 
-cudaStream_t CudaBackend::stream() {
+GpuContext::Use CudaBackend::stream() {
   started_.get();
   return context_->use();
 }
@@ -91,7 +95,7 @@ void CudaBackend::limit_launches(double ms) {
 }
 
 size_t CudaBackend::free_memory() {
-  stream();
+  const GpuContext::Use in_use = stream();
   size_t free = 0, total = 0;
   RF_CUDA(cudaMemGetInfo(&free, &total));
   return free + pool_->idle_bytes();
@@ -103,12 +107,12 @@ std::shared_ptr<void> CudaBackend::allocate(size_t bytes) {
 }
 
 std::shared_ptr<void> CudaBackend::allocate_to_give_away(size_t bytes) {
-  stream();
+  const GpuContext::Use in_use = stream();
   void* memory = nullptr;
   if (bytes > free_memory() - pool_->idle_bytes()) pool_->release_idle();
   RF_CUDA(cudaMalloc(&memory, bytes));
-  // Freeing waits for whatever still reads it. At the end of a process the driver may be gone, which is no fault.
-  return {memory, [](void* block) { cudaFree(block); }};
+  // Freeing waits for whatever still reads it.
+  return {memory, [context = context_](void* block) { context->release([&] { cudaFree(block); }); }};
 }
 
 std::shared_ptr<void> CudaBackend::allocate_for_download(size_t bytes) {
@@ -116,10 +120,10 @@ std::shared_ptr<void> CudaBackend::allocate_for_download(size_t bytes) {
   if (pinned_.use_count() == 1) pinned_in_use_ = 0;
   if (pinned_in_use_ + bytes > kPinnedBytes) return Gpu::allocate_for_download(bytes);
   if (!pinned_) {
-    stream();
+    const GpuContext::Use in_use = stream();
     void* memory = nullptr;
     RF_CUDA(cudaMallocHost(&memory, kPinnedBytes));
-    pinned_ = {memory, [](void* block) { cudaFreeHost(block); }};
+    pinned_ = {memory, [context = context_](void* block) { context->release([&] { cudaFreeHost(block); }); }};
   }
   void* place = static_cast<char*>(pinned_.get()) + pinned_in_use_;
   pinned_in_use_ += (bytes + kAlignment - 1) / kAlignment * kAlignment;
@@ -216,6 +220,7 @@ void CudaBackend::collect_times() {
 }
 
 void CudaBackend::run_booked(const char* name, size_t items, const std::function<void()>& work) {
+  const GpuContext::Use in_use = stream();
   if (ledger == nullptr) return work();
   cudaEvent_t stop = start_timer(Launch{.count = items, .pass = name}.tally()).stop;
   // Once before, too: if the work throws, the timer can still be read.
@@ -225,7 +230,7 @@ void CudaBackend::run_booked(const char* name, size_t items, const std::function
 }
 
 void CudaBackend::launch_kernel(const void* kernel, const void* pass, BvhView bvh, const Launch& launch) {
-  stream();
+  const GpuContext::Use in_use = stream();
   KernelFacts needs = kernel_facts(kernel);
   needs.suit(launch.is_ray_kernel, launch.steps_per_item);
   Launch part = launch;
@@ -261,7 +266,7 @@ void CudaBackend::launch_planned(const void* kernel, const void* pass, BvhView b
     work_.launch.launches = launches;
     if (experiment_.flushes_l2) fill(allocate(2 * facts_.l2_bytes).get(), 0, 2 * facts_.l2_bytes);
   }
-  cudaStream_t queue = stream();
+  const GpuContext::Use queue = stream();
   TimedLaunch& timer = start_timer(launch.tally());
   timer.tally.registers = plan.registers;
   timer.tally.block = plan.block;
@@ -284,7 +289,7 @@ void CudaRunner::enqueue(const void* kernel, const void* pass, const Launch& lau
 }
 
 Work CudaBackend::take_work() {
-  stream();
+  const GpuContext::Use in_use = stream();
   if (timers_in_use_ > 0) collect_times();
   largest_launch_ = 0;
   return std::exchange(work_, {});

@@ -64,8 +64,8 @@ class CudaBackend final : public Gpu {
   static constexpr size_t kMostTimers = 1024;
 
   void initialize(int device, uint32_t sms);
-  /// Waits for start-up and makes the context current.
-  cudaStream_t stream();
+  /// Waits for start-up and makes the context current while the result lives.
+  [[nodiscard]] GpuContext::Use stream();
   const KernelFacts& kernel_facts(const void* kernel);
   void launch_planned(const void* kernel, const void* pass, BvhView bvh, const Launch& launch,
                       const KernelFacts& needs);

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "cuda/check.hpp"
+#include "cuda/context.hpp"
 #include "cuda/gpu.hpp"
 
 namespace rfsim {
@@ -53,6 +53,7 @@ CodeFit gpu_code_fit(int index) {
 }
 
 std::string why_gpu_cannot_start(int index) {
+  const CallersContext callers;
   cudaError_t status = cudaSetDevice(index);
   if (status == cudaSuccess) status = cudaFree(nullptr);
   cudaGetLastError();

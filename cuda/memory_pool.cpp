@@ -16,7 +16,7 @@ std::shared_ptr<void> MemoryPool::allocate(size_t bytes) {
     idle_bytes_ -= size;
     idle_.erase(block);
   } else {
-    context_->use();
+    const GpuContext::Use in_use = context_->use();
     // Enough to keep a large map's buffers between solves, and little of a card that others may share.
     constexpr size_t kMostIdleBytes = size_t{4} << 30;
     if (idle_bytes_ > kMostIdleBytes || cudaMalloc(&memory, size) != cudaSuccess) {
@@ -32,7 +32,9 @@ std::shared_ptr<void> MemoryPool::allocate(size_t bytes) {
 }
 
 void MemoryPool::release_idle() noexcept {
-  for (const auto& block : idle_) RF_CUDA_NOTHROW(cudaFree(block.second));
+  context_->release([&] {
+    for (const auto& block : idle_) RF_CUDA_NOTHROW(cudaFree(block.second));
+  });
   idle_.clear();
   idle_bytes_ = 0;
 }

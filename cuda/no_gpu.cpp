@@ -1,13 +1,16 @@
-// Stands in for the GPU back end in a build without a CUDA toolkit.
+// Stands in for the GPU back end in a build without CUDA.
 
 #include <stdexcept>
 
+#include "cuda/device_node.hpp"
 #include "cuda/gpu.hpp"
 
 namespace rfsim {
 
 GpuCount count_gpus() {
-  return {0, "this rfsim was built without a CUDA toolkit"};
+  if (!has_gpu_device_node()) return {0, "this machine shows no NVIDIA GPU or driver"};
+  return {0,
+          "this rfsim was built for the CPU only; to use the GPU, remove build/ and run scripts/demo on this machine"};
 }
 
 GpuFacts gpu_facts(int /*index*/) {

@@ -65,13 +65,14 @@ size_t CudaBackend::sort_unique(uint64_t* keys, uint64_t* values, size_t count) 
 
 void CudaBackend::sort(uint64_t* numbers, size_t count) {
   ScratchAllocator scratch{*this, {}};
-  run_booked("sort", count, [&] { thrust::sort(thrust::cuda::par(scratch).on(stream()), numbers, numbers + count); });
+  run_booked("sort", count,
+             [&] { thrust::sort(thrust::cuda::par(scratch).on(cudaStream_t{stream()}), numbers, numbers + count); });
 }
 
 void CudaBackend::accumulate(uint64_t* numbers, size_t count) {
   ScratchAllocator scratch{*this, {}};
   run_booked("accumulate", count, [&] {
-    thrust::inclusive_scan(thrust::cuda::par(scratch).on(stream()), numbers, numbers + count, numbers);
+    thrust::inclusive_scan(thrust::cuda::par(scratch).on(cudaStream_t{stream()}), numbers, numbers + count, numbers);
   });
 }
 

@@ -146,6 +146,7 @@ void bind_channels(nb::module_& module) {
   nb::class_<ChannelTable>(module, "Channels")
       .def("response", &response_array, nb::arg("kind"), nb::arg("keys"), nb::arg("frequencies"),
            nb::arg("device").none())
+      .def_ro("most_paths", &ChannelTable::most_paths)
       .def("delays", &delay_array)
       .def("state", &table_state)
       .def_static("from_state", &table_from_state);

@@ -6,15 +6,15 @@
 
 namespace rfsim {
 
-/// A sum of squared residuals near one point, gathered a residual at a time.
-class NormalEquations {
+/// Residuals and their derivatives at one point. Each depends on few of the unknowns, of which there may be thousands.
+class Residuals {
  public:
   struct Slope {
     uint32_t unknown;
     double value;
   };
 
-  explicit NormalEquations(size_t unknowns) : size_(unknowns), curvature_(unknowns * unknowns), gradient_(unknowns) {}
+  explicit Residuals(size_t unknowns) : unknowns_(unknowns) {}
 
   /// `slopes` are the residual's derivatives; those left out are zero.
   void add(double residual, const std::vector<Slope>& slopes);
@@ -25,8 +25,10 @@ class NormalEquations {
                                          const std::vector<double>& high, double damping) const;
 
  private:
-  size_t size_;
-  std::vector<double> curvature_, gradient_;
+  size_t unknowns_;
+  std::vector<double> values_;
+  std::vector<Slope> slopes_;
+  std::vector<size_t> first_slope_{0};  ///< By residual, and one more.
   double cost_ = 0;
 };
 
@@ -36,7 +38,7 @@ struct LeastSquaresFit {
 };
 
 /// Finds a local minimum within bounds. `linearize` need only add the slopes if its flag says so.
-LeastSquaresFit minimize(const std::function<NormalEquations(const std::vector<double>&, bool)>& linearize,
+LeastSquaresFit minimize(const std::function<Residuals(const std::vector<double>&, bool)>& linearize,
                          std::vector<double> start, const std::vector<double>& low, const std::vector<double>& high);
 
 }  // namespace rfsim

@@ -241,9 +241,9 @@ int CalibrationModel::unknown_of(Knob knob, const Measurement& point) const {
 }
 
 // The paths give the slope of the traced gain. What a reading makes of that gain is a function of one number.
-std::vector<std::vector<NormalEquations::Slope>> CalibrationModel::material_slopes(
-    Points& points, const std::vector<double>& values) const {
-  std::vector<std::vector<NormalEquations::Slope>> slopes(points.indices.size());
+std::vector<std::vector<Residuals::Slope>> CalibrationModel::material_slopes(Points& points,
+                                                                             const std::vector<double>& values) const {
+  std::vector<std::vector<Residuals::Slope>> slopes(points.indices.size());
   if (of_materials_.empty()) return slopes;
   constexpr double kNudge = 1e-2;
   const auto readings_at = [&](double factor) {
@@ -266,11 +266,10 @@ std::vector<std::vector<NormalEquations::Slope>> CalibrationModel::material_slop
 
 // Of the other kinds, a point depends on one unknown each, so moving all of a kind at once gives every point its own
 // derivative.
-NormalEquations CalibrationModel::linearize(Points& training, const std::vector<double>& values,
-                                            bool with_slopes) const {
+Residuals CalibrationModel::linearize(Points& training, const std::vector<double>& values, bool with_slopes) const {
   const auto nudge = [](Knob knob) { return rule_of(knob).spread * 1e-3; };
   const std::vector<double> predicted = predict_dbm(training, values);
-  std::vector<std::vector<NormalEquations::Slope>> of_points(predicted.size());
+  std::vector<std::vector<Residuals::Slope>> of_points(predicted.size());
   if (with_slopes) of_points = material_slopes(training, values);
   std::vector<std::pair<Knob, std::vector<double>>> nudged;
   for (const Knob knob : kContinuousKnobs) {
@@ -280,27 +279,26 @@ NormalEquations CalibrationModel::linearize(Points& training, const std::vector<
     }
     if (moved != values) nudged.emplace_back(knob, predict_dbm(training, moved));
   }
-  NormalEquations equations(unknowns_.size());
+  Residuals residuals(unknowns_.size());
   for (size_t i = 0; i < training.indices.size(); ++i) {
     const Measurement& point = measurements_.points[training.indices[i]];
-    std::vector<NormalEquations::Slope>& slopes = of_points[i];
+    std::vector<Residuals::Slope>& slopes = of_points[i];
     for (const auto& [knob, moved] : nudged) {
       const int unknown = unknown_of(knob, point);
       if (unknown >= 0) slopes.push_back({static_cast<uint32_t>(unknown), (moved[i] - predicted[i]) / nudge(knob)});
     }
-    equations.add(predicted[i] - point.power_dbm, slopes);
+    residuals.add(predicted[i] - point.power_dbm, slopes);
   }
-  return equations;
+  return residuals;
 }
 
 // Offsets are drawn towards each other rather than to zero, which also gives one to a group with no training points.
-void CalibrationModel::add_priors(NormalEquations& equations, const std::vector<double>& values,
-                                  double spread_db) const {
+void CalibrationModel::add_priors(Residuals& residuals, const std::vector<double>& values, double spread_db) const {
   const double mean_offset_db = mean_of({values.begin() + first_offset_, values.end()});
   for (uint32_t i = 0; i < unknowns_.size(); ++i) {
     const double weight = spread_db / rule_of(unknowns_[i].knob).spread;
     const double expected = i < first_offset_ ? unknowns_[i].start : mean_offset_db;
-    equations.add(weight * (values[i] - expected), {{i, weight}});
+    residuals.add(weight * (values[i] - expected), {{i, weight}});
   }
 }
 
@@ -336,13 +334,13 @@ LeastSquaresFit CalibrationModel::fit(Points& training, const std::vector<double
   const double crowding = std::sqrt(points_per_independent_sample(measurements_, training.indices));
   double spread_db = kMeasurementSpreadDb * crowding;
   const auto fit_from = [&](const std::vector<double>& first) {
-    const auto equations_at = [&](const std::vector<double>& values, bool with_slopes) {
+    const auto residuals_at = [&](const std::vector<double>& values, bool with_slopes) {
       poll();
-      NormalEquations equations = linearize(training, values, with_slopes);
-      add_priors(equations, values, spread_db);
-      return equations;
+      Residuals residuals = linearize(training, values, with_slopes);
+      add_priors(residuals, values, spread_db);
+      return residuals;
     };
-    return minimize(equations_at, levelled(training, first), low, high);
+    return minimize(residuals_at, levelled(training, first), low, high);
   };
   LeastSquaresFit best = fit_from(start != nullptr ? *start : as_given);
   if (start == nullptr && narrow != as_given)

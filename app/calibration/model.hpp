@@ -69,11 +69,11 @@ class CalibrationModel {
   [[nodiscard]] std::vector<double> readings_dbm(const PointSet& points, std::vector<double> gains,
                                                  const std::vector<double>& values) const;
   [[nodiscard]] int unknown_of(Knob knob, const Measurement& point) const;
-  [[nodiscard]] NormalEquations linearize(Points& training, const std::vector<double>& values, bool with_slopes) const;
+  [[nodiscard]] Residuals linearize(Points& training, const std::vector<double>& values, bool with_slopes) const;
   /// By point, for the values that were evaluated last.
-  [[nodiscard]] std::vector<std::vector<NormalEquations::Slope>> material_slopes(
-      Points& points, const std::vector<double>& values) const;
-  void add_priors(NormalEquations& equations, const std::vector<double>& values, double spread_db) const;
+  [[nodiscard]] std::vector<std::vector<Residuals::Slope>> material_slopes(Points& points,
+                                                                           const std::vector<double>& values) const;
+  void add_priors(Residuals& residuals, const std::vector<double>& values, double spread_db) const;
   [[nodiscard]] std::vector<double> levelled(Points& training, std::vector<double> values) const;
 
   const Scene& scene_;

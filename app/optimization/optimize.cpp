@@ -35,7 +35,7 @@ Outcome search_and_score(Simulator& simulator, const Scene& given, const Optimiz
     return solve_outcome(simulator, part_of(control, part, 3));
   };
   const auto score_of = [&](const Outcome& outcome) {
-    return goal_score(settings, *outcome.network, goal_weights(scene, settings, outcome.results.map->indoor));
+    return goal_score(given, settings, *outcome.network, goal_weights(scene, settings, outcome.results.map->indoor));
   };
   Optimization report;
   const auto judge = [&](const std::vector<Transmitter>& transmitters, size_t part) {

@@ -52,11 +52,12 @@ SampledNetwork::SampledNetwork(Simulator& simulator, const OptimizeSettings& set
     : spectrum_(simulator.scene()),
       blend_(level_blend(simulator.scene())),
       goal_(settings.goal),
+      is_wifi_(is_wifi_job(simulator.scene())),
       threshold_(settings.threshold),
       load_(simulator.scene().network.load),
       site_of_(spectrum_.radios.size()),
       levels_(site_of_.size()),
-      is_on_(site_of_.size(), 1) {
+      is_on_(site_of_.size()) {
   constexpr double kUsualSpreadDb = 7;
   threshold_ += normal_quantile(simulator.scene().network.location_probability) * kUsualSpreadDb;
   for (const Radio& radio : spectrum_.radios)
@@ -68,43 +69,45 @@ SampledNetwork::SampledNetwork(Simulator& simulator, const OptimizeSettings& set
     return work;
   });
   totals = std::move(results);
-  for (uint32_t i = 0; i < levels_.size(); ++i) levels_[i] = levels_with(i, simulator.scene().transmitters[i].antenna);
+  for (uint32_t i = 0; i < levels_.size(); ++i)
+    set_levels(i, levels_with(i, simulator.scene().transmitters[i].antenna));
+  if (settings.sites) add_distant_interference(simulator.scene().map->columns, active_share);
 }
 
 /// Each cell is taken with a chance in proportion to its weight.
-std::vector<uint32_t> SampledNetwork::choose_samples(const std::vector<float>& weights) {
+void SampledNetwork::choose_samples(const std::vector<float>& weights) {
   constexpr double kFewest = 8000, kPerTransmitter = 300;
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
   if (!(total > 0)) throw InputError("optimize: the map has none of the cells or people that the goal is about");
   const double per_sample = total / std::max(kFewest, kPerTransmitter * static_cast<double>(levels_.size()));
-  std::vector<uint32_t> cells;
   for (uint32_t cell = 0; cell < weights.size(); ++cell) {
     if (!(weights[cell] > unit_float(scramble(cell)) * per_sample)) continue;
-    cells.push_back(cell);
+    cells_.push_back(cell);
     weights_.push_back(std::max<double>(weights[cell], per_sample));
   }
   const double taken = std::accumulate(weights_.begin(), weights_.end(), 0.0);
   for (double& weight : weights_) weight /= taken;
-  heard_.resize(cells.size());
-  return cells;
+  heard_.resize(cells_.size());
+  servers_.resize(cells_.size());
+  totals_mw_.resize(cells_.size() * spectrum_.channels.size());
 }
 
 void SampledNetwork::trace_sites(const Scene& scene, World& world, const OptimizeSettings& settings,
                                  double active_share, const SolveControl& control, Results& totals, Work& work) {
-  std::vector<SitePlan> plans = plan_traces(scene);
-  narrow_windows(scene, world, control, plans, active_share);
-  const Scene chosen = with_rays_for(scene, world.backend().is_host(), plans);
-  check_fits(scene, memory_needs(scene, plans), world.backend().own_memory() > 0);
+  plans_ = plan_traces(scene);
+  narrow_windows(scene, world, control, plans_, active_share);
+  const Scene chosen = with_rays_for(scene, world.backend().is_host(), plans_);
+  check_fits(scene, memory_needs(scene, plans_), world.backend().own_memory() > 0);
   Uploads uploads(world.backend());
   const PlacedSurface surface(scene, world, uploads);
-  const std::vector<uint32_t> cells = choose_samples(goal_weights(scene, settings, indoor_cells(surface, world)));
-  for (const SitePlan& plan : plans) {
+  choose_samples(goal_weights(scene, settings, indoor_cells(surface, world)));
+  for (const SitePlan& plan : plans_) {
     const MapWindow trace =
-        trace_site(chosen, surface, plan, world, part_of(control, sites_.size(), plans.size()), work);
+        trace_site(chosen, surface, plan, world, part_of(control, sites_.size(), plans_.size()), work);
     totals.rays += trace.accuracy.front().rays;
     std::vector<uint32_t> samples, own_cells;
-    for (uint32_t sample = 0; sample < cells.size(); ++sample) {
-      const uint32_t column = cells[sample] % scene.map->columns, row = cells[sample] / scene.map->columns;
+    for (uint32_t sample = 0; sample < cells_.size(); ++sample) {
+      const uint32_t column = cells_[sample] % scene.map->columns, row = cells_[sample] / scene.map->columns;
       if (!plan.window.holds(column, row)) continue;
       for (const uint32_t transmitter : plan.site.transmitters)
         heard_[sample].push_back({transmitter, static_cast<uint32_t>(samples.size())});
@@ -117,6 +120,27 @@ void SampledNetwork::trace_sites(const Scene& scene, World& world, const Optimiz
                       fetch_some(trace.departures, own_cells), fetch_some(trace.path_gain, own_cells),
                       fetch_some(trace.expectations, own_cells)});
   }
+}
+
+// Without this, a choice of sites would empty whole districts to be rid of interference that the windows merely cut
+// off. As in `judge_left_out`, sites beyond their windows are heard as those on the rims of theirs are.
+void SampledNetwork::add_distant_interference(uint32_t map_columns, double active_share) {
+  const size_t channels = spectrum_.channels.size();
+  parallel_each(
+      cells_.size(),
+      [&](size_t sample) {
+        const uint32_t column = cells_[sample] % map_columns, row = cells_[sample] / map_columns;
+        std::vector<double> on_rim(channels), beyond(channels);
+        add_spread_powers(plans_, spectrum_, column, row, on_rim.data(), beyond.data());
+        for (const auto [transmitter, place] : heard_[sample]) {
+          if (!plans_[site_of_[transmitter]].rim.holds(column, row)) continue;
+          const Radio& radio = spectrum_.radios[transmitter];
+          totals_mw_[sample * channels + radio.channel] += active_share * radio.fed_mw *
+                                                           levels_[transmitter][place].interfering *
+                                                           beyond[radio.channel] / on_rim[radio.channel];
+        }
+      },
+      128);
 }
 
 std::vector<SampleLevel> SampledNetwork::levels_with(uint32_t transmitter, const Antenna& antenna) const {
@@ -142,70 +166,91 @@ std::vector<SampleLevel> SampledNetwork::levels_with(uint32_t transmitter, const
 
 double SampledNetwork::share_heard(uint32_t from, uint32_t by) const {
   const Radio& radio = spectrum_.radios[from];
+  const uint32_t channel = spectrum_.radios[by].channel;
   return radio.fed_mw *
-         spectrum_.channels[radio.channel].share_within(spectrum_.channels[spectrum_.radios[by].channel]);
+         (radio.channel == channel ? 1 : spectrum_.channels[radio.channel].share_within(spectrum_.channels[channel]));
 }
 
-template <class Counts>
-SampledNetwork::Server SampledNetwork::server_of(uint32_t sample, const Counts& counts) const {
+SampledNetwork::Server SampledNetwork::as_server(uint32_t transmitter, SampleLevel level) const {
+  return {transmitter, rsrp_per_gain_mw_[transmitter] * level.serving, level};
+}
+
+SampledNetwork::Server SampledNetwork::server_without(uint32_t sample, uint32_t transmitter) const {
+  if (servers_[sample].transmitter != transmitter) return servers_[sample];
   Server best;
-  for (const auto [transmitter, place] : heard_[sample]) {
-    const double rsrp_mw =
-        counts(transmitter) ? rsrp_per_gain_mw_[transmitter] * levels_[transmitter][place].serving : 0;
-    if (rsrp_mw > best.rsrp_mw) best = {transmitter, rsrp_mw};
+  for (const auto [other, place] : heard_[sample]) {
+    if (other == transmitter || is_on_[other] == 0) continue;
+    if (const Server rival = as_server(other, levels_[other][place]); rival.rsrp_mw > best.rsrp_mw) best = rival;
   }
   return best;
 }
 
-template <class Counts>
-double SampledNetwork::interference_mw(uint32_t sample, uint32_t server, const Counts& counts) const {
+void SampledNetwork::switch_on(uint32_t transmitter, bool on) {
+  if ((std::exchange(is_on_[transmitter], on ? 1 : 0) != 0) == on) return;
+  const std::vector<uint32_t>& samples = sites_[site_of_[transmitter]].samples;
+  const Radio& radio = spectrum_.radios[transmitter];
+  parallel_each(
+      samples.size(),
+      [&](size_t i) {
+        const SampleLevel level = levels_[transmitter][i];
+        totals_mw_[samples[i] * spectrum_.channels.size() + radio.channel] +=
+            (on ? 1.0 : -1.0) * radio.fed_mw * level.interfering;
+        const Server own = as_server(transmitter, level), rival = server_without(samples[i], transmitter);
+        servers_[samples[i]] = on && own.rsrp_mw > rival.rsrp_mw ? own : rival;
+      },
+      2048);
+}
+
+void SampledNetwork::set_levels(uint32_t transmitter, std::vector<SampleLevel> levels) {
+  switch_on(transmitter, false);
+  levels_[transmitter] = std::move(levels);
+  switch_on(transmitter, true);
+}
+
+double SampledNetwork::power_heard_mw(uint32_t sample, Server server) const {
   double sum = 0;
-  if (server == kNone || goal_ == Goal::rsrp) return sum;
-  for (const auto [transmitter, place] : heard_[sample]) {
-    if (transmitter != server && counts(transmitter))
-      sum += share_heard(transmitter, server) * levels_[transmitter][place].interfering;
-  }
+  if (server.transmitter == kNone || goal_ == Goal::rsrp) return sum;
+  const std::vector<Channel>& channels = spectrum_.channels;
+  const uint32_t own = spectrum_.radios[server.transmitter].channel;
+  for (size_t i = 0; i < channels.size(); ++i)
+    sum += totals_mw_[sample * channels.size() + i] * (i == own ? 1 : channels[i].share_within(channels[own]));
   return sum;
 }
 
-double SampledNetwork::worth_of(Server server, double interference_mw) const {
+double SampledNetwork::worth_of(Server server, double heard_mw) const {
   if (server.transmitter == kNone) return 0;
   const Radio& radio = spectrum_.radios[server.transmitter];
-  const double sinr = server.rsrp_mw / rsrp_per_gain_mw_[server.transmitter] * radio.fed_mw /
-                      (radio.noise_mw + load_ * interference_mw);
+  const double power_mw = double{radio.fed_mw} * server.level.serving;
+  const double interference_mw = std::max(heard_mw - double{radio.fed_mw} * server.level.interfering, 0.0);
+  const double sinr = power_mw / (radio.noise_mw + load_ * interference_mw);
   if (goal_ == Goal::throughput) return radio.downlink_mbps(sinr);
-  return 100 / (1 + std::exp(threshold_ - 10 * std::log10(goal_ == Goal::sinr ? sinr : server.rsrp_mw)));
-}
-
-template <class Counts>
-double SampledNetwork::worth_of(uint32_t sample, const Counts& counts) const {
-  const Server server = server_of(sample, counts);
-  return weights_[sample] * worth_of(server, interference_mw(sample, server.transmitter, counts));
+  const double level = goal_ == Goal::sinr ? sinr : (is_wifi_ ? power_mw : server.rsrp_mw);
+  return 100 / (1 + std::exp(threshold_ - 10 * std::log10(level)));
 }
 
 double SampledNetwork::score() const {
-  return sum_of_terms(weights_.size(),
-                      [&](uint32_t sample) { return worth_of(sample, [&](uint32_t i) { return is_on_[i] != 0; }); });
+  return sum_of_terms(weights_.size(), [&](uint32_t sample) {
+    return weights_[sample] * worth_of(servers_[sample], power_heard_mw(sample, servers_[sample]));
+  });
 }
 
 std::vector<double> SampledNetwork::gains_of(uint32_t transmitter,
                                              const std::vector<std::vector<SampleLevel>>& candidates) const {
   const std::vector<uint32_t>& samples = sites_[site_of_[transmitter]].samples;
-  const auto is_other = [&](uint32_t i) { return is_on_[i] != 0 && i != transmitter; };
   std::vector<double> changes(samples.size() * candidates.size());
   parallel_each(
       samples.size(),
       [&](size_t i) {
-        const Server rival = server_of(samples[i], is_other);
-        const double against_rival = interference_mw(samples[i], rival.transmitter, is_other);
-        const double against_own = interference_mw(samples[i], transmitter, is_other);
-        const double heard_by_rival = rival.transmitter == kNone ? 0 : share_heard(transmitter, rival.transmitter);
+        const SampleLevel present = levels_[transmitter][i];
+        const Server rival = server_without(samples[i], transmitter);
         const auto worth_with = [&](SampleLevel level) {
-          const Server own{transmitter, rsrp_per_gain_mw_[transmitter] * level.serving};
-          return own.rsrp_mw > rival.rsrp_mw ? worth_of(own, against_own)
-                                             : worth_of(rival, against_rival + heard_by_rival * level.interfering);
+          const Server own = as_server(transmitter, level), server = own.rsrp_mw > rival.rsrp_mw ? own : rival;
+          if (server.transmitter == kNone) return 0.0;
+          const double more_mw =
+              share_heard(transmitter, server.transmitter) * (double{level.interfering} - present.interfering);
+          return worth_of(server, power_heard_mw(samples[i], server) + more_mw);
         };
-        const double now = worth_with(levels_[transmitter][i]);
+        const double now = worth_with(present);
         for (size_t c = 0; c < candidates.size(); ++c)
           changes[i * candidates.size() + c] = weights_[samples[i]] * (worth_with(candidates[c][i]) - now);
       },
@@ -216,17 +261,31 @@ std::vector<double> SampledNetwork::gains_of(uint32_t transmitter,
 }
 
 double SampledNetwork::gain_of_adding(const std::vector<uint32_t>& transmitters) const {
-  std::vector<uint8_t> with = is_on_, is_reached(weights_.size());
+  // A mast's transmitters may have several traces, each with its own window.
   std::vector<uint32_t> samples;
   for (const uint32_t transmitter : transmitters) {
-    with[transmitter] = 1;
-    for (const uint32_t sample : sites_[site_of_[transmitter]].samples) {
-      if (std::exchange(is_reached[sample], 1) == 0) samples.push_back(sample);
-    }
+    const std::vector<uint32_t>& own = sites_[site_of_[transmitter]].samples;
+    if (own == samples) continue;
+    const std::vector<uint32_t> others = std::exchange(samples, {});
+    std::ranges::set_union(others, own, std::back_inserter(samples));
   }
+  const auto level_at = [&](uint32_t transmitter, size_t i) {
+    const std::vector<uint32_t>& own = sites_[site_of_[transmitter]].samples;
+    if (own.size() == samples.size()) return levels_[transmitter][i];
+    const auto place = std::ranges::lower_bound(own, samples[i]);
+    return place != own.end() && *place == samples[i] ? levels_[transmitter][place - own.begin()] : SampleLevel{};
+  };
   return sum_of_terms(samples.size(), [&](size_t i) {
-    return worth_of(samples[i], [&](uint32_t other) { return with[other] != 0; }) -
-           worth_of(samples[i], [&](uint32_t other) { return is_on_[other] != 0; });
+    const Server before = servers_[samples[i]];
+    Server after = before;
+    for (const uint32_t transmitter : transmitters) {
+      if (const Server own = as_server(transmitter, level_at(transmitter, i)); own.rsrp_mw > after.rsrp_mw) after = own;
+    }
+    if (after.transmitter == kNone) return 0.0;
+    double heard_mw = power_heard_mw(samples[i], after);
+    for (const uint32_t transmitter : transmitters)
+      heard_mw += share_heard(transmitter, after.transmitter) * level_at(transmitter, i).interfering;
+    return weights_[samples[i]] * (worth_of(after, heard_mw) - worth_of(before, power_heard_mw(samples[i], before)));
   });
 }
 

@@ -4,6 +4,7 @@
 #include "rfsim/simulator.hpp"
 #include "sim/backend/world.hpp"
 #include "sim/network/kernel/antenna_pass.hpp"
+#include "sim/network/plan.hpp"
 #include "sim/network/technology.hpp"
 
 namespace rfsim {
@@ -21,12 +22,13 @@ class SampledNetwork {
 
   /// At the samples that its site reaches.
   [[nodiscard]] std::vector<SampleLevel> levels_with(uint32_t transmitter, const Antenna& antenna) const;
-  void set_levels(uint32_t transmitter, std::vector<SampleLevel> levels) { levels_[transmitter] = std::move(levels); }
-  void switch_on(uint32_t transmitter, bool on) { is_on_[transmitter] = on ? 1 : 0; }
+  /// This puts it on the air.
+  void set_levels(uint32_t transmitter, std::vector<SampleLevel> levels);
+  void switch_on(uint32_t transmitter, bool on);
 
   /// As `goal_score` has it, but with thresholds softened by a decibel, so that small steps show.
   [[nodiscard]] double score() const;
-  /// By how much each of these levels of a transmitter would raise the score.
+  /// By how much each of these levels of a transmitter on the air would raise the score.
   [[nodiscard]] std::vector<double> gains_of(uint32_t transmitter,
                                              const std::vector<std::vector<SampleLevel>>& candidates) const;
   /// The same for switching on transmitters that are off.
@@ -46,29 +48,37 @@ class SampledNetwork {
   struct Server {
     uint32_t transmitter = kNone;
     double rsrp_mw = 0;
+    SampleLevel level{};
   };
 
-  std::vector<uint32_t> choose_samples(const std::vector<float>& weights);
+  void choose_samples(const std::vector<float>& weights);
   void trace_sites(const Scene& scene, World& world, const OptimizeSettings& settings, double active_share,
                    const SolveControl& control, Results& totals, Work& work);
 
-  // `counts(transmitter)` says who is on the air.
-  template <class Counts>
-  [[nodiscard]] Server server_of(uint32_t sample, const Counts& counts) const;
-  template <class Counts>
-  [[nodiscard]] double interference_mw(uint32_t sample, uint32_t server, const Counts& counts) const;
-  template <class Counts>
-  [[nodiscard]] double worth_of(uint32_t sample, const Counts& counts) const;
-  [[nodiscard]] double worth_of(Server server, double interference_mw) const;
+  void add_distant_interference(uint32_t map_columns, double active_share);
+
+  [[nodiscard]] Server as_server(uint32_t transmitter, SampleLevel level) const;
+  /// The best of those on the air but one.
+  [[nodiscard]] Server server_without(uint32_t sample, uint32_t transmitter) const;
+  /// In the server's channel, of all on the air.
+  [[nodiscard]] double power_heard_mw(uint32_t sample, Server server) const;
+  /// `heard_mw` includes the server's own.
+  [[nodiscard]] double worth_of(Server server, double heard_mw) const;
   [[nodiscard]] double share_heard(uint32_t from, uint32_t by) const;
 
   Spectrum spectrum_;
   LevelBlend blend_;
   Goal goal_;
+  bool is_wifi_;
   double threshold_, load_;
-  std::vector<double> rsrp_per_gain_mw_;   ///< By transmitter.
+  std::vector<double> rsrp_per_gain_mw_;  ///< By transmitter.
+  std::vector<SitePlan> plans_;
+  std::vector<uint32_t> cells_;            ///< By sample.
   std::vector<double> weights_;            ///< By sample; they add up to 1.
   std::vector<std::vector<Heard>> heard_;  ///< By sample.
+  // Kept up as transmitters change, so that a trial costs the same however many others a sample hears.
+  std::vector<Server> servers_;    ///< By sample.
+  std::vector<double> totals_mw_;  ///< [sample, channel]
   std::vector<SiteSamples> sites_;
   // By transmitter.
   std::vector<uint32_t> site_of_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/optimization/mast_choice.hpp"
 #include "app/optimization/sampled_network.hpp"
 #include "base/text.hpp"
 #include "sim/backend/progress.hpp"
@@ -23,22 +24,16 @@ bool can_be_aimed(const Transmitter& transmitter, const OptimizeSettings& settin
   return is_directive && !is_fixed(transmitter, settings) && (settings.tilts || settings.most_turn_deg > 0);
 }
 
-/// The transmitters at one place in plan, whatever their heights and bands.
-struct Mast {
-  std::vector<uint32_t> transmitters;
-  bool is_fixed = false, is_on = true;
-};
-
 std::vector<Mast> masts_of(const Scene& scene, const OptimizeSettings& settings) {
   // Tables often give a mast's sectors the corners of its roof.
   constexpr double kSameMastM = 10, kSameIndoorsM = 0.5;
   std::vector<Mast> masts;
   for (uint32_t i = 0; i < scene.transmitters.size(); ++i) {
     auto mast = std::ranges::find_if(masts, [&](const Mast& known) {
-      const Vec3d gap = scene.transmitters[known.transmitters.front()].position - scene.transmitters[i].position;
+      const Vec3d gap = known.position - scene.transmitters[i].position;
       return scene.indoor ? length(gap) < kSameIndoorsM : std::hypot(gap.x, gap.y) < kSameMastM;
     });
-    if (mast == masts.end()) mast = masts.emplace(mast);
+    if (mast == masts.end()) mast = masts.insert(mast, {scene.transmitters[i].position});
     mast->transmitters.push_back(i);
     mast->is_fixed = mast->is_fixed || is_fixed(scene.transmitters[i], settings);
   }
@@ -58,7 +53,7 @@ class NetworkSearch {
 
   SearchResult run() {
     SearchResult result;
-    if (settings_.sites) choose_masts();
+    if (settings_.sites) choose_masts(masts_, *settings_.sites, network_, [&] { report(0); });
     for (const Mast& mast : masts_) {
       if (mast.is_on)
         std::ranges::copy_if(mast.transmitters, std::back_inserter(aimed_),
@@ -93,40 +88,6 @@ class NetworkSearch {
     std::vector<Transmitter> kept(indices.size());
     std::ranges::transform(indices, kept.begin(), [&](uint32_t i) { return transmitters_[i]; });
     return kept;
-  }
-
-  void switch_on(Mast& mast, bool on) {
-    mast.is_on = on;
-    for (const uint32_t transmitter : mast.transmitters) network_.switch_on(transmitter, on);
-  }
-
-  Mast& add_best_mast() {
-    size_t best = 0;
-    double most = -kFar;
-    for (size_t i = 0; i < masts_.size(); ++i) {
-      if (masts_[i].is_on) continue;
-      report(0);
-      const double gain = network_.gain_of_adding(masts_[i].transmitters);
-      if (gain <= most) continue;
-      most = gain;
-      best = i;
-    }
-    switch_on(masts_[best], true);
-    return masts_[best];
-  }
-
-  void choose_masts() {
-    for (Mast& mast : masts_) switch_on(mast, mast.is_fixed);
-    while (std::ranges::count_if(masts_, &Mast::is_on) < *settings_.sites) add_best_mast();
-    constexpr int kMostRounds = 5;
-    for (int round = 0, swaps = 1; round < kMostRounds && swaps > 0; ++round) {
-      swaps = 0;
-      for (Mast& mast : masts_) {
-        if (!mast.is_on || mast.is_fixed) continue;
-        switch_on(mast, false);
-        swaps += &add_best_mast() != &mast ? 1 : 0;
-      }
-    }
   }
 
   [[nodiscard]] double& tilt_of(Antenna& antenna) const {

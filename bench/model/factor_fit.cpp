@@ -15,20 +15,20 @@ std::vector<double> fit_factors(const std::vector<double>& pulls, size_t count,
   };
   const auto linearize = [&](const std::vector<double>& logarithms, bool with_slopes) {
     const std::vector<double> factors = factors_of(logarithms);
-    NormalEquations equations(pulls.size());
+    Residuals residuals(pulls.size());
     for (size_t i = 0; i < count; ++i) {
       const double here = residual(factors, i);
-      std::vector<NormalEquations::Slope> slopes;
+      std::vector<Residuals::Slope> slopes;
       for (uint32_t unknown = 0; with_slopes && unknown < pulls.size(); ++unknown) {
         std::vector<double> nudged = factors;
         nudged[unknown] *= std::exp(kStep);
         slopes.push_back({unknown, (residual(nudged, i) - here) / kStep});
       }
-      equations.add(here, slopes);
+      residuals.add(here, slopes);
     }
     for (uint32_t unknown = 0; unknown < pulls.size(); ++unknown)
-      equations.add(pulls[unknown] * logarithms[unknown], {{unknown, pulls[unknown]}});
-    return equations;
+      residuals.add(pulls[unknown] * logarithms[unknown], {{unknown, pulls[unknown]}});
+    return residuals;
   };
   const auto all = [&](double value) { return std::vector<double>(pulls.size(), value); };
   return factors_of(minimize(linearize, all(0), all(-kFarthest), all(kFarthest)).values);

@@ -99,7 +99,7 @@ Node write_geometry(const Scene& scene, const std::filesystem::path& out) {
   write_npy(out / "triangles.npy", {mesh.triangles.size(), 3}, corners);
   write_npy(out / "materials.npy", {mesh.materials.size()},
             std::vector<int32_t>(mesh.materials.begin(), mesh.materials.end()));
-  std::vector<Node> materials;
+  Nodes materials;
   for (const Material& m : scene.materials)
     materials.push_back(Node::list({Node::of(m.itu_name), Node::of(m.thickness_m)}));
   return Node::list(materials);

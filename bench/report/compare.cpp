@@ -178,7 +178,7 @@ void compare_sweeps(const std::vector<std::filesystem::path>& files, const std::
       for (std::string& sentence : bench::crossovers(sweeps[i], sweeps[j])) sentences.push_back(std::move(sentence));
     }
   }
-  ResultFolder folder(out, "compare");
+  ResultFolder folder(out, "compare", {files.begin(), files.end()});
   if (sweeps.size() == 1) {
     const bench::Record& record = sweeps.front().record;
     const bench::Model model = bench::fit_model(record);

@@ -47,7 +47,8 @@ struct Outcome {
   std::optional<NetworkMaps> network;    ///< Set if there is a map.
   std::optional<Comparison> comparison;  ///< Set if there are measurements.
   std::optional<Optimization> optimization{};
-  /// If the scene has time steps: one for each after the first, which is this outcome itself.
+  /// If the scene has time steps: one for each after the first, which is this outcome itself. None if they went to
+  /// `SolveControl::take_step`, or to the files of `run_job`.
   std::vector<Outcome> later_steps{};
 };
 
@@ -57,7 +58,7 @@ struct MpiPlace {
   uint32_t local_rank = 0, local_size = 1;  ///< Among the ranks on this host.
 };
 
-/// Nothing unless Open MPI's mpirun started this process.
+/// Nothing unless the launcher of Open MPI, MPICH or Intel MPI started this process.
 std::optional<MpiPlace> mpi_place();
 
 /// What the command line would say.
@@ -93,18 +94,32 @@ Outcome calibrate_outcome(Simulator& simulator, const CalibrationOptions& option
 /// the next seed; the simulator keeps its own.
 Outcome optimize_outcome(Simulator& simulator, const SolveControl& control = {});
 
-/// How one layer changes from one run to another, over the outdoor cells that both serve.
+/// How one layer changes from one run to another. The statistics are of the outdoor pixels with a signal in both.
 struct LayerChange {
   std::string layer;
   double mean_db = 0, median_db = 0;
   double percent_higher = 0, percent_lower = 0;  ///< By more than two standard errors.
+  /// Of all pixels, those with a signal only before, and only after.
+  uint64_t pixels_lost = 0, pixels_gained = 0;
+};
+
+/// A setting in which two runs differ. The values are JSON, or empty where a run has none.
+struct SettingChange {
+  std::string key, before, after;
+};
+
+/// What to know before trusting a difference.
+struct DifferenceNotes {
+  std::vector<SettingChange> settings;
+  Warnings warnings;
 };
 
 /// Puts what the results in `after` have more than those in `before` in a folder, whole or not at all.
 std::vector<LayerChange> write_difference(const std::filesystem::path& before, const std::filesystem::path& after,
-                                          const std::filesystem::path& out);
+                                          const std::filesystem::path& out, DifferenceNotes* notes = nullptr);
 
-/// Writes the scene's geometry to a .glb file, whole or not at all.
+/// Writes the scene's geometry to a .glb file, whole or not at all. Throws InputError if that would replace anything
+/// but an untouched export which the scene does not read.
 void export_geometry(const Scene& scene, const std::filesystem::path& file);
 
 /// Throws InputError if the scene has no measurements.

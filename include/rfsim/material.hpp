@@ -29,6 +29,8 @@ struct Material {
   bool automatic_scattering = true;
   /// If set, what a wave loses through the wall head on, at any frequency. It decides the conductivity.
   std::optional<double> loss_db{};
+  /// Whether its formula serves beyond the frequencies of the table without a warning, as for those that rfsim chooses.
+  bool may_extrapolate = false;
 };
 
 /// The names of ITU-R P.2040 Table 3.

@@ -40,7 +40,7 @@ struct NetworkMaps {
   std::vector<float> sinr_error_db{};  ///< From the transmitters' sampling errors, taken as independent.
   std::vector<int32_t> best_beam{};    ///< -1 for none. Empty unless some antenna has beams.
   std::vector<float> throughput_mbps{}, uplink_mbps{};  ///< Of one user who has the server to itself.
-  std::vector<float> field_v_m{};                       ///< RMS, of all transmitters together.
+  std::vector<float> field_v_m{};                       ///< RMS, of all transmitters together, and always traced.
   std::vector<uint8_t> overlap{};  ///< How many of the strongest lie within `overlap_db` on the server's channel.
   /// [rank, y, x]: the few transmitters with the highest RSRP, from the best server on.
   std::vector<int32_t> strongest{};
@@ -100,6 +100,7 @@ struct MapResults {
   SiteCounts sites{};
   /// [y, x]: of the highest geometry at each cell's centre, above the ground. Empty unless asked for.
   std::vector<float> building_height_m{};
+  std::vector<float> mean_beam_path_gain{};  ///< As `mean_beam_gain`, of the traced gain.
 };
 
 /// What stands between the ends of a link, seen from the side. In metres, with heights as z plus the Earth's bulge.

@@ -107,7 +107,7 @@ struct ChannelSettings {
 };
 
 struct Atmosphere {
-  bool gas = false;  ///< ITU-R P.676.
+  bool gas = true;  ///< ITU-R P.676.
   double temperature_c = 15;
   double pressure_hpa = 1013.25;
   double water_vapour_g_m3 = 7.5;
@@ -215,7 +215,8 @@ struct MapOptions {
   bool building_height = false;
 };
 
-/// The mean throughput, or the share of the cells that reach a threshold of SINR or of RSRP.
+/// The mean throughput, or the share of the cells that reach a threshold of SINR or of RSRP. For Wi-Fi, which
+/// has no RSRP, that goal is about the received power.
 enum class Goal { throughput, sinr, rsrp };
 enum class GoalCells { outdoor, indoor, all };
 

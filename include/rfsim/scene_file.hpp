@@ -37,7 +37,7 @@ std::vector<Parameter> parameters_named(const Scene& scene, const std::string& k
 /// absolute. Geometry and measurements appear as the scene file named them, not as triangles and points.
 std::string scene_to_json(const Scene& scene);
 
-/// The same as YAML, for people to edit.
+/// The same as YAML, for people to edit. Devices keep the latitude and longitude that they were given.
 std::string scene_to_yaml(const Scene& scene);
 
 }  // namespace rfsim

@@ -23,6 +23,7 @@ class Team {
 };
 
 class SiteStore;
+struct Outcome;
 
 struct SolveControl {
   /// Called on the solving thread several times a second with the share done, 0 to 1. Throw from it to stop.
@@ -32,6 +33,8 @@ struct SolveControl {
   /// Whether the simulator keeps the sites' traces, within a limit on memory, for the next scene that it is given.
   bool keeps_traces = true;
   SiteStore* store = nullptr;  ///< rfsim's own, through which a job resumes.
+  /// Takes each time step of `solve_outcome` as soon as it is solved, from time 0 on. No later one is then kept.
+  std::function<void(const Outcome&)> take_step{};
 };
 
 /// The paths between a scene's devices as geometry alone, before any is pruned. Copies share them.

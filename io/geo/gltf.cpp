@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "io/format/output_file.hpp"
+#include "io/geo/gltf_seal.hpp"
 #include "io/geo/json.hpp"
 #include "io/scene/source.hpp"
 #include "sim/scene/ranges.hpp"
@@ -50,7 +51,7 @@ class GlbBuilder {
     // Vertices are floats. They are kept small, and the shift is one that a float holds exactly.
     const Vec3d middle = scene.mesh->bounds().center();
     center_ = {std::round(middle.x / 256) * 256, std::round(middle.y / 256) * 256, 0};
-    model_.asset.generator = "rfsim";
+    model_.asset.generator = kUnsealedGenerator;
     model_.scenes.emplace_back();
     model_.defaultScene = 0;
     std::vector<std::vector<uint32_t>> triangles_of(scene.materials.size());
@@ -68,7 +69,9 @@ class GlbBuilder {
     tinygltf::TinyGLTF().WriteGltfSceneToStream(&model_, stream, false, true);
     if (stream.view().size() > UINT32_MAX)
       throw std::runtime_error("the geometry is too large for glTF, which holds 4 GiB");
-    write_file(file, stream.view());
+    std::string bytes = std::move(stream).str();
+    seal_export(bytes);
+    write_file(file, bytes);
   }
 
  private:

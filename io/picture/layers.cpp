@@ -1,12 +1,14 @@
 #include "io/picture/layers.hpp"
-#include "base/text.hpp"
-#include "sim/network/fold.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
+
+#include "base/text.hpp"
+#include "sim/network/fold.hpp"
+#include "sim/network/goal.hpp"
 
 namespace rfsim {
 namespace {
@@ -90,7 +92,7 @@ class LayerList {
     if (!wifi) add("uplink_mbps", "Uplink throughput", "Mbit/s", network_.uplink_mbps, 0.1, shown_);
     // It spans decades, which no even scale would show.
     std::vector<double>& levels =
-        add("field_v_m", "Field strength", "V/m", network_.field_v_m, 0.001, shown_).scale.classes;
+        add("field_v_m", "Field strength", "V/m", network_.field_v_m, 0.001, Prediction::traced).scale.classes;
     if (levels.empty()) levels = {0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 6};
   }
 
@@ -140,13 +142,15 @@ class LayerList {
 };
 
 void add_before_and_after(const NetworkMaps& before, const MapView& after, std::vector<MapLayer>& layers) {
-  for (const auto& [name, member] :
-       {std::pair{"rsrp_dbm", &NetworkMaps::rsrp_dbm}, {"sinr_db", &NetworkMaps::sinr_db}}) {
+  for (const auto& [name, member] : {std::pair{"rsrp_dbm", &NetworkMaps::rsrp_dbm},
+                                     {"power_dbm", &NetworkMaps::power_dbm},
+                                     {"sinr_db", &NetworkMaps::sinr_db}}) {
     const auto found = std::ranges::find(layers, std::string_view(name), &MapLayer::name);
-    if (found == layers.end()) continue;
+    if (found == layers.end() || !found->is_main) continue;
     const std::vector<float>&old = before.*member, &now = after.network.*member;
     MapLayer earlier = *found;
-    layers.push_back(change_layer(earlier.name.substr(0, 4) + "_change_db", "Change of " + earlier.title, after.map,
+    layers.push_back(change_layer(earlier.name.substr(0, earlier.name.find('_')) + "_change_db",
+                                  "Change of " + earlier.title, after.map,
                                   [&old, &now](size_t cell) { return now[cell] - old[cell]; }));
     earlier.name += "_before";
     earlier.title += " before";
@@ -154,25 +158,10 @@ void add_before_and_after(const NetworkMaps& before, const MapView& after, std::
     earlier.value = [&old](size_t cell) { return old[cell]; };
     layers.push_back(std::move(earlier));
   }
+  layers.push_back(coverage_change_layer(after.map, before.rsrp_dbm, after.network.rsrp_dbm));
 }
 
 }  // namespace
-
-bool is_wifi_job(const Scene& scene) {
-  const auto in_wifi_band = [](const Transmitter& transmitter) {
-    // The 2.4, 5 and 6, and 60 GHz bands of IEEE 802.11.
-    const double ghz = transmitter.frequency_hz / 1e9;
-    return (ghz >= 2.4 && ghz <= 2.495) || (ghz >= 5 && ghz <= 7.125) || (ghz >= 57 && ghz <= 71);
-  };
-  return scene.indoor && std::ranges::all_of(scene.transmitters, in_wifi_band);
-}
-
-double usable_level_dbm(const Scene& scene) {
-  const bool wifi = is_wifi_job(scene);
-  const auto given = scene.map_options.classes.find(wifi ? "power_dbm" : "rsrp_dbm");
-  if (given != scene.map_options.classes.end()) return given->second.front();
-  return wifi ? -70 : -110;
-}
 
 ColorScale scale_for(std::vector<float> values, double widest) {
   if (values.empty()) return {};
@@ -203,6 +192,18 @@ MapLayer change_layer(const std::string& name, const std::string& title, const M
       sample_for_scale(false, map.indoor, [&](size_t cell) { return std::abs(value(cell)); });
   const double end = round_step(std::max(scale_for(sizes, kWidestScaleDb).high / 2, 1.0));
   return {name, title, "dB", std::move(value), {}, {-end, end, &diverging_ramp()}, 0.1, "", &map};
+}
+
+MapLayer coverage_change_layer(const MapResults& map, const std::vector<float>& levels_before,
+                               const std::vector<float>& levels_after) {
+  const auto value = [&](size_t cell) {
+    if (std::isnan(levels_before[cell])) return std::isnan(levels_after[cell]) ? levels_after[cell] : kSignalGained;
+    return std::isnan(levels_after[cell]) ? kSignalLost : kSignalKept;
+  };
+  const ColorRamp& ramp = diverging_ramp();
+  std::vector<LegendEntry> kinds{
+      {"signal lost", ramp.front()}, {"kept", ramp[ramp.size() / 2]}, {"gained", ramp.back()}};
+  return {"coverage_change", "Change of coverage", "", value, std::move(kinds), {}, 1, "", &map};
 }
 
 std::vector<MapLayer> map_layers(const Outcome& outcome) {

@@ -45,15 +45,14 @@ std::vector<MapLayer> map_layers(const Outcome& outcome);
 MapLayer change_layer(const std::string& name, const std::string& title, const MapResults& map,
                       std::function<float(size_t)> value);
 
+/// The values of such a layer. It is NaN where there is a signal neither before nor after.
+inline constexpr float kSignalLost = 0, kSignalKept = 1, kSignalGained = 2;
+MapLayer coverage_change_layer(const MapResults& map, const std::vector<float>& levels_before,
+                               const std::vector<float>& levels_after);
+
 inline constexpr double kWidestScaleDb = 100;
 
 /// A scale with round ends that spans nearly all the values, but at most `widest` below the top.
 ColorScale scale_for(std::vector<float> values, double widest);
-
-/// Such a job has no reference signal, so people are shown its received power in place of RSRP.
-bool is_wifi_job(const Scene& scene);
-
-/// The level of RSRP, or of power for Wi-Fi, from which a cell counts as served: the lowest class, if any is given.
-double usable_level_dbm(const Scene& scene);
 
 }  // namespace rfsim

@@ -87,7 +87,7 @@ std::string building_row(const Scene& scene, const MapView& view, const std::vec
   constexpr double kStoreyM = 3;
   const MapGrid& grid = view.map.grid;
   const NetworkMaps& network = view.network;
-  const std::vector<float>& main = is_wifi_job(scene) ? network.power_dbm : network.rsrp_dbm;
+  const std::vector<float>& main = main_level_dbm(scene, network);
   const auto count = static_cast<double>(cells.size());
   const double usable_dbm = usable_level_dbm(scene);
   std::vector<float> levels, sinrs;

@@ -165,17 +165,34 @@ Json scenario_materials(const Scene& scene, double frequency_hz) {
   return all;
 }
 
-Json scenario_tracing(const Scene& scene) {
+/// The most interactions with any of these letters that one path has.
+uint32_t most_in_a_path(const PathResults& results, std::string_view letters) {
+  ptrdiff_t most = 0;
+  const auto counts = [&](const Interaction& each) { return letters.find(each.letter) != std::string_view::npos; };
+  for (const Link& link : results.links) {
+    for (const Path& path : link.paths) {
+      const auto first = link.interactions.begin() + path.first_interaction;
+      most = std::max(most, std::count_if(first, first + path.interaction_count, counts));
+    }
+  }
+  return most;
+}
+
+Json scenario_tracing(const Scene& scene, const PathResults& results) {
   const SolverSettings& solver = scene.solver;
   const auto depth_if = [&](bool is_on) { return is_on ? solver.max_depth : 0; };
+  // Bends over roofs, and crossings of free walls, have no setting that limits them.
+  const auto at_least = [&](uint32_t setting, std::string_view letters) {
+    return std::max(setting, most_in_a_path(results, letters));
+  };
   return {{"raytracer_name", "rfsim"},
           {"raytracer_version", version()},
           {"frequency", scene.transmitters.front().frequency_hz},
-          {"max_path_depth", solver.max_depth},
+          {"max_path_depth", at_least(solver.max_depth, "ORTDS")},
           {"max_reflections", depth_if(solver.reflection)},
-          {"max_diffractions", solver.diffraction ? 1 : 0},
-          {"max_scattering", solver.scattering ? 1 : 0},
-          {"max_transmissions", depth_if(solver.transmission)},
+          {"max_diffractions", at_least(solver.diffraction ? 1 : 0, "OD")},
+          {"max_scattering", street_mechanisms(scene).scatters_twice ? 2 : (solver.scattering ? 1 : 0)},
+          {"max_transmissions", at_least(depth_if(solver.transmission), "T")},
           {"diffuse_reflections", depth_if(solver.reflection)},
           {"diffuse_diffractions", 0},
           {"diffuse_transmissions", depth_if(solver.transmission)},
@@ -225,7 +242,7 @@ void write_deepmimo(const std::filesystem::path& folder, const Scene& scene, con
       {"txrx_set_0", device_set(0, results.transmitters, results.transmitters)},
       {"txrx_set_1", device_set(1, results.receivers, std::count(is_reached.begin(), is_reached.end(), true))}};
   const Json params{{"version", "4.0.0"},
-                    {"rt_params", scenario_tracing(scene)},
+                    {"rt_params", scenario_tracing(scene, results)},
                     {"txrx_sets", sets},
                     {"materials", scenario_materials(scene, scene.transmitters.front().frequency_hz)},
                     {"scene", write_scenario_mesh(folder, scene)}};

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -9,6 +10,7 @@
 #include "io/geo/geotiff.hpp"
 #include "io/picture/plan.hpp"
 #include "io/results/result_folder.hpp"
+#include "io/results/setting_changes.hpp"
 #include "io/results/summary.hpp"
 #include "sim/analysis/statistics.hpp"
 
@@ -22,7 +24,8 @@ class StoredRun {
       : folder_(path.filename() == "summary.json" ? path.parent_path() : path) {
     const std::filesystem::path file = folder_ / "summary.json";
     try {
-      read_summary(Json::parse(read_text(file, limits::kTableFileBytes)), file);
+      summary = Json::parse(read_text(file, limits::kTableFileBytes));
+      read_summary(file);
     } catch (const Json::exception& error) {
       throw InputError({file.string()}, std::string("this is not a summary that rfsim wrote: ") + error.what());
     }
@@ -56,11 +59,12 @@ class StoredRun {
                      : "");
   }
 
+  Json summary;
   Scene scene;     ///< With its origin and its transmitters, but no antennas.
   MapResults map;  ///< With its grid and its indoor cells.
 
  private:
-  void read_summary(const Json& summary, const std::filesystem::path& file) {
+  void read_summary(const std::filesystem::path& file) {
     if (!summary.contains("map")) throw InputError({file.string()}, "this run has no map");
     const Json &grid = summary.at("map"), &settings = summary.at("scene");
     map.grid = {grid.at("corner").at(0), grid.at("corner").at(1), grid.at("cell"),
@@ -109,21 +113,54 @@ void write_change_layer(const std::filesystem::path& folder, const StoredRun& ru
                 {{layer.title}, layer.unit, [&](size_t /*band*/, float* band) { std::ranges::copy(values, band); }});
 }
 
+DifferenceNotes notes_on(const StoredRun& old, const StoredRun& now) {
+  try {
+    return compare_settings(old.summary, now.summary);
+  } catch (const Json::exception& error) {
+    throw InputError(std::string("one of the summaries is not as rfsim wrote it: ") + error.what());
+  }
+}
+
+Json settings_json(const std::vector<SettingChange>& changes) {
+  const auto value = [](const std::string& text) { return text.empty() ? Json() : Json::parse(text); };
+  Json list = Json::array();
+  for (const auto& [key, before, after] : changes)
+    list.push_back({{"key", key}, {"before", value(before)}, {"after", value(after)}});
+  return list;
+}
+
 }  // namespace
 
 std::vector<LayerChange> write_difference(const std::filesystem::path& before, const std::filesystem::path& after,
-                                          const std::filesystem::path& out) {
+                                          const std::filesystem::path& out, DifferenceNotes* notes) {
   const StoredRun old(before), now(after);
   if (old.grid_text() != now.grid_text()) {
     throw InputError(
         fmt::format("the two maps differ: {} has {}, and {} has {}; give both scenes the same origin and map",
                     before.string(), old.grid_text(), after.string(), now.grid_text()));
   }
+  const DifferenceNotes found = notes_on(old, now);
+  if (notes != nullptr) *notes = found;
   ResultFolder folder(out, "difference");
   const Plan plan(now.scene, now.map.grid);
   const auto old_errors = old.errors_db(), new_errors = now.errors_db();
   std::vector<LayerChange> changes;
   Json summary = {{"format_version", 1}, {"before", before.string()}, {"after", after.string()}};
+
+  const std::vector<float> old_levels = old.layer<float>("rsrp_dbm"), new_levels = now.layer<float>("rsrp_dbm");
+  const MapLayer of_coverage = coverage_change_layer(now.map, old_levels, new_levels);
+  std::vector<float> coverage(old_levels.size());
+  for (size_t cell = 0; cell < coverage.size(); ++cell) coverage[cell] = of_coverage.value(cell);
+  const uint64_t lost = std::ranges::count(coverage, kSignalLost), gained = std::ranges::count(coverage, kSignalGained);
+  summary["pixels_lost"] = lost;
+  summary["pixels_gained"] = gained;
+  write_change_layer(folder.staging(), now, plan, of_coverage, coverage);
+  // In a picture, a signal that came or went has the colour of the largest change.
+  const auto as_drawn = [&](const std::vector<float>& change) {
+    return [&](size_t cell) {
+      return coverage[cell] == kSignalLost ? -kFar : (coverage[cell] == kSignalGained ? kFar : change[cell]);
+    };
+  };
 
   for (const auto& [name, title, which] : {std::tuple{"rsrp_dbm", "RSRP", 0}, {"sinr_db", "SINR", 1}}) {
     const std::vector<float> earlier = old.layer<float>(name);
@@ -136,11 +173,12 @@ std::vector<LayerChange> write_difference(const std::filesystem::path& before, c
     const std::string stem = std::string(name).substr(0, 4) + "_change";
     MapLayer layer = change_layer(stem + "_db", fmt::format("Change of {}", title), now.map,
                                   [&](size_t cell) { return change[cell]; });
+    layer.value = as_drawn(change);
     write_change_layer(folder.staging(), now, plan, layer, change);
     layer = {stem + "_significant_db",
              layer.title + " beyond two errors",
              "dB",
-             [&](size_t cell) { return sure[cell]; },
+             as_drawn(sure),
              {},
              layer.scale,
              0.1,
@@ -157,12 +195,16 @@ std::vector<LayerChange> write_difference(const std::filesystem::path& before, c
              "",
              &now.map};
     write_change_layer(folder.staging(), now, plan, layer, error);
-    const LayerChange& judged = changes.emplace_back(judge_change(name, now, change, error));
+    LayerChange& judged = changes.emplace_back(judge_change(name, now, change, error));
+    judged.pixels_lost = lost;
+    judged.pixels_gained = gained;
     summary[name] = {{"mean_db", rounded(judged.mean_db, 3)},
                      {"median_db", rounded(judged.median_db, 3)},
                      {"percent_higher", rounded(judged.percent_higher, 3)},
                      {"percent_lower", rounded(judged.percent_lower, 3)}};
   }
+  summary["warnings"] = std::vector<std::string>(found.warnings);
+  summary["settings"] = settings_json(found.settings);
   write_file(folder.staging() / "difference.json", json_text(summary, 1) + "\n");
   folder.commit();
   return changes;

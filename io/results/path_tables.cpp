@@ -2,7 +2,6 @@
 
 #include <fmt/compile.h>
 
-#include <deque>
 #include <iterator>
 
 #include "geometry/parallel.hpp"
@@ -67,25 +66,17 @@ std::string receiver_row(const Scene& scene, const Link& link, const std::string
 using RowsOf = std::string (*)(const Scene&, const Link&, const std::string& lead);
 
 /// Formats links on all threads, a block at a time.
-void write_link_table(const std::filesystem::path& path, const char* columns, const Steps& steps, RowsOf rows_of) {
+void append_link_rows(OutputFile& file, const Outcome& outcome, const std::string& lead, RowsOf rows_of) {
   constexpr size_t kBlock = 1024;
-  OutputFile file(path);
-  file.append(std::string(steps.step_s ? "step,time_s," : "") + columns);
-  for (size_t step = 0; step < steps.outcomes.size(); ++step) {
-    const Outcome& outcome = *steps.outcomes[step];
-    const std::vector<Link>& links = outcome.results.paths->links;
-    const std::string lead =
-        steps.step_s ? fmt::format("{},{:.12g},", step, static_cast<double>(step) * *steps.step_s) : "";
-    for (size_t first = 0; first < links.size(); first += kBlock) {
-      std::vector<std::string> rows(std::min(kBlock, links.size() - first));
-      parallel_each(
-          rows.size(), [&](size_t i) { rows[i] = rows_of(outcome.scene, links[first + i], lead); }, 16);
-      std::string block;
-      for (const std::string& row : rows) block += row;
-      file.append(block);
-    }
+  const std::vector<Link>& links = outcome.results.paths->links;
+  for (size_t first = 0; first < links.size(); first += kBlock) {
+    std::vector<std::string> rows(std::min(kBlock, links.size() - first));
+    parallel_each(
+        rows.size(), [&](size_t i) { rows[i] = rows_of(outcome.scene, links[first + i], lead); }, 16);
+    std::string block;
+    for (const std::string& row : rows) block += row;
+    file.append(block);
   }
-  file.close();
 }
 
 template <class Value>
@@ -93,34 +84,59 @@ ResponseSink<Value> file_sink(NpyWriter<Value>& writer, uint64_t first) {
   return [&writer, first](uint64_t index, std::span<const Value> values) { writer.write_at(first + index, values); };
 }
 
-void write_responses(const std::filesystem::path& folder, const Scene& scene, const Steps& steps) {
-  const ChannelSettings& channel = scene.channel.value();
-  const ResponseShape shape = ResponseShape::of(scene);
-  const auto asked = responses_asked(channel);
-  NpyWriter<float> delays(folder / steps.file("cir_tau.npy"), steps.shape_of(shape.delays()));
-  std::deque<NpyWriter<std::complex<float>>> responses;
-  for (const auto& [name, request] : asked)
-    responses.emplace_back(folder / steps.file(name + ".npy"), steps.shape_of(request.extents(shape)));
-  for (size_t step = 0; step < steps.outcomes.size(); ++step) {
-    const Outcome& outcome = *steps.outcomes[step];
-    const ChannelTable table = channel_table(outcome.scene, *outcome.results.paths);
-    emit_delays(table, channel.normalize_delays, file_sink(delays, step * size_of_extents(shape.delays())));
-    for (size_t i = 0; i < asked.size(); ++i) {
-      const ResponseRequest& request = asked[i].second;
-      emit_response(table, request, file_sink(responses[i], step * size_of_extents(request.extents(shape))));
-    }
-  }
-  delays.close();
-  for (auto& writer : responses) writer.close();
+std::string channel_file_name(const std::string& name, const std::optional<TimeSteps>& time) {
+  return time ? file_of_steps(name) : name;
 }
 
 }  // namespace
 
-void write_channel_files(const std::filesystem::path& folder, const Steps& steps) {
-  write_link_table(folder / steps.file("paths.csv"), kPathColumns, steps, path_rows);
-  write_link_table(folder / steps.file("receivers.csv"), kReceiverColumns, steps, receiver_row);
-  const Scene& scene = steps.outcomes.front()->scene;
-  if (scene.channel) write_responses(folder, scene, steps);
+ChannelFiles::ChannelFiles(const std::filesystem::path& folder, const Scene& scene, std::optional<TimeSteps> time)
+    : time_(time),
+      paths_(folder / channel_file_name("paths.csv", time)),
+      receivers_(folder / channel_file_name("receivers.csv", time)) {
+  const std::string lead = time ? "step,time_s," : "";
+  paths_.append(lead + kPathColumns);
+  receivers_.append(lead + kReceiverColumns);
+  if (!scene.channel) return;
+  const auto with_steps = [&](ArrayShape one) {
+    if (time) one.insert(one.begin(), time->count);
+    return one;
+  };
+  const ResponseShape shape = ResponseShape::of(scene);
+  delays_.emplace(folder / channel_file_name("cir_tau.npy", time), with_steps(shape.delays()));
+  for (const auto& [name, request] : responses_asked(*scene.channel))
+    responses_.emplace_back(folder / channel_file_name(name + ".npy", time), with_steps(request.extents(shape)));
+}
+
+void ChannelFiles::add(const Outcome& outcome) {
+  const std::string lead = time_ ? fmt::format("{},{:.12g},", added_, added_ * time_->step_s) : "";
+  append_link_rows(paths_, outcome, lead, path_rows);
+  append_link_rows(receivers_, outcome, lead, receiver_row);
+  if (delays_) add_responses(outcome);
+  ++added_;
+}
+
+void ChannelFiles::add_responses(const Outcome& outcome) {
+  const ChannelSettings& channel = outcome.scene.channel.value();
+  const ResponseShape shape = ResponseShape::of(outcome.scene);
+  const ChannelTable table = channel_table(outcome.scene, *outcome.results.paths);
+  emit_delays(table, channel.normalize_delays, file_sink(delays_.value(), added_ * size_of_extents(shape.delays())));
+  auto writer = responses_.begin();
+  for (const auto& [name, request] : responses_asked(channel))
+    emit_response(table, request, file_sink(*writer++, added_ * size_of_extents(request.extents(shape))));
+}
+
+void ChannelFiles::close() {
+  paths_.close();
+  receivers_.close();
+  if (delays_) delays_->close();
+  for (auto& writer : responses_) writer.close();
+}
+
+void write_channel_files(const std::filesystem::path& folder, const Outcome& outcome) {
+  ChannelFiles files(folder, outcome.scene, std::nullopt);
+  files.add(outcome);
+  files.close();
 }
 
 }  // namespace rfsim

@@ -4,7 +4,7 @@
 #include "io/picture/layers.hpp"
 #include "io/results/deepmimo.hpp"
 #include "io/results/map_arrays.hpp"
-#include "io/results/steps.hpp"
+#include "io/results/steps_writer.hpp"
 #include "io/results/tables.hpp"
 #include "sim/analysis/responses.hpp"
 #include "sim/network/plan.hpp"
@@ -45,8 +45,8 @@ void plan_map_files(const Scene& scene, JobKind kind, std::vector<PlannedFile>& 
       const PlannedFile file{name + view.suffix + ".npy",
                              static_cast<double>(bytes_of(values).size() * scene.map->cells())};
       files.push_back(file);
-      if (scene.time && view.suffix.empty() && Steps::has_map_array(name))
-        files.push_back({Steps::file_of_steps(file.name), file.bytes * scene.time->count});
+      if (scene.time && view.suffix.empty() && StepsWriter::has_map_array(name))
+        files.push_back({file_of_steps(file.name), file.bytes * scene.time->count});
     });
   }
   const std::vector<MapLayer> layers = map_layers(outcome);
@@ -63,7 +63,7 @@ void plan_link_files(const Scene& scene, std::vector<PlannedFile>& files) {
   if (scene.receivers.empty() && !scene.random_receivers) return;
   const auto add = [&](const std::string& name, double bytes) {
     files.push_back({name, bytes});
-    if (scene.time) files.push_back({Steps::file_of_steps(name), bytes * scene.time->count});
+    if (scene.time) files.push_back({file_of_steps(name), bytes * scene.time->count});
   };
   add("paths.csv", 0);
   add("receivers.csv", 0);

@@ -6,11 +6,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
-#include <fstream>
-#include <map>
 
-#include "io/format/output_file.hpp"
+#include "geometry/parallel.hpp"
+#include "io/results/manifest.hpp"
 #include "rfsim/error.hpp"
 
 namespace rfsim {
@@ -19,34 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kWorkFolderName = ".rfsim-work";
-constexpr const char* kManifestName = ".rfsim-files";
-constexpr const char* kManifestHeader = "format_version 1";
-
-struct ManifestEntry {
-  std::string kind;
-  uintmax_t bytes = 0;
-};
-
-/// The files in a folder that rfsim wrote, by name.
-using Manifest = std::map<std::string, ManifestEntry>;
-
-Manifest read_manifest(const fs::path& folder) {
-  std::ifstream file(folder / kManifestName);
-  std::string name;
-  Manifest manifest;
-  if (!std::getline(file, name) || name != kManifestHeader) return manifest;
-  ManifestEntry entry;
-  while (file >> entry.kind >> entry.bytes >> std::ws && std::getline(file, name)) {
-    if (name.find('/') == std::string::npos) manifest[name] = entry;
-  }
-  return manifest;
-}
-
-void write_manifest(const fs::path& folder, const Manifest& manifest) {
-  std::string text = std::string(kManifestHeader) + "\n";
-  for (const auto& [name, entry] : manifest) text += fmt::format("{} {} {}\n", entry.kind, entry.bytes, name);
-  write_file(folder / kManifestName, text);
-}
 
 std::set<std::string> names_in_folder(const fs::path& folder) {
   std::set<std::string> names;
@@ -75,8 +47,8 @@ bool has_lost_its_name(int descriptor, const fs::path& folder) {
 
 }  // namespace
 
-ResultFolder::ResultFolder(fs::path folder, std::string kind)
-    : folder_(std::move(folder)), work_(folder_ / kWorkFolderName), kind_(std::move(kind)) {
+ResultFolder::ResultFolder(fs::path folder, std::string kind, std::vector<fs::path> inputs)
+    : folder_(std::move(folder)), work_(folder_ / kWorkFolderName), kind_(std::move(kind)), inputs_(std::move(inputs)) {
   std::error_code error;
   created_ = fs::create_directories(folder_, error);
   if (error) throw InputError(fmt::format("cannot make the output folder {}: {}", folder_.string(), error.message()));
@@ -121,21 +93,25 @@ fs::path ResultFolder::staging() const {
   return work_ / "new";
 }
 
+bool ResultFolder::is_input(const std::string& name) const {
+  std::error_code absent;
+  return std::ranges::any_of(inputs_,
+                             [&](const fs::path& input) { return fs::equivalent(input, folder_ / name, absent); });
+}
+
 void ResultFolder::check_free(const std::vector<std::string>& names) const {
   const Manifest ours = read_manifest(folder_);
   for (const std::string& name : names) {
-    const fs::file_status status = fs::symlink_status(folder_ / name);
-    if (!fs::exists(status) || (ours.contains(name) && fs::is_regular_file(status))) continue;
-    throw InputError(
-        fmt::format("the results would replace {}, which rfsim did not write; move it or choose another "
-                    "output folder",
-                    (folder_ / name).string()));
+    const fs::path file = folder_ / name;
+    const auto refuse = [&](const char* which) {
+      throw InputError(fmt::format("the results would replace {}, which {}; move it or choose another output folder",
+                                   file.string(), which));
+    };
+    if (!fs::exists(fs::symlink_status(file))) continue;
+    if (is_input(name)) refuse("this run reads");
+    if (!ours.contains(name)) refuse("rfsim did not write");
+    if (!ours.at(name).describes(file)) refuse("has been changed since rfsim wrote it");
   }
-}
-
-void ResultFolder::keep(const fs::path& file) {
-  std::error_code absent;
-  if (fs::equivalent(file, folder_ / file.filename(), absent)) kept_.insert(file.filename().string());
 }
 
 std::vector<std::string> ResultFolder::commit(const std::function<void()>& after_step) {
@@ -145,14 +121,17 @@ std::vector<std::string> ResultFolder::commit(const std::function<void()>& after
 
   Manifest next;
   for (const auto& [name, entry] : read_manifest(folder_)) {
-    if (!fs::is_regular_file(fs::symlink_status(folder_ / name))) continue;
-    if (entry.kind != kind_ || kept_.contains(name)) {
-      next[name] = entry;
-    } else if (fs::file_size(folder_ / name) == entry.bytes) {  // An edited file has become the user's.
+    if (changing.contains(name) || !fs::exists(fs::symlink_status(folder_ / name))) continue;
+    if (entry.kind == kind_ && !is_input(name) && entry.describes(folder_ / name)) {
       changing.insert(name);
+    } else {
+      next[name] = entry;
     }
   }
-  for (const std::string& name : written) next[name] = {kind_, fs::file_size(staging() / name)};
+  std::vector<ManifestEntry> entries(written.size());
+  parallel_each(
+      written.size(), [&](size_t i) { entries[i] = ManifestEntry::of(staging() / written[i], kind_); }, 1);
+  for (size_t i = 0; i < written.size(); ++i) next[written[i]] = entries[i];
   write_manifest(staging(), next);
   changing.insert(kManifestName);
 

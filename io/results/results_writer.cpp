@@ -87,9 +87,8 @@ class OutcomeWriter {
   void start_all() {
     start([&] { summary_ = summary_of(outcome_); });
     start([&] { write_file(folder_ / "transmitters.csv", transmitters_csv(scene_)); });
-    if (outcome_.results.paths) start([&] { write_channel_files(folder_, {{&outcome_}}); });
+    if (outcome_.results.paths) start([&] { write_channel_files(folder_, outcome_); });
     if (scene_.exports_deepmimo) start([&] { write_deepmimo(folder_, scene_, *outcome_.results.paths); });
-    if (scene_.time) start([&] { write_steps(Steps::of(outcome_)); });
     if (outcome_.comparison) start([&] { write_comparison(scene_, *outcome_.comparison, folder_); });
     if (outcome_.optimization) start([&] { write_optimization(); });
     if (scene_.link_profiles) start_profiles();
@@ -104,25 +103,6 @@ class OutcomeWriter {
       start_point_picture();
     }
     start([&] { report_.emplace(outcome_, plans_.front(), layers_); });
-  }
-
-  void write_steps(const Steps& steps) const {
-    if (outcome_.results.paths) write_channel_files(folder_, steps);
-    if (!outcome_.results.map) return;
-    for_each_map_array(map_views(outcome_).front(), [&]<class Value>(const std::string& name, const ArrayShape& shape,
-                                                                     const std::vector<Value>&) {
-      if (!Steps::has_map_array(name)) return;
-      NpyWriter<Value> writer(folder_ / steps.file(name + ".npy"), steps.shape_of(shape));
-      for (const Outcome* step : steps.outcomes) {
-        for_each_map_array(map_views(*step).front(), [&]<class Other>(const std::string& other, const ArrayShape&,
-                                                                      const std::vector<Other>& values) {
-          if constexpr (std::is_same_v<Value, Other>) {
-            if (other == name) writer.append(values);
-          }
-        });
-      }
-      writer.close();
-    });
   }
 
   void write_optimization() const {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "io/picture/layers.hpp"
+#include "io/picture/map_views.hpp"
 #include "io/results/comparison.hpp"
 #include "io/results/coverage.hpp"
 #include "io/results/tables.hpp"
@@ -11,6 +11,7 @@
 #include "rfsim/job.hpp"
 #include "rfsim/paths.hpp"
 #include "rfsim/scene_file.hpp"
+#include "sim/network/goal.hpp"
 #include "sim/network/technology.hpp"
 
 namespace rfsim {

@@ -229,14 +229,13 @@ Node transmitter_node(const Transmitter& transmitter, uint32_t format_version) {
 }
 
 void write_transmitters(const std::vector<Transmitter>& transmitters, uint32_t format_version, Node& root) {
-  std::vector<Node> items;
-  items.reserve(transmitters.size());
+  Nodes items;
   for (const Transmitter& transmitter : transmitters) items.push_back(transmitter_node(transmitter, format_version));
   // Said once, so that changing it there has an effect.
   for (const char* key : {"frequency", "bandwidth"}) {
-    const auto differs = [&](const Node& item) { return item.at(key).text() != items[0].at(key).text(); };
+    const auto differs = [&](const Node& item) { return item.at(key).text() != items.front().at(key).text(); };
     if (items.empty() || std::any_of(items.begin(), items.end(), differs)) continue;
-    root.set(key, items[0].at(key));
+    root.set(key, items.front().at(key));
     for (Node& item : items) item.erase(key);
   }
   root.set("transmitters", Node::list(std::move(items)));

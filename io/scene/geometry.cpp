@@ -50,7 +50,7 @@ Node geometry_sections(const Node& root) {
     sections.set("origin", origin_node(read_lat_lon(*origin)));
   }
   for (const std::string section : {"geometry", "vegetation"}) {
-    std::vector<Node> items = root.has(section) ? root.at(section).items() : std::vector<Node>();
+    Nodes items = root.has(section) ? root.at(section).items() : Nodes();
     for (Node& item : items) {
       if (const Node* terrain = item.find("terrain");
           terrain != nullptr && !item.has("file") && is_insite_file(terrain->file())) {
@@ -86,7 +86,6 @@ class GeometryAssembler {
         volumes_(result.resolved.find("vegetation")->children()) {}
 
   void assemble() {
-    items_.reserve(items_.size() + 1);  // Files refer to their items, and a ground may be added.
     for (Node& item : items_) open_file(item, false);
     for (Node& item : volumes_) open_file(item, true);
     share_parts();
@@ -252,7 +251,7 @@ class GeometryAssembler {
     return town;
   }
 
-  void add_model(Model model, const Node& item) {
+  void add_model(Model model, const Node& item, bool material_is_default = false) {
     result_.warnings.append(model.warnings);
     check_triangle_count(mesh_.triangles.size() + model.mesh.triangles.size(), item.where());
     if (const Node* name = item.find("name")) {
@@ -262,7 +261,7 @@ class GeometryAssembler {
     }
     model.name_objects(name_of(item));
     if (const Node* own = item.find("own_materials"); own != nullptr && own->flag()) model.part_by_object();
-    result_.palette.paint(model, item, result_.warnings);
+    result_.palette.paint(model, item, result_.warnings, material_is_default);
     if (mesh_.triangles.empty()) {
       mesh_ = std::move(model.mesh);
     } else {
@@ -304,7 +303,8 @@ class GeometryAssembler {
 
   void add_ground(Node& item, const Box<double>& standing) {
     if (!item.has("terrain") && !has_flat_ground(item)) return;
-    if (!item.has("material")) item.set("material", "medium_dry_ground");
+    const bool material_is_default = !item.has("material");
+    if (material_is_default) item.set("material", "medium_dry_ground");
     Model model;
     if (item.has("terrain")) {
       model = terrain_model(*land_.terrain, item);
@@ -328,12 +328,12 @@ class GeometryAssembler {
     const auto is_building = [](const Material& material) { return material.role == MaterialRole::building; };
     if (std::ranges::any_of(result_.palette.used(), is_building)) model.parts.front().role = MaterialRole::ground;
     if (item.has("terrain")) model.parts.front().role = MaterialRole::terrain;
-    add_model(std::move(model), item);
+    add_model(std::move(model), item, material_is_default);
   }
 
   SceneGeometry& result_;
   Landscape& land_;
-  std::vector<Node>&items_, &volumes_;
+  Nodes &items_, &volumes_;
   std::map<const Node*, std::unique_ptr<GeometryFile>> files_;
   Node* terrain_item_ = nullptr;
   Box<double> geographic_;  ///< Of the files, in degrees.
@@ -355,8 +355,6 @@ std::shared_ptr<const SceneGeometry> read_geometry(const Node& root, uint32_t fo
   geometry->reach = reach;
   geometry->written = sections;
   geometry->resolved = std::move(sections);
-  // The assembler holds on to two of these, and may add an origin.
-  geometry->resolved.children().reserve(4);
   GeometryAssembler(*geometry).assemble();
   return geometry;
 }

@@ -13,8 +13,8 @@ inline constexpr double kFarthestPlaceM = 300e3;
 /// Where a scene lies, and where its ground is: all that it takes to turn a user's position into coordinates.
 struct Landscape {
   std::optional<GeoOrigin> origin;
-  std::shared_ptr<const Terrain> terrain;
-  std::optional<double> flat_ground_z;  ///< If the scene has a flat ground of rfsim's making.
+  std::shared_ptr<const Terrain> terrain{};
+  std::optional<double> flat_ground_z{};  ///< If the scene has a flat ground of rfsim's making.
   /// With no geometry from a file to line up with, the first latitude and longitude can serve as the origin.
   bool origin_is_free = false;
 

@@ -64,7 +64,8 @@ const Material* material_defined_by(const Node& entry, const std::vector<Materia
 
 void apply_definition(const Node& node, Material& material) {
   node.allow({"base", "permittivity", "conductivity", "thickness", "scattering", "cross_polarization", "lobe",
-              "lobe_exponent", "back_exponent", "forward_share", "rough", "loss"});
+              "lobe_exponent", "back_exponent", "forward_share", "rough", "loss", "extrapolate"});
+  node.read("extrapolate", material.may_extrapolate);
   if (const Node* base = node.find("base"))
     material.itu_name = itu_material_names()[base->choice(itu_material_names())];
   node.read("permittivity", material.permittivity, ranges::kPermittivity);
@@ -228,7 +229,10 @@ uint32_t MaterialPalette::index_of(Material material, const Node& item) {
   const auto [entry, is_new] = index_by_definition_.try_emplace(
       fmt::format("{}{}{}", material.name, to_json(material_node(material)), static_cast<int>(material.role)),
       static_cast<uint32_t>(used_.size()));
-  if (!is_new) return entry->second;
+  if (!is_new) {
+    used_[entry->second].may_extrapolate &= material.may_extrapolate;
+    return entry->second;
+  }
   if (used_.size() == limits::kMaterials)
     item.fail(fmt::format("more materials are used than the limit of {}", used_.size()));
   const std::string name = material.name;
@@ -237,8 +241,9 @@ uint32_t MaterialPalette::index_of(Material material, const Node& item) {
   return entry->second;
 }
 
-void MaterialPalette::paint(Model& model, const Node& item, Warnings& warnings) {
+void MaterialPalette::paint(Model& model, const Node& item, Warnings& warnings, bool material_is_default) {
   Material fallback = named_by(item.has("material") ? item.at("material") : Node::of("concrete"));
+  fallback.may_extrapolate = material_is_default || !item.has("material");
   if (item.has("terrain")) fallback.thickness_m = INFINITY;  // As a slab, a hill would let waves through.
   std::set<std::string> meaningless, fitted;
   std::vector<uint32_t> index_of_part(model.parts.size(), kNone);
@@ -250,6 +255,7 @@ void MaterialPalette::paint(Model& model, const Node& item, Warnings& warnings) 
       if (pattern != nullptr) fitted.insert(pattern->key());
       if (!material) meaningless.insert(in_quotes(part.material));
       Material chosen = material.value_or(fallback);
+      if (item.has("city") && pattern == nullptr) chosen.may_extrapolate = true;
       if (part.in_plan) fit_to_plan(part, chosen);
       if (!part.owner.empty()) chosen.name += kOwnerMark + part.owner;
       if (with_roles_) chosen.role = part.role;

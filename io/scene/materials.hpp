@@ -20,8 +20,9 @@ class MaterialPalette {
   /// `definitions` is the scene's `materials:` section. Format version 1 has no roles.
   MaterialPalette(const Node& definitions, bool with_roles);
 
-  /// Turns the model's indices of parts into indices of used(). `item` is its entry under `geometry:`.
-  void paint(Model& model, const Node& item, Warnings& warnings);
+  /// Turns the model's indices of parts into indices of used(). `item` is its entry under `geometry:`;
+  /// `material_is_default` says that rfsim has filled in its `material`.
+  void paint(Model& model, const Node& item, Warnings& warnings, bool material_is_default = false);
 
   [[nodiscard]] const std::vector<Material>& used() const { return used_; }
   /// Whether painting with another `materials:` section would give the same.

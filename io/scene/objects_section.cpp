@@ -13,8 +13,8 @@
 namespace rfsim {
 namespace {
 
-const std::vector<Node>& object_entries(const Node& root) {
-  static const std::vector<Node> none;
+const Nodes& object_entries(const Node& root) {
+  static const Nodes none;
   return root.has("objects") ? root.at("objects").entries() : none;
 }
 
@@ -106,11 +106,11 @@ const ObjectShapes::Shape* ObjectShapes::named(const std::string& name) const {
 std::shared_ptr<const ObjectShapes> read_object_shapes(const Node& root,
                                                        const std::shared_ptr<const SceneGeometry>& geometry,
                                                        std::shared_ptr<const ObjectShapes> previous) {
-  const std::vector<Node>& entries = object_entries(root);
+  const Nodes& entries = object_entries(root);
   if (entries.size() > limits::kObjects)
     root.at("objects").fail(fmt::format("there are more than the limit of {}", limits::kObjects));
   const Node definitions = root.has("materials") ? root.at("materials") : Node();
-  std::vector<Node> written(entries.size());
+  Nodes written(entries.size());
   std::ranges::transform(entries, written.begin(), shape_keys_of);
   const auto is_same = [](const Node& now, const auto& before) {
     return now.key() == before.first && says_the_same(now, before.second.written);
@@ -121,7 +121,8 @@ std::shared_ptr<const ObjectShapes> read_object_shapes(const Node& root,
 
   const auto shapes = std::make_shared<ObjectShapes>(ObjectShapes{geometry, geometry->palette});
   shapes->palette.redefine(definitions);
-  for (size_t i = 0; i < entries.size(); ++i) add_shape(entries[i], std::move(written[i]), previous.get(), *shapes);
+  auto shape = written.begin();
+  for (const Node& entry : entries) add_shape(entry, std::move(*shape++), previous.get(), *shapes);
   return shapes;
 }
 
@@ -151,14 +152,16 @@ std::vector<SceneObject> read_objects(const Node& root, const ObjectShapes& shap
 void hoist_motion(Node& root) {
   std::vector<std::pair<Node, Node>> hoisted;  // A name, and a key of motion.
   Node* geometry = root.find("geometry");
-  for (size_t i = 0; geometry != nullptr && geometry->is_list() && i < geometry->children().size(); ++i) {
-    Node& item = geometry->children()[i];
+  if (geometry == nullptr || !geometry->is_list()) return;
+  size_t index = 0;
+  for (Node& item : geometry->children()) {
     for (const char* key : {"velocity", "route"}) {
       if (!item.has(key) || !(item.has("file") || item.has("box"))) continue;
-      if (!item.has("name")) item.set("name", fmt::format("item{}", i));
+      if (!item.has("name")) item.set("name", fmt::format("item{}", index));
       hoisted.emplace_back(item.at("name"), item.at(key));
       item.erase(key);
     }
+    ++index;
   }
   for (const auto& [name, motion] : hoisted) {
     if (!root.has("objects")) root.set("objects", Node::mapping());

@@ -56,21 +56,20 @@ KeyStep take_key_step(std::string_view& rest, const std::shared_ptr<const NodeFi
   return {as_utf8(word), bracketed && parse_integer(word) ? KeyStep::Form::index : KeyStep::Form::bare};
 }
 
-std::optional<std::string> name_of_item(const Node& list, size_t index) {
-  const Node& item = list.children()[index];
+std::optional<std::string> name_of_item(const Node& list, const Node& item, size_t index) {
   if (const Node* name = item.find("name")) return name->is_scalar() ? std::optional(name->text()) : std::nullopt;
   return item.is_mapping() ? default_device_name(list.key(), index) : std::nullopt;
 }
 
 std::vector<Node*> chosen_items(Node& list, const KeyStep& step, const Location& where) {
-  std::vector<Node>& items = list.children();
-  std::vector<Node*> chosen;
-  for (const uint32_t i : indices_chosen(step, items.size(), [&](size_t at) { return name_of_item(list, at); }))
-    chosen.push_back(&items[i]);
+  std::vector<Node*> items, chosen;
+  for (Node& item : list.children()) items.push_back(&item);
+  const auto name_at = [&](size_t index) { return name_of_item(list, *items[index], index); };
+  for (const uint32_t i : indices_chosen(step, items.size(), name_at)) chosen.push_back(items[i]);
   if (!chosen.empty()) return chosen;
   std::vector<std::string> names;
   for (size_t i = 0; i < items.size() && step.form != KeyStep::Form::index; ++i) {
-    if (const auto name = name_of_item(list, i)) names.push_back(*name);
+    if (const auto name = name_at(i)) names.push_back(*name);
   }
   const auto cut_at_dot =
       std::ranges::find_if(names, [&](const auto& name) { return name.starts_with(step.text + "."); });
@@ -136,6 +135,9 @@ Override Override::parse(const std::string& assignment, const std::filesystem::p
   std::string_view rest = assignment;
   change.key = take_key_steps(rest, change.file);
   change.value = parse_yaml_value(rest.substr(1), change.file);
+  // Under a table's `columns`, null is a value: it says that there is no such column.
+  const bool names_column = change.key.size() == 3 && change.key[1].text == "columns";
+  if (change.value->says_null() && !names_column) change.value.reset();
   return change;
 }
 
@@ -144,10 +146,12 @@ void Override::apply(Node& node, size_t steps_taken) const {
   const bool last = steps_taken + 1 == key.size();
   if (node.is_list()) {
     for (Node* item : chosen_items(node, step, {file->name})) {
-      if (last) {
-        *item = value.value_or(Node());
-      } else {
+      if (!last) {
         apply(*item, steps_taken + 1);
+      } else if (value) {
+        *item = *value;
+      } else {
+        node.children().remove_if([&](const Node& each) { return &each == item; });
       }
     }
     return;
@@ -157,7 +161,8 @@ void Override::apply(Node& node, size_t steps_taken) const {
                      fmt::format("{} is a single value, and has no {}", node.key(), in_quotes(step.text)));
   const bool names_material = steps_taken == 1 && key[0].text == "materials";
   const std::string name = names_material ? key_of_definition(node, step.text) : step.text;
-  erase_rival_key(node, name);
+  if (!value && !node.has(name)) return;
+  if (value) erase_rival_key(node, name);
   if (!last) {
     const Node* below = node.find(name);
     // `ground: true` is short for a ground with no keys.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "sim/network/goal.hpp"
 #include "sim/scene/checks.hpp"
 #include "sim/scene/ranges.hpp"
 
@@ -144,7 +145,7 @@ OptimizeSettings read_optimize(const Node& node, const Scene& scene) {
   node.read("goal", settings.goal, goal_names());
   if (settings.goal == Goal::throughput && node.has("threshold"))
     node.at("threshold").fail("only the goals sinr and rsrp have one");
-  if (settings.goal == Goal::rsrp) settings.threshold = kUsualRsrpDbm;
+  if (settings.goal == Goal::rsrp) settings.threshold = is_wifi_job(scene) ? usable_level_dbm(scene) : kUsualRsrpDbm;
   node.read("threshold", settings.threshold, {settings.goal == Goal::rsrp ? Unit::dbm : Unit::decibels, -300, 300});
   settings.cells = scene.population ? GoalCells::all : (scene.indoor ? GoalCells::indoor : GoalCells::outdoor);
   node.read("cells", settings.cells, goal_cell_names());

@@ -57,6 +57,7 @@ class SceneReader {
     const WrittenScene& written = source_->written;
     const Node& root = written.root;
     check_keys(root);
+    scene_.atmosphere.gas = version_of(root) > 1;
     read_settings(root, scene_);  // First, so that a typing mistake shows before a large mesh is read.
     scene_.warnings = written.warnings;
     take_geometry(root);
@@ -230,14 +231,18 @@ void add_overrides(const std::vector<std::string>& assignments, const std::files
 }
 
 Scene read_scene(const std::string& bytes, const std::string& name, const std::filesystem::path& base_dir,
-                 const std::vector<std::string>& overrides, const Scene* previous) {
+                 const std::vector<std::string>& overrides, const Scene* previous,
+                 const std::filesystem::path& file = {}) {
   // The scene may be changed later, from another working folder.
   const auto folder = base_dir.empty() ? std::filesystem::current_path() : std::filesystem::absolute(base_dir);
   Scene scene;
   read_typed_yaml(bytes, name, folder, [&](Node root, const Warnings& warnings) {
     if (root.is_null()) root.fail("the scene is empty");
+    // A bare `map:` asks for the defaults, and `map: null` for no map.
+    root.children().remove_if([](const Node& section) { return section.says_null(); });
     WrittenScene written;
     written.root = std::move(root);
+    written.file = file;
     written.folder = folder;
     written.warnings = warnings;
     std::vector<Override> changes;
@@ -272,7 +277,8 @@ Scene change_as_written(const Scene& scene, const std::vector<std::string>& over
 
 Scene load_scene(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
   const std::filesystem::path found = find_file(file.string(), {}, {});
-  return read_scene(read_bytes(found, limits::kYamlFileBytes), found.string(), found.parent_path(), overrides, nullptr);
+  return read_scene(read_bytes(found, limits::kYamlFileBytes), found.string(), found.parent_path(), overrides, nullptr,
+                    std::filesystem::absolute(found));
 }
 
 Scene parse_scene(const std::string& text, const std::string& name, const std::filesystem::path& base_dir,

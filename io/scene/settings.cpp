@@ -108,8 +108,8 @@ void read_channel(const Node& node, ChannelSettings& channel) {
 
 void read_atmosphere(const Node& node, Atmosphere& air) {
   node.allow({"gas", "temperature", "pressure", "water_vapour", "rain", "clutter_loss"});
-  // Whoever describes the air wants it to absorb.
-  air.gas = node.has("temperature") || node.has("pressure") || node.has("water_vapour");
+  // Whoever describes the air wants it to absorb, also in a scene of version 1.
+  air.gas = air.gas || node.has("temperature") || node.has("pressure") || node.has("water_vapour");
   node.read("gas", air.gas);
   node.read("temperature", air.temperature_c, ranges::kTemperature);
   node.read("pressure", air.pressure_hpa, ranges::kPressure);

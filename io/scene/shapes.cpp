@@ -34,8 +34,8 @@ Model read_city(Node& city) {
   city.read("triangles", settings.triangles, 42, limits::kTriangles);
   if (const Node* blocks = city.find("blocks")) {
     if (blocks->items().size() != 2) blocks->fail("expected two counts, as in [8, 8]");
-    settings.blocks_x = static_cast<uint32_t>(blocks->items()[0].count(1, kMostBlocksAcross));
-    settings.blocks_y = static_cast<uint32_t>(blocks->items()[1].count(1, kMostBlocksAcross));
+    settings.blocks_x = static_cast<uint32_t>(blocks->items().front().count(1, kMostBlocksAcross));
+    settings.blocks_y = static_cast<uint32_t>(blocks->items().back().count(1, kMostBlocksAcross));
     if (settings.triangles == 0) {
       check_triangle_count(kTrianglesPerBlock * settings.blocks_x * settings.blocks_y, blocks->where());
     }

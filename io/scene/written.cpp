@@ -19,7 +19,7 @@ class DeviceSectionEditor {
     Node* written = root.find(key_);
     if (written == nullptr) return;
     section_ = own_ = std::make_shared<DeviceSection>(std::move(*written));
-    root.children().erase(root.children().begin() + (written - root.children().data()));
+    root.children().remove_if([&](const Node& entry) { return &entry == written; });
   }
 
   /// False for an override that does not lead into the section.

@@ -16,6 +16,7 @@ class DeviceSection {
 
   /// The rows, where they are kept; else the section.
   [[nodiscard]] const Node& node() const { return rows_.is_list() ? rows_ : written_; }
+  [[nodiscard]] const Node& as_written() const { return written_; }
   [[nodiscard]] bool has_changed_rows() const { return !row_changes_.empty(); }
   /// From reading the rows that are kept.
   [[nodiscard]] const Warnings& warnings() const { return warnings_; }
@@ -31,6 +32,7 @@ class DeviceSection {
 struct WrittenScene {
   Node root;  ///< Without the devices.
   std::shared_ptr<const DeviceSection> transmitters, receivers;
+  std::filesystem::path file;    ///< Empty if it came as text.
   std::filesystem::path folder;  ///< What file names in overrides are relative to.
   Warnings warnings;             ///< From reading the text.
 

@@ -31,7 +31,7 @@ std::string missing_unit_hint(const TypedNumber& number, const Range& range) {
 Node::Node(Kind kind, std::shared_ptr<const NodeFile> file, int line, std::string text, bool quoted)
     : kind_(kind), quoted_(quoted), line_(line), file_(std::move(file)), text_(std::move(text)) {}
 
-Node Node::list(std::vector<Node> items) {
+Node Node::list(Nodes items) {
   Node node(Kind::list, nullptr, 0);
   node.children_ = std::move(items);
   return node;
@@ -107,12 +107,12 @@ const Node& Node::at(std::string_view key) const {
   return *node;
 }
 
-const std::vector<Node>& Node::items() const {
+const Nodes& Node::items() const {
   if (!is_list() && !is_null()) fail_expecting("a list (each item starts with '- ')");
   return children_;
 }
 
-const std::vector<Node>& Node::entries() const {
+const Nodes& Node::entries() const {
   if (!is_mapping() && !is_null()) fail_expecting("names with values");
   return children_;
 }
@@ -264,10 +264,10 @@ bool says_the_same(const Node& a, const Node& b) {
     return a.text() == b.text() || (number && std::abs(*number) < 0x1p53 && number == parse_real(b.text()));
   }
   if (a.is_list() != b.is_list() || a.children().size() != b.children().size()) return false;
-  for (size_t i = 0; i < a.children().size(); ++i) {
-    const Node& child = a.children()[i];
-    const bool ordered = a.is_list() || a.key() == "materials";  // The first pattern that fits wins.
-    const Node* other = ordered ? &b.children()[i] : b.find(child.key());
+  const bool ordered = a.is_list() || a.key() == "materials";  // The first pattern that fits wins.
+  auto next = b.children().begin();
+  for (const Node& child : a.children()) {
+    const Node* other = ordered ? &*next++ : b.find(child.key());
     if (other == nullptr || (a.is_mapping() && other->key() != child.key()) || !says_the_same(child, *other))
       return false;
   }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,14 +24,19 @@ struct NodeFile {
   bool is_table = false;
 };
 
-/// A value, a list or a mapping, which knows where it was written.
+class Node;
+/// Linked, because readers hold on to some nodes while they add and remove others.
+using Nodes = std::list<Node>;
+
+/// A value, a list or a mapping, which knows where it was written. A reference to one lasts until that node, or one
+/// that holds it, is erased or replaced.
 class Node {
  public:
   enum class Kind : uint8_t { null, scalar, list, mapping };
 
   Node() = default;
   Node(Kind kind, std::shared_ptr<const NodeFile> file, int line, std::string text = "", bool quoted = false);
-  static Node list(std::vector<Node> items = {});
+  static Node list(Nodes items = {});
   static Node mapping();
   static Node of(const std::string& text);
   static Node of(const char* text) { return of(std::string(text)); }
@@ -45,6 +51,8 @@ class Node {
   [[nodiscard]] bool is_scalar() const { return kind_ == Kind::scalar; }
   [[nodiscard]] bool is_list() const { return kind_ == Kind::list; }
   [[nodiscard]] bool is_mapping() const { return kind_ == Kind::mapping; }
+  /// `null` or `~`, as against a value that was left out.
+  [[nodiscard]] bool says_null() const { return is_null() && !text_.empty(); }
   [[nodiscard]] bool is_quoted() const { return quoted_; }
   [[nodiscard]] bool is_from_table() const { return file_ != nullptr && file_->is_table; }
   /// The key this value stands under; an item of a list has the list's.
@@ -61,12 +69,12 @@ class Node {
   [[nodiscard]] bool has(std::string_view key) const { return find(key) != nullptr; }
   [[nodiscard]] const Node& at(std::string_view key) const;
   /// The items of a list, or the values of a mapping; none for an empty value.
-  [[nodiscard]] const std::vector<Node>& items() const;
-  [[nodiscard]] const std::vector<Node>& entries() const;
+  [[nodiscard]] const Nodes& items() const;
+  [[nodiscard]] const Nodes& entries() const;
   /// The items of a list, or a single value as a list of one.
-  [[nodiscard]] std::vector<Node> one_or_more() const { return is_scalar() ? std::vector{*this} : items(); }
-  [[nodiscard]] const std::vector<Node>& children() const { return children_; }
-  [[nodiscard]] std::vector<Node>& children() { return children_; }
+  [[nodiscard]] Nodes one_or_more() const { return is_scalar() ? Nodes{*this} : items(); }
+  [[nodiscard]] const Nodes& children() const { return children_; }
+  [[nodiscard]] Nodes& children() { return children_; }
 
   [[nodiscard]] const std::string& text() const;
   [[nodiscard]] double number(const Range& range = {}) const;
@@ -124,7 +132,7 @@ class Node {
   int line_ = 0;
   std::shared_ptr<const NodeFile> file_;
   std::string key_, text_;
-  std::vector<Node> children_;
+  Nodes children_;
 };
 
 /// Parses the bytes of a file, in any encoding that decode_text() knows.

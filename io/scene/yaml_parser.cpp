@@ -36,7 +36,9 @@ class TreeBuilder final : public YAML::EventHandler {
     document_start_ = mark.pos;
   }
   void OnDocumentEnd() override {}
-  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add(make(Node::Kind::null, mark), anchor); }
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    add(make(Node::Kind::null, mark, spells_null(mark) ? "null" : ""), anchor);
+  }
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     const bool quoted = tag == "!";
@@ -67,7 +69,7 @@ class TreeBuilder final : public YAML::EventHandler {
     YAML::anchor_t anchor;
     std::optional<Node> key{};  ///< Waits for its value.
     std::map<std::string, int> key_lines{};
-    std::vector<Node> merged{};
+    Nodes merged{};
   };
 
   [[nodiscard]] Location at(const YAML::Mark& mark) const { return {file_->name, numbered_ ? mark.line + 1 : 0}; }
@@ -77,6 +79,13 @@ class TreeBuilder final : public YAML::EventHandler {
                           bool quoted = false) const {
     const bool keyed = !open_.empty() && open_.back().key;
     return {kind, file_, keyed ? open_.back().key->where().line : at(mark).line, text, quoted};
+  }
+
+  /// yaml-cpp reports an empty value as null too, with the mark of whatever follows it.
+  [[nodiscard]] bool spells_null(const YAML::Mark& mark) const {
+    std::string_view word = text_.substr(std::min<size_t>(mark.pos, text_.size()), sizeof "null");
+    word = word.substr(0, word.find_first_of(" \t\r\n,]}"));
+    return word == "~" || lower_case(word) == "null";
   }
 
   /// yaml-cpp lets the end of the text close a quote.
@@ -122,7 +131,7 @@ class TreeBuilder final : public YAML::EventHandler {
       anchored_[anchor] = node;
     }
     if (open_.empty()) {
-      if (node.is_null()) return;
+      if (node.is_null() && (root_ || !node.says_null())) return;
       if (root_) throw InputError(node.where(), "a second YAML document starts here; only one is read");
       root_ = std::move(node);
     } else if (open_.back().node.is_list()) {
@@ -141,7 +150,7 @@ class TreeBuilder final : public YAML::EventHandler {
     const Node key = std::move(*parent.key);
     parent.key.reset();
     if (key.text() == "<<" && !key.is_quoted()) {
-      const std::vector<Node> sources = node.is_list() ? node.items() : std::vector{node};
+      const Nodes sources = node.is_list() ? node.items() : Nodes{node};
       parent.merged.insert(parent.merged.end(), sources.begin(), sources.end());
       return;
     }

@@ -84,7 +84,7 @@ class Derivatives:
         """With, for `cfr`, what each path adds to each frequency: [rx, 1, tx, 1, path, frequency]."""
         if of not in ("cir", "cfr"):
             raise _core.InputError(f"there are derivatives of 'gain_db', 'cir' and 'cfr', not of {of!r}")
-        settings = self.results._keys(sampling_frequency, num_time_steps, normalize_delays, frequencies is not None)
+        settings = self.results._keys(sampling_frequency, num_time_steps, normalize_delays)
         if of == "cir":
             return settings, None
         delays = self.results._channels.delays(settings["normalize_delays"])

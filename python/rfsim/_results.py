@@ -3,6 +3,7 @@
 import json
 import operator
 import os
+import warnings
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -228,8 +229,8 @@ class Results:
     ) -> tuple[Any, Any]:
         """The impulse responses' amplitudes, and their delays in seconds, with the axes of Sionna's `cir()`.
 
-        Here and in `cfr` and `taps`, what is not given comes from the scene's `channel`. The results are NumPy arrays,
-        or with `device="gpu"`, tensors that stay there.
+        Here and in `cfr` and `taps`, what is not given comes from the scene's `channel`, or its defaults. The results
+        are NumPy arrays, or with `device="gpu"`, tensors that stay there.
         """
         keys = self._keys(sampling_frequency, num_time_steps, normalize_delays)
         delays = self._channels.delays(keys["normalize_delays"])
@@ -245,7 +246,7 @@ class Results:
         device: Place = "cpu",
     ) -> Any:
         """The responses at frequencies from the carrier, as Sionna's `cfr()`. `save` streams any beyond memory."""
-        keys = self._keys(sampling_frequency, num_time_steps, normalize_delays, frequencies is not None)
+        keys = self._keys(sampling_frequency, num_time_steps, normalize_delays)
         return self._response("cfr", keys, self._frequencies(frequencies).tolist(), device)
 
     def taps(
@@ -260,7 +261,7 @@ class Results:
         device: Place = "cpu",
     ) -> Any:
         """The samples of the channel within a bandwidth, as Sionna's `taps()`. Time steps are samples unless told."""
-        keys = self._keys(sampling_frequency, num_time_steps, normalize_delays, True)
+        keys = self._keys(sampling_frequency, num_time_steps, normalize_delays)
         if bandwidth is not None:
             keys["bandwidth"] = float(bandwidth)
         keys |= {key: operator.index(tap) for key, tap in (("l_min", l_min), ("l_max", l_max)) if tap is not None}
@@ -290,20 +291,23 @@ class Results:
 
     @cached_property
     def _channels(self) -> _core.Channels:
-        return self._outcome.channels()
+        channels = self._outcome.channels()
+        # With a channel in the scene, the solve has said so.
+        if not self._outcome.has_channel() and (capped := np.count_nonzero(self.links.paths > channels.most_paths)):
+            message = (
+                f"{capped} link(s) have more than {channels.most_paths} paths (channel.max_paths); "
+                "their impulse and frequency responses hold the strongest"
+            )
+            warnings.warn(SceneWarning(message, "responses_over_limit"), stacklevel=4)
+        return channels
 
-    def _keys(
-        self, rate: float | None, steps: int | None, normalize: bool | None, is_asked: bool = False
-    ) -> dict[str, Any]:
+    def _keys(self, rate: float | None, steps: int | None, normalize: bool | None) -> dict[str, Any]:
         given: dict[str, Any] = {
             "sampling_frequency": None if rate is None else float(rate),
             "num_time_steps": None if steps is None else operator.index(steps),
             "normalize_delays": None if normalize is None else bool(normalize),
         }
-        given = {key: value for key, value in given.items() if value is not None}
-        if not (given or is_asked or self._outcome.has_channel()):
-            raise _core.InputError("the scene has no channel; add one, or give an argument such as num_time_steps=1")
-        return self._outcome.channel_keys() | given
+        return self._outcome.channel_keys() | {key: value for key, value in given.items() if value is not None}
 
     def _frequencies(self, given: ArrayLike | None) -> Doubles:
         keys = self._outcome.channel_keys()

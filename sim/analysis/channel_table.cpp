@@ -66,8 +66,7 @@ ChannelTable channel_table(const Scene& scene, const PathResults& results) {
   for (const Transmitter& each : scene.transmitters)
     table.transmitters.push_back(add_array(each.antenna, each.frequency_hz, table.elements));
   for (const Receiver& each : scene.receivers) table.receivers.push_back(add_array(each.antenna, 0, table.elements));
-  for (const Link& link : results.links) table.most_paths = std::max<uint64_t>(table.most_paths, link.paths.size());
-  if (scene.channel) table.most_paths = scene.channel->max_paths;
+  table.most_paths = scene.channel.value_or(ChannelSettings{}).max_paths;
 
   const auto link_at = [&](size_t row) -> const Link& {
     return results.link(row % results.transmitters, row / results.transmitters);

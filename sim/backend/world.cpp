@@ -259,6 +259,7 @@ Surroundings World::surroundings(const Scene& scene) {
   view.ground.curvature = view.ground.grid.heights == nullptr ? 0 : curvature_of(scene.earth.value_or(Earth{}));
   view.hills_are_traced = scene.earth && scene.solver.over_roof && scene.solver.max_depth > 0;
   view.facades = facades(nullptr);
+  view.entry_spread_db = static_cast<float>(entry_spread_db(scene.buildings.entry));
   return view;
 }
 

@@ -17,6 +17,7 @@ struct Surroundings {
   HeightGrid built_share, built_volume;  ///< See TownGrids.
   FacadeView facades;
   bool hills_are_traced = false;
+  float entry_spread_db = 0;
 
   /// From 0 in open country to 1 in a town.
   [[nodiscard]] RF_HD float town(Vec3f point) const {
@@ -157,8 +158,8 @@ template <class Tracer>
 RF_HD Expectation expectation_of(const Tracer& tracer, const Surroundings& land, const MediumView& medium, Vec3f from,
                                  Vec3f to, float wavelength_m) {
   using expectation_detail::Shelter;
-  // The first is that of TR 38.901 Table 7.4.1-1 in sight. Its 4.4 dB is from Table 7.4.3-2.
-  constexpr float kClearSpreadDb = 4, kClutteredSpreadDb = 7, kEntrySpreadDb = 4.4F;
+  // The first is that of TR 38.901 Table 7.4.1-1 in sight.
+  constexpr float kClearSpreadDb = 4, kClutteredSpreadDb = 7;
   constexpr float kDeepestShadowDb = 20, kFurnitureDbPerM = 0.2F, kMostFurnitureDb = 10;
   constexpr float kLowestClutterM = 10;  // ITU-R P.2108 Table 3, open country.
 
@@ -199,7 +200,7 @@ RF_HD Expectation expectation_of(const Tracer& tracer, const Surroundings& land,
   result.median_db = -loss_db - air.steady_db - ends[0].loss_db - ends[1].loss_db;
   result.lowest_db = -kDeepestShadowDb - woods_db;
   result.spread_db += immersion * (kClutteredSpreadDb - result.spread_db);
-  if (any_inside) result.spread_db = std::sqrt(square(result.spread_db) + square(kEntrySpreadDb));
+  if (any_inside) result.spread_db = std::sqrt(square(result.spread_db) + square(land.entry_spread_db));
   return result;
 }
 

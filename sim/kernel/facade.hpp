@@ -50,22 +50,13 @@ struct FacadeView {
   /// A distance from a face that clears all others of the same wall.
   [[nodiscard]] RF_HD float stand_off() const { return max_of(static_cast<float>(3 * kOneWallM), 4 * tolerance); }
 
-  /// Under a bridge or a canopy, the facades above a point come in pairs that face opposite ways. Counting both their
-  /// number and their winding copes with parts that overlap, and with meshes that are wound at random.
+  /// Whether a point is inside a building, and not just under an eave, a canopy, a bridge or an arcade's ceiling.
   template <class Tracer>
   [[nodiscard]] RF_HD bool encloses(const Tracer& tracer, Vec3f point) const {
-    constexpr int kMostFaces = 16;
-    Ray ray = ray_to_sky(point, tolerance);
-    int count = 0, winding = 0;
-    for (int i = 0; i < kMostFaces; ++i) {
-      const Hit hit = tracer.closest(ray);
-      if (!hit.found()) break;
-      ray.origin.z += hit.distance + stand_off();
-      if (!wall(hit.triangle).slab.is_facade()) continue;
-      winding += is_left_through(hit.triangle, ray.direction) ? 1 : -1;
-      ++count;
-    }
-    return count % 2 == 1 || winding != 0 || (count > 0 && sees_back_of_facade(tracer, point));
+    const Overhead overhead = look_up(tracer, point);
+    if (overhead == Overhead::sky) return false;
+    const Sides sides = look_around(tracer, point);
+    return sides != Sides::open && (overhead == Overhead::roof || sides == Sides::inner_walls);
   }
 
   /// The facade by which a level line from a point inside gets into the open, past any party walls.
@@ -90,15 +81,48 @@ struct FacadeView {
     return dot(cross(exact.vertices[corners.b] - a, exact.vertices[corners.c] - a), direction.as<double>()) > 0;
   }
 
-  /// The floor of a part that stands on another can hide that one's roof, so that it looks like a bridge from below.
+  /// A `soffit` is the underside of something raised, or the floor of a part that hides the roof which it stands on.
+  enum class Overhead : uint8_t { sky, soffit, roof };
+  enum class Sides : uint8_t { open, outer_walls, inner_walls };
+
+  /// Counting both the facades above a point and their winding copes with parts that overlap, and with meshes that are
+  /// wound at random. Faces that coincide count once, so between stacked parts only the lowest and the highest tell.
   template <class Tracer>
-  [[nodiscard]] RF_HD bool sees_back_of_facade(const Tracer& tracer, Vec3f point) const {
-    Vec3f direction{0.96F, 0.28F, 0};
-    for (int i = 0; i < 4; ++i, direction = {-direction.y, direction.x, 0}) {
-      const Hit hit = tracer.closest({point, direction, kFar});
-      if (hit.found() && wall(hit.triangle).slab.is_facade() && is_left_through(hit.triangle, direction)) return true;
+  [[nodiscard]] RF_HD Overhead look_up(const Tracer& tracer, Vec3f point) const {
+    constexpr int kMostFaces = 16;
+    Ray ray = ray_to_sky(point, tolerance);
+    int count = 0, winding = 0, lowest = 0, highest = 0;
+    for (int i = 0; i < kMostFaces; ++i) {
+      const Hit hit = tracer.closest(ray);
+      if (!hit.found()) break;
+      ray.origin.z += hit.distance + stand_off();
+      if (!wall(hit.triangle).slab.is_facade()) continue;
+      highest = is_left_through(hit.triangle, ray.direction) ? 1 : -1;
+      if (count++ == 0) lowest = highest;
+      winding += highest;
     }
-    return false;
+    if (count == 0) return Overhead::sky;
+    return winding == 0 || (lowest < 0 && highest > 0) ? Overhead::soffit : Overhead::roof;
+  }
+
+  /// `open` if a level line gets out under the sky before it meets anything, which takes no winding to tell.
+  template <class Tracer>
+  [[nodiscard]] RF_HD Sides look_around(const Tracer& tracer, Vec3f point) const {
+    constexpr int kDirections = 8;
+    constexpr float kEighthTurn = 0.70710678F;  // Its sine and its cosine.
+    Vec3f direction{0.96F, 0.28F, 0};
+    Sides sides = Sides::outer_walls;
+    for (int i = 0; i < kDirections; ++i) {
+      const Hit hit = tracer.closest({point, direction, kFar});
+      if (!hit.found()) return Sides::open;
+      if (wall(hit.triangle).slab.is_facade() && is_left_through(hit.triangle, direction)) {
+        sides = Sides::inner_walls;
+      } else if (!tracer.blocked(ray_to_sky(point + direction * (hit.distance / 2), tolerance))) {
+        return Sides::open;
+      }
+      direction = Vec3f{direction.x - direction.y, direction.x + direction.y, 0} * kEighthTurn;
+    }
+    return sides;
   }
 };
 

@@ -88,6 +88,7 @@ void DenseSink::fetch_waiting() {
     fetch(window, window.prediction_error_db, map_.prediction_error_db);
     fetch(window, window.beam, map_.beam);
     fetch(window, window.mean_beam_gain, map_.mean_beam_gain);
+    fetch(window, window.mean_beam_path_gain, map_.mean_beam_path_gain);
   }
   values_waiting_ = 0;
   download_ms_ += clock.elapsed_ms();

@@ -2,6 +2,7 @@
 
 #include "sim/cpu/cpu_backend.hpp"
 #include "sim/insides.hpp"
+#include "sim/map/gas.hpp"
 #include "sim/map/kernel/passes.hpp"
 #include "sim/map/launcher.hpp"
 #include "sim/map/sites.hpp"
@@ -30,6 +31,7 @@ struct RayProbe::Job {
 RayProbe::RayProbe(const Simulator& simulator) {
   Scene scene = simulator.scene();
   if (!scene.map) throw InputError("only a scene with a map can be probed");
+  scene = without_faint_gas(scene, sites_of(scene));
   // Vegetation has a tree of its own on the back end, which is not what is being watched.
   scene.vegetation = {};
   scene.map_delay_spread = false;

@@ -19,10 +19,10 @@ struct MapWindow {
   Buffer<float> path_gain, error_db;
   Buffer<float> delay_spread_ns;  ///< Empty unless the scene asks for it.
   Buffer<uint8_t> line_of_sight;
-  Buffer<float> expected_gain{}, prediction_error_db{};  ///< Empty unless the scene predicts them.
-  Buffer<uint16_t> beam{};                               ///< Empty unless one of these transmitters has beams.
-  Buffer<float> mean_beam_gain{};                        ///< The same.
-  std::vector<uint8_t> search_cut_short{};               ///< By transmitter: it lights more edges than a map keeps.
+  Buffer<float> expected_gain{}, prediction_error_db{};   ///< Empty unless the scene predicts them.
+  Buffer<uint16_t> beam{};                                ///< Empty unless one of these transmitters has beams.
+  Buffer<float> mean_beam_gain{}, mean_beam_path_gain{};  ///< The same.
+  std::vector<uint8_t> search_cut_short{};                ///< By transmitter: it lights more edges than a map keeps.
 
   // A shared trace has one set of layers, for its stand-in, with these in place of the expected ones.
   Buffer<CellDepartures> departures{};

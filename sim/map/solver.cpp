@@ -4,6 +4,7 @@
 
 #include "sim/map/cell_paths.hpp"
 #include "sim/map/finisher.hpp"
+#include "sim/map/gas.hpp"
 #include "sim/map/kernel/passes.hpp"
 #include "sim/map/lit_edges.hpp"
 #include "sim/map/round_tracer.hpp"
@@ -188,9 +189,10 @@ class MapSolver {
 
 }  // namespace
 
-Work solve_map(const Scene& scene, const PlacedSurface& surface, const std::vector<Site>& sites, World& world,
+Work solve_map(Scene scene, const PlacedSurface& surface, const std::vector<Site>& sites, World& world,
                const SolveControl& control, MapSink& sink) {
   const Phase phase(world.backend(), "map");
+  scene = without_faint_gas(std::move(scene), sites);
   return MapSolver(scene, surface, world, control).solve(sites, sink);
 }
 

@@ -23,6 +23,8 @@ HeardLayers heard_layers(const Layers& layers, size_t first, CellWindow window, 
           .error_db = part(layers.error_db),
           .level = level,
           .interfering = has_beams && layers.mean_beam_gain.size() > 0 ? part(layers.mean_beam_gain) : level,
+          .exposing = has_beams && layers.mean_beam_path_gain.size() > 0 ? part(layers.mean_beam_path_gain)
+                                                                         : part(layers.path_gain),
           .prediction_error_db = part(layers.prediction_error_db),
           .delay_spread_ns = part(layers.delay_spread_ns),
           .beam = part(layers.beam),

@@ -18,6 +18,26 @@ void for_posts_under(double low, double size, double first_post, double step, ui
 
 }  // namespace
 
+bool is_wifi_job(const Scene& scene) {
+  const auto in_wifi_band = [](const Transmitter& transmitter) {
+    // The 2.4, 5 and 6, and 60 GHz bands of IEEE 802.11.
+    const double ghz = transmitter.frequency_hz / 1e9;
+    return (ghz >= 2.4 && ghz <= 2.495) || (ghz >= 5 && ghz <= 7.125) || (ghz >= 57 && ghz <= 71);
+  };
+  return scene.indoor && std::ranges::all_of(scene.transmitters, in_wifi_band);
+}
+
+double usable_level_dbm(const Scene& scene) {
+  const bool wifi = is_wifi_job(scene);
+  const auto given = scene.map_options.classes.find(wifi ? "power_dbm" : "rsrp_dbm");
+  if (given != scene.map_options.classes.end()) return given->second.front();
+  return wifi ? -70 : -110;
+}
+
+const std::vector<float>& main_level_dbm(const Scene& scene, const NetworkMaps& network) {
+  return is_wifi_job(scene) ? network.power_dbm : network.rsrp_dbm;
+}
+
 std::vector<float> people_in_cells(const Scene& scene, const MapGrid& grid) {
   if (!scene.population) return {};
   const Terrain& density = *scene.population;
@@ -44,8 +64,9 @@ std::vector<float> goal_weights(const Scene& scene, const OptimizeSettings& sett
   return weights;
 }
 
-double goal_score(const OptimizeSettings& settings, const NetworkMaps& network, const std::vector<float>& weights) {
-  const std::vector<float>& levels = settings.goal == Goal::sinr ? network.sinr_db : network.rsrp_dbm;
+double goal_score(const Scene& scene, const OptimizeSettings& settings, const NetworkMaps& network,
+                  const std::vector<float>& weights) {
+  const std::vector<float>& levels = settings.goal == Goal::sinr ? network.sinr_db : main_level_dbm(scene, network);
   double sum = 0, total = 0;
   for (size_t cell = 0; cell < weights.size(); ++cell) {
     total += weights[cell];

@@ -66,7 +66,7 @@ double heights_of(const Scene& scene) {
 
 double bytes_per_layer_value(const Scene& scene) {
   return 9 + (scene.prediction == Prediction::expected ? 8 : 0) + (scene.map_delay_spread ? 4 : 0) +
-         (has_beams(scene) ? 6 : 0);
+         (has_beams(scene) ? 10 : 0);
 }
 
 double layer_values(const Scene& scene) {
@@ -104,6 +104,14 @@ Scene with_rays_for(const Scene& scene, bool on_cpu, const std::vector<SitePlan>
   return chosen;
 }
 
+MapGrid part_of(MapGrid grid, CellWindow window) {
+  grid.corner_x += window.first_column * grid.cell_m;
+  grid.corner_y += window.first_row * grid.cell_m;
+  grid.columns = window.columns;
+  grid.rows = window.rows;
+  return grid;
+}
+
 bool keeps_layers(const Scene& scene) {
   return scene.map_options.per_transmitter.value_or(
       scene.transmitters.size() == 1 || (layer_values(scene) <= limits::kMapValues &&
@@ -117,7 +125,8 @@ std::vector<Scene> scenes_by_height(const Scene& scene) {
 }
 
 MemoryNeeds memory_needs(const Scene& scene, const std::vector<SitePlan>& plans) {
-  constexpr double kPerTriangle = 300, kPerNetworkCell = 44, kPerRank = 8, kPerFoldedCell = 28, kPerChannel = 16;
+  constexpr double kPerTriangle = 300, kPerNetworkCell = 44, kPerRank = 8, kPerFoldedCell = 28,
+                   kPerChannel = sizeof(ChannelPower);
   constexpr double kPerTracedCell = 220, kPerSharedCell = 940, kPerRoundOfCell = 32, kMostForRounds = 640 << 20;
   const Spectrum spectrum(scene);
   MemoryNeeds needs{.geometry = kPerTriangle * static_cast<double>(scene.mesh->triangles.size())};
@@ -127,9 +136,10 @@ MemoryNeeds memory_needs(const Scene& scene, const std::vector<SitePlan>& plans)
   const double ranks = scene.transmitters.size() > 1 ? kPerRank * ranks_kept(scene.transmitters.size()) : 0;
   needs.results =
       heights_of(scene) * cells * (views * kPerNetworkCell + ranks) + (keeps_layers(scene) ? layer_bytes(scene) : 0);
+  const double layer_bytes_per_cell = bytes_per_layer_value(scene);
   for (const SitePlan& plan : plans) {
     const auto traced = static_cast<double>(plan.window.cells());
-    const double layers = bytes_per_layer_value(scene) * static_cast<double>(plan.site.transmitters.size());
+    const double layers = layer_bytes_per_cell * static_cast<double>(plan.site.transmitters.size());
     const double rounds =
         std::max(traced * kPerRoundOfCell, std::min(kSlices * traced * kPerRoundOfCell, kMostForRounds));
     needs.working =

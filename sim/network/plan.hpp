@@ -22,6 +22,9 @@ std::vector<SitePlan> plan_traces(const Scene& scene);
 /// The scene with the rays that each of these traces gets.
 Scene with_rays_for(const Scene& scene, bool on_cpu, const std::vector<SitePlan>& plans);
 
+/// The grid of a window.
+MapGrid part_of(MapGrid grid, CellWindow window);
+
 /// Whether the map has layers per transmitter.
 bool keeps_layers(const Scene& scene);
 

@@ -4,7 +4,6 @@
 
 #include "geometry/parallel.hpp"
 #include "sim/analysis/statistics.hpp"
-#include "sim/network/technology.hpp"
 #include "sim/paths/expected_links.hpp"
 
 namespace rfsim {
@@ -41,33 +40,6 @@ double class_power_dbm(const Scene& scene, const Site& site) {
   return std::ceil(most_dbm / 10) * 10;
 }
 
-/// The site's place among the cells, without a radius.
-Rim site_in_cells(const Site& site, const MapGrid& grid) {
-  return {static_cast<float>((site.position.x - grid.corner_x) / grid.cell_m - 0.5),
-          static_cast<float>((site.position.y - grid.corner_y) / grid.cell_m - 0.5)};
-}
-
-/// Sets the window to the cells whose centres lie in a box, and one at least.
-void set_window(SitePlan& plan, const MapGrid& grid, const Box<double>& in_cells) {
-  constexpr float kInnerShare = 0.6F;
-  const auto within = [](double place, uint32_t count) {
-    return static_cast<uint32_t>(std::clamp<double>(place, 0, count - 1));
-  };
-  const uint32_t west = within(std::floor(in_cells.min.x), grid.columns),
-                 east = within(std::ceil(in_cells.max.x), grid.columns);
-  const uint32_t south = within(std::floor(in_cells.min.y), grid.rows),
-                 north = within(std::ceil(in_cells.max.y), grid.rows);
-  plan.window = {west, south, east - west + 1, north - south + 1};
-  Rim& rim = plan.rim = site_in_cells(plan.site, grid);
-  const auto cut_at = [&](bool is_cut, uint32_t side, float own) {
-    if (is_cut) rim.inner_radius = std::min(rim.inner_radius, kInnerShare * std::abs(static_cast<float>(side) - own));
-  };
-  cut_at(west > 0, west, rim.column);
-  cut_at(east + 1 < grid.columns, east, rim.column);
-  cut_at(south > 0, south, rim.row);
-  cut_at(north + 1 < grid.rows, north, rim.row);
-}
-
 /// What each site is likely to bring to each probe, in milliwatts; 0 where the surroundings say nothing.
 std::vector<std::vector<float>> likely_powers(const Scene& scene, World& world, const SolveControl& control,
                                               const std::vector<SitePlan>& plans, const Probes& probes) {
@@ -97,6 +69,33 @@ std::vector<std::vector<float>> likely_powers(const Scene& scene, World& world, 
         1024);
   }
   return powers_mw;
+}
+
+}  // namespace
+
+Rim site_in_cells(const Site& site, const MapGrid& grid) {
+  return {static_cast<float>((site.position.x - grid.corner_x) / grid.cell_m - 0.5),
+          static_cast<float>((site.position.y - grid.corner_y) / grid.cell_m - 0.5)};
+}
+
+void set_window(SitePlan& plan, const MapGrid& grid, const Box<double>& in_cells) {
+  constexpr float kInnerShare = 0.6F;
+  const auto within = [](double place, uint32_t count) {
+    return static_cast<uint32_t>(std::clamp<double>(place, 0, count - 1));
+  };
+  const uint32_t west = within(std::floor(in_cells.min.x), grid.columns),
+                 east = within(std::ceil(in_cells.max.x), grid.columns);
+  const uint32_t south = within(std::floor(in_cells.min.y), grid.rows),
+                 north = within(std::ceil(in_cells.max.y), grid.rows);
+  plan.window = {west, south, east - west + 1, north - south + 1};
+  Rim& rim = plan.rim = site_in_cells(plan.site, grid);
+  const auto cut_at = [&](bool is_cut, uint32_t side, float own) {
+    if (is_cut) rim.inner_radius = std::min(rim.inner_radius, kInnerShare * std::abs(static_cast<float>(side) - own));
+  };
+  cut_at(west > 0, west, rim.column);
+  cut_at(east + 1 < grid.columns, east, rim.column);
+  cut_at(south > 0, south, rim.row);
+  cut_at(north + 1 < grid.rows, north, rim.row);
 }
 
 std::vector<SitePlan> where_sites_matter(const Scene& scene, World& world, const SolveControl& control,
@@ -153,7 +152,10 @@ std::vector<SitePlan> where_sites_matter(const Scene& scene, World& world, const
   return plans;
 }
 
-}  // namespace
+bool saves_enough(const std::vector<SitePlan>& narrowed, const MapGrid& grid) {
+  constexpr double kMostShare = 0.5;
+  return traced_share(narrowed, grid) < kMostShare;
+}
 
 double traced_share(const std::vector<SitePlan>& plans, const MapGrid& grid) {
   double cells = 0;
@@ -175,9 +177,20 @@ void narrow_windows(const Scene& scene, World& world, const SolveControl& contro
   if (keeps_layers(scene) || plans.size() == 1) return;
   const Phase phase(world.backend(), "reach");
   std::vector<SitePlan> narrowed = where_sites_matter(scene, world, control, plans, active_share);
-  // A small saving is not worth leaving anything out.
-  constexpr double kMostShare = 0.5;
-  if (traced_share(narrowed, grid) < kMostShare) plans = std::move(narrowed);
+  if (saves_enough(narrowed, grid)) plans = std::move(narrowed);
+}
+
+void add_spread_powers(const std::vector<SitePlan>& plans, const Spectrum& spectrum, uint32_t column, uint32_t row,
+                       double* on_rim, double* beyond) {
+  for (const SitePlan& plan : plans) {
+    const bool is_traced = plan.window.holds(column, row);
+    if (is_traced && !plan.rim.holds(column, row)) continue;
+    for (const uint32_t transmitter : plan.site.transmitters) {
+      const Radio& radio = spectrum.radios[transmitter];
+      (is_traced ? on_rim : beyond)[radio.channel] +=
+          radio.fed_mw / std::max(plan.rim.squared_distance(column, row), 1.F);
+    }
+  }
 }
 
 LeftOut judge_left_out(const Scene& scene, const std::vector<SitePlan>& plans, const MapResults& map,
@@ -198,16 +211,8 @@ LeftOut judge_left_out(const Scene& scene, const std::vector<SitePlan>& plans, c
   parallel_each(
       probes.size(),
       [&](size_t i) {
-        const auto [column, row] = probes[i];
-        for (const SitePlan& plan : plans) {
-          const bool is_traced = plan.window.holds(column, row);
-          if (is_traced && !plan.rim.holds(column, row)) continue;
-          for (const uint32_t transmitter : plan.site.transmitters) {
-            const Radio& radio = spectrum.radios[transmitter];
-            (is_traced ? on_rim : beyond)[i * channels + radio.channel] +=
-                radio.fed_mw / std::max(plan.rim.squared_distance(column, row), 1.F);
-          }
-        }
+        add_spread_powers(plans, spectrum, probes[i].column, probes[i].row, &on_rim[i * channels],
+                          &beyond[i * channels]);
       },
       16);
   const auto heard_on_rim = [&](size_t probe, size_t channel) {

@@ -25,7 +25,7 @@ struct WindowHeader {
 template <class Window, class Visit>
 void for_window_layers(Window& window, const Visit& visit) {
   for (auto* layer : {&window.path_gain, &window.error_db, &window.delay_spread_ns, &window.expected_gain,
-                      &window.prediction_error_db, &window.mean_beam_gain})
+                      &window.prediction_error_db, &window.mean_beam_gain, &window.mean_beam_path_gain})
     visit(*layer);
   visit(window.line_of_sight);
   visit(window.beam);
@@ -40,16 +40,12 @@ size_t words_for(size_t bytes) {
 MapWindow trace_site(const Scene& scene, const PlacedSurface& surface, const SitePlan& plan, World& world,
                      const SolveControl& control, Work& work) {
   Scene own = scene;
-  MapGrid& grid = *own.map;
-  grid.corner_x += plan.window.first_column * grid.cell_m;
-  grid.corner_y += plan.window.first_row * grid.cell_m;
-  grid.columns = plan.window.columns;
-  grid.rows = plan.window.rows;
+  own.map = part_of(*scene.map, plan.window);
   if (plan.site.shared) own.solver.sampling = Sampling::learned;
   Site site = plan.site;
   site.transmitters.resize(1);
   KeepingSink sink;
-  work += solve_map(own, surface.part(plan.window), {site}, world, control, sink);
+  work += solve_map(std::move(own), surface.part(plan.window), {site}, world, control, sink);
   sink.kept.cells = plan.window;
   return sink.kept;
 }
@@ -78,6 +74,7 @@ MapWindow apply_antennas(const Scene& scene, const Site& site, const MapWindow& 
                    .prediction_error_db = {backend, expected_items},
                    .beam = {backend, beam_items},
                    .mean_beam_gain = {backend, beam_items},
+                   .mean_beam_path_gain = {backend, beam_items},
                    .search_cut_short = std::vector(count, trace.search_cut_short.front())};
   for (size_t i = 0; i < count; ++i) {
     const Antenna& antenna = scene.transmitters[site.transmitters[i]].antenna;
@@ -102,7 +99,8 @@ MapWindow apply_antennas(const Scene& scene, const Site& site, const MapWindow& 
                            .expected_gain = part(window.expected_gain),
                            .prediction_error_db = part(window.prediction_error_db),
                            .beam = part(window.beam),
-                           .mean_beam_gain = part(window.mean_beam_gain)};
+                           .mean_beam_gain = part(window.mean_beam_gain),
+                           .mean_beam_path_gain = part(window.mean_beam_path_gain)};
     world.run(MapPass{pass}, {cells});
   }
   return window;

@@ -106,7 +106,7 @@ MapResults join_strips(std::vector<MapResults> strips, const MapGrid& grid) {
   }
   using M = MapResults;
   maps.join_all(&M::path_gain, &M::error_db, &M::delay_spread_ns, &M::line_of_sight, &M::indoor, &M::expected_gain,
-                &M::prediction_error_db, &M::beam, &M::mean_beam_gain, &M::building);
+                &M::prediction_error_db, &M::beam, &M::mean_beam_gain, &M::mean_beam_path_gain, &M::building);
   // A strip goes without only if it has layers per transmitter, from which the network's follow.
   if (networks.strips.size() == strips.size()) {
     networks.cells = maps.cells;

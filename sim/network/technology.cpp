@@ -68,7 +68,8 @@ Radio radio_of(const Transmitter& transmitter, const NetworkSettings& network) {
   const auto milliwatts = [](double dbm) { return std::pow(10.0, dbm / 10); };
   const auto [technology, spacing_hz, subcarriers] = carrier_of(transmitter, network);
   const double blocks = std::ceil(subcarriers / 12);
-  const double occupied_hz = std::min(subcarriers * spacing_hz, transmitter.bandwidth_hz);
+  // A channel too narrow for one block is a single carrier, which fills it.
+  const double occupied_hz = subcarriers < 12 ? transmitter.bandwidth_hz : subcarriers * spacing_hz;
   const double block_noise_dbm =
       noise_power_dbm(occupied_hz / blocks, network.site_noise_figure_db + network.uplink_margin_db);
   // The ceilings of TR 36.942 Table A.1, and otherwise those at 30 and 22 dB of TR 38.803 section 5.2.7.
@@ -77,7 +78,7 @@ Radio radio_of(const Transmitter& transmitter, const NetworkSettings& network) {
           .fed_dbm = static_cast<float>(transmitter.fed_dbm()),
           .fed_mw = static_cast<float>(milliwatts(transmitter.fed_dbm())),
           .rsrp_offset_db = static_cast<float>(-10 * std::log10(subcarriers)),
-          .noise_mw = milliwatts(noise_power_dbm(transmitter.bandwidth_hz, network.noise_figure_db)),
+          .noise_mw = milliwatts(noise_power_dbm(occupied_hz, network.noise_figure_db)),
           .down = {0.6F, is_lte ? 4.4F : 5.98F},
           .up = {0.4F, is_lte ? 2.F : 2.93F},
           .down_mhz = static_cast<float>(occupied_hz / 1e6 * network.downlink_share.value_or(1)),

@@ -14,7 +14,7 @@ namespace {
 
 auto traced_members(const Material& material) {
   const auto& [name, itu_name, permittivity, conductivity, thickness, scattering, crossed, lobe, exponent, back,
-               forward, role, automatic, loss] = material;
+               forward, role, automatic, loss, may_extrapolate] = material;
   return std::tie(itu_name, permittivity, conductivity, thickness, scattering, crossed, lobe, exponent, back, forward,
                   role, automatic, loss);
 }

@@ -8,12 +8,14 @@
 #include "sim/paths/beams.hpp"
 #include "sim/paths/expected_links.hpp"
 #include "sim/paths/large_arrays.hpp"
+#include "sim/paths/link_memory.hpp"
 #include "sim/paths/reuse.hpp"
 
 namespace rfsim {
 
 LinkTable::LinkTable(const Scene& scene, World& world, const std::vector<Placement>& placements)
     : scene_(scene), world_(world), echoes_(scene, world) {
+  check_links_fit(scene, least_link_bytes(scene));
   paths_->transmitters = scene.transmitters.size();
   paths_->receivers = scene.receivers.size();
   paths_->links.resize(paths_->transmitters * paths_->receivers);
@@ -50,6 +52,16 @@ void LinkTable::store(const FoundBatch& batch, std::vector<LinkBuilder>& builder
     overstated_db_[index] = echoes_.overstated_db(link, batch.position, wavelength_m, is_radar);
   };
   world_.backend().with_threads([&] { parallel_each(builders.size(), finish, 2); });
+  check_memory(batch);
+}
+
+void LinkTable::check_memory(const FoundBatch& batch) {
+  // Neighbours have like numbers of paths, so the first links say little of the rest, and those count by half.
+  constexpr double kTellingShare = 0.02;
+  for (size_t target = 0; target < batch.targets.size(); ++target) bytes_stored_ += bytes_held(link_of(batch, target));
+  links_stored_ += batch.targets.size();
+  const double share = static_cast<double>(links_stored_) / static_cast<double>(paths_->links.size());
+  check_links_fit(scene_, bytes_stored_ * (share < kTellingShare ? 1 : (1 + 1 / share) / 2));
 }
 
 uint64_t LinkTable::evaluate(const FoundBatch& batch, PathEvaluator& evaluator, const PrunedSink& sink) {

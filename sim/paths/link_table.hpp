@@ -35,6 +35,8 @@ class LinkTable {
 
  private:
   Link& link_of(const FoundBatch& batch, size_t target);
+  /// Stops a job whose paths will not fit, long before they fill the memory.
+  void check_memory(const FoundBatch& batch);
 
   const Scene& scene_;
   World& world_;
@@ -43,6 +45,8 @@ class LinkTable {
   // By link.
   std::vector<double> lost_;  ///< The share of its power that the limit on paths cost.
   std::vector<double> overstated_db_;
+  size_t links_stored_ = 0;
+  double bytes_stored_ = 0;
 };
 
 }  // namespace rfsim

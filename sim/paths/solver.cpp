@@ -146,7 +146,7 @@ class PathSolver {
       // From one point, the echo of a right angle would run exactly through its corner.
       if (is_monostatic) place.position = source.position + Vec3d{1.1e-6, 0.7e-6, 1.7e-6};
       const bool over_roof = setup_.passes_over_roofs() && !source.covered && !place.covered && !is_monostatic;
-      targets.push_back({place.position, over_roof, 0, place.in_building});
+      targets.push_back({place.position, over_roof, 0, place.in_building, place.covered});
       batch.targets.push_back({receivers[i], place.position});
     }
     evaluator_.set_receivers(scene_.receivers, batch.targets);

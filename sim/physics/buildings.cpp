@@ -44,13 +44,19 @@ double roughness_of(const Material& material, const Buildings& buildings, double
   return std::clamp(kAtOneGigahertz + kPerDecade * std::log10(frequency_hz / 1e9), 0.5, 0.8);
 }
 
+// 3GPP TR 38.901 V19.2.0: the materials of Table 7.4.3-1, mixed as in Table 7.4.3-2.
 double facade_loss_db(BuildingEntry entry, double frequency_hz) {
   const double ghz = frequency_hz / 1e9;
   const bool efficient = entry == BuildingEntry::efficient;
   const double window_share = efficient ? 0.7 : 0.3;
-  const double window_db = efficient ? 23 + 0.3 * ghz : 2 + 0.2 * ghz, concrete_db = 5 + 4 * ghz;
+  const double window_db = efficient ? 25.4 + 0.11 * ghz : 2 + 0.2 * ghz, concrete_db = 5 + 4 * ghz;
   return -10 * std::log10(window_share * std::pow(10, -window_db / 10) +
                           (1 - window_share) * std::pow(10, -concrete_db / 10));
+}
+
+// Its Table 7.4.3-2.
+double entry_spread_db(BuildingEntry entry) {
+  return entry == BuildingEntry::efficient ? 6.5 : 4.4;
 }
 
 }  // namespace rfsim

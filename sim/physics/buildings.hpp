@@ -20,5 +20,7 @@ double roughness_of(const Material& material, const Buildings& buildings, double
 /// Of an outer wall with its windows, met head on: 3GPP TR 38.901 Tables 7.4.3-1 and 7.4.3-2, without the 5 dB that
 /// stand there for oblique incidence.
 double facade_loss_db(BuildingEntry entry, double frequency_hz);
+/// One standard deviation of that loss, from building to building.
+double entry_spread_db(BuildingEntry entry);
 
 }  // namespace rfsim

@@ -25,7 +25,7 @@ inline constexpr CountRange kReceiverRays{1, 1'000'000};
 inline constexpr CountRange kSubcarriers{1, 1 << 20};
 inline constexpr Range kChannelSpacing{Unit::hertz, 100, 1e10};
 inline constexpr CountRange kChannelPaths{1, 1 << 20};
-inline constexpr CountRange kTimeSteps{1, 1 << 20};
+inline constexpr CountRange kTimeSteps{1, 1'000'000};
 inline constexpr Range kSamplingFrequency{Unit::hertz, 1e-6, 1e12};
 inline constexpr Range kTap{Unit::none, -(1 << 20), 1 << 20};
 inline constexpr Range kNoiseFigure{Unit::decibels, 0, 100};

@@ -35,6 +35,7 @@ Warnings scene_warnings(const Scene& scene, World& world) {
   for (const uint32_t material : world.geometry().materials_in_use) {
     if (material >= scene.materials.size())
       throw InputError("a triangle names a material that the scene does not have");
+    if (scene.materials[material].may_extrapolate) continue;
     for (const double frequency : frequencies) {
       if (const auto warning = range_warning(scene.materials[material], frequency)) {
         warnings.add("material_extrapolated", {}, *warning);

@@ -104,3 +104,12 @@ def test_slurm_tasks_that_share_a_folder_are_told_what_to_do(rfsim, block):
     rfsim.run(block, env=slurm_task(1, step=1))
     assert len(list(rfsim.out.glob(".rfsim-task-*"))) == 1
     rfsim.run(block, env=slurm_task(0, step=1, tasks=None))
+
+
+def test_ranks_of_another_launcher_do_not_each_run_the_whole_job(rfsim, block):
+    hydra = {"PMI_RANK": "1", "PMI_SIZE": "2", "MPI_LOCALRANKID": "1", "MPI_LOCALNRANKS": "2"}
+    refusal = rfsim.run(block, status=1, env=os.environ | hydra).stderr
+    assert "rfsim (rank 1)" in refusal and "MPI" in refusal
+    assert not rfsim.out.exists()
+    # srun sets the first two for tasks that are separate jobs.
+    rfsim.run(block, env=os.environ | {"PMI_RANK": "1", "PMI_SIZE": "2", "SLURM_STEP_NUM_TASKS": "2"})

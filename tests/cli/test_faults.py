@@ -33,7 +33,8 @@ def run(rfsim, name, *changes):
         ("dxf_hidden_layers/scene", [-69.35]),
         ("site_table_refused/scene", [-83.33]),
         ("site_table_refused/tilt", [-83.33]),
-        ("narrow_beam_msi/scene", [-86.04, -86.52, -89.04, -98.04]),
+        ("narrow_beam_msi/scene", [-86.16, -86.64, -89.16, -98.16]),  # 0.12 dB of it is the air's.
+        ("oxygen_60ghz/scene", [-121.95, -142.67]),
         ("pattern_formats/scene", [-81.57]),
         ("pattern_formats/nsma", [-81.57]),
         ("pattern_formats/hfss", [-81.57]),

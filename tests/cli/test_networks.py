@@ -93,7 +93,7 @@ def test_a_table_with_a_technology_that_does_not_fit_opens_with_a_warning(rfsim,
 def test_a_receiver_gets_the_best_beam(rfsim):
     antenna = {"array": {"cols": 8}, "beams": [{"azimuth": -45}, {"azimuth": 45}]}
     ends = [{"position": [x, 100, 20]} for x in (100, -100)]
-    rfsim.run(open_air(frequency="3.5 GHz", antenna=antenna) | {"receivers": ends})
+    rfsim.run(open_air(frequency="3.5 GHz", antenna=antenna) | {"receivers": ends, "atmosphere": {"gas": False}})
     assert [row["beam"] for row in rfsim.table("receivers")] == ["1", "0"]
     assert rfsim.gains() == pytest.approx([free_space_db(100 * 2**0.5) + 10 * np.log10(8)] * 2, abs=1e-3)
     assert rfsim.array("best_beam")[1].tolist() == [0, 1]
@@ -221,3 +221,26 @@ def test_a_warning_counts_a_transmitter_once_for_all_heights(rfsim):
     rfsim.run(town(sectors(0, 0), floors=2), "--set", "solver.rays=1000")
     (message,) = rfsim.warnings("too_few_rays")
     assert "(and 2 more)" in message
+
+
+def open_country(across, **map_keys):
+    places = [500 * (i - (across - 1) / 2) for i in range(across)]
+    sites = [sector for y in places for x in places for sector in sectors(x, y, 4)]
+    scene = town(sites, rays=1000, size=500 * across, cell=100, per_transmitter=False, **map_keys)
+    return scene | {"geometry": [{"ground": True}], "prediction": "expected"}
+
+
+def test_a_choice_among_many_sites_gains_nothing_from_where_their_traces_end(rfsim):
+    def mean_throughput(**map_keys):
+        rfsim.run(open_country(10, **map_keys) | {"optimize": {"sites": 50}}, "--optimize")
+        rfsim("out/optimized.yaml", "--backend", "cpu", "--set", "map.reach=.inf")
+        return np.mean(rfsim.array("throughput_mbps"))
+
+    assert mean_throughput() > 0.95 * mean_throughput(reach=".inf")
+
+
+def test_a_check_foresees_how_much_of_a_large_network_is_traced(rfsim):
+    foreseen = float(rfsim.run(open_country(16), "--check").stdout.split("each over ")[1].split("%")[0])
+    rfsim.run(open_country(16))
+    assert foreseen == pytest.approx(100 * rfsim.summary()["map"]["left_out"]["traced_share"], rel=0.25)
+    assert foreseen < 20

@@ -61,7 +61,7 @@ def test_network_layers_follow_from_the_gains(rfsim, block):
     assert np.array_equal(np.isnan(rfsim.array("power_dbm")), ~served)
     assert not served[10, 15]
     assert rfsim.array("indoor")[10, 15]
-    noise_mw = 1.380649e-20 * 290 * 20e6 * 10**0.7
+    noise_mw = 1.380649e-20 * 290 * 51 * 12 * 30e3 * 10**0.7
     sinr = best_mw / (power_mw.sum(axis=0) - best_mw + noise_mw)
     assert rfsim.array("sinr_db")[served] == pytest.approx(10 * np.log10(sinr[served]), abs=1e-3)
 

@@ -1,5 +1,6 @@
 #include "cuda/gpu.hpp"
 
+#include <dlfcn.h>
 #include <gmock/gmock.h>
 
 #include "bench/measure/rehearsal.hpp"
@@ -47,6 +48,37 @@ TEST_F(Device, SlicesForAWatchdogAndTheSweepsExperimentsChangeNoByte) {
   experimental->set_experiment({.shared_kb = 32, .shapes = {{"", {96, 1}}}});
   EXPECT_EQ(solve_booked(town(), experimental, shaped), checksum);
   EXPECT_EQ(shaped.total("StreetPass").block, 96U);
+}
+
+TEST_F(Device, LeavesTheCallersContextAsItFoundIt) {
+  void* driver = dlopen("libcuda.so.1", RTLD_LAZY);
+  const auto call = [&](const char* name, auto... arguments) {
+    ASSERT_EQ(reinterpret_cast<int (*)(decltype(arguments)...)>(dlsym(driver, name))(arguments...), 0) << name;
+  };
+  // A context of its own stands for another device, which a machine with one GPU lacks.
+  void* own = nullptr;
+  call("cuCtxCreate_v2", &own, 0U, 0);
+  for (void* callers : {own, static_cast<void*>(nullptr)}) {
+    const auto expect_unchanged = [&](const char* after) {
+      void* current = nullptr;
+      call("cuCtxGetCurrent", &current);
+      EXPECT_EQ(current, callers) << after;
+    };
+    call("cuCtxSetCurrent", callers);
+    describe_devices();
+    expect_unchanged("listing");
+    std::shared_ptr<void> tensor;
+    {
+      const std::shared_ptr<Gpu> gpu = open_gpu();
+      Simulator simulator(town(), gpu);
+      EXPECT_GT(simulator.solve().paths->path_count(), 0U);
+      tensor = gpu->allocate_to_give_away(1024);
+      expect_unchanged("solving");
+    }
+    tensor.reset();
+    expect_unchanged("closing");
+  }
+  call("cuCtxDestroy_v2", own);
 }
 
 TEST_F(Device, ARehearsalOnTheHostForeseesItsWork) {

@@ -77,9 +77,10 @@ void fuzz_scene(const std::string& bytes) {
   check_mesh(*scene.mesh, scene.materials.size());
   if (scene.receivers.size() > 100) return;
   const auto written_again = [](const std::string& written) {
-    return scene_to_yaml(parse_scene(written, "again", kNoFolder));
+    return scene_to_json(parse_scene(written, "again", kNoFolder));
   };
-  check_rereads(scene_to_json(scene), scene_to_yaml(scene), written_again);
+  for (const std::string& written : {scene_to_json(scene), scene_to_yaml(scene)})
+    check_rereads(written, scene_to_json(scene), written_again);
 }
 
 void fuzz_table(const std::string& bytes) {

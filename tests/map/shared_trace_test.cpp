@@ -207,7 +207,7 @@ TEST_P(Map, BeamsServeByTheBestAndDoNotInterfereWithEachOther) {
     EXPECT_FLOAT_EQ(map.path_gain[cell], std::max({alone[0][cell], alone[1][cell], alone[2][cell]}));
     EXPECT_FLOAT_EQ(map.path_gain[cell], alone[network.best_beam[cell]][cell]);
     EXPECT_FLOAT_EQ(map.mean_beam_gain[cell], (alone[0][cell] + alone[1][cell] + alone[2][cell]) / 3);
-    EXPECT_NEAR(network.sinr_db[cell], network.power_dbm[cell] - noise_power_dbm(20e6, 7), 1e-3);
+    EXPECT_NEAR(network.sinr_db[cell], network.power_dbm[cell] - noise_power_dbm(18e6, 7), 1e-3);
   }
   EXPECT_THAT(network.best_beam, testing::IsSupersetOf({0, 1, 2}));
 }

@@ -33,7 +33,7 @@ TEST(Network, OneTransmitterIsLimitedByNoise) {
   const NetworkMaps maps = network.solve();
   EXPECT_NEAR(maps.power_dbm[0], -70, 1e-4);
   EXPECT_NEAR(maps.rsrp_dbm[0], -70 - 10 * std::log10(1200), 1e-4);
-  EXPECT_NEAR(maps.sinr_db[0], -70 - (-173.975 + 10 * std::log10(20e6) + 7), 1e-3);
+  EXPECT_NEAR(maps.sinr_db[0], -70 - (-173.975 + 10 * std::log10(18e6) + 7), 1e-3);
   EXPECT_EQ(maps.best_server, (std::vector<int32_t>{0, -1}));
   EXPECT_TRUE(std::isnan(maps.power_dbm[1]) && std::isnan(maps.rsrp_dbm[1]) && std::isnan(maps.sinr_db[1]));
 }
@@ -59,7 +59,7 @@ TEST(Network, InterferenceFollowsLoadAndOverlapOfBands) {
   other.frequency_hz += 10e6;
   EXPECT_NEAR(network.solve().sinr_db[0], 23.01, 1e-2);
   other.frequency_hz += 10e6;
-  EXPECT_NEAR(network.solve().sinr_db[0], -noise_power_dbm(20e6, 7), 1e-3);
+  EXPECT_NEAR(network.solve().sinr_db[0], -noise_power_dbm(18e6, 7), 1e-3);
 }
 
 TEST(Network, RsrpIsThePowerOverTheStandardsSubcarriers) {
@@ -121,7 +121,7 @@ TEST(Network, EachBandHasLayersOfItsOwn) {
 }
 
 TEST(Network, RatesFollowTheTruncatedShannonBound) {
-  const double at_noise = std::pow(10, (noise_power_dbm(20e6, 7) - 30) / 10);
+  const double at_noise = std::pow(10, (noise_power_dbm(18e6, 7) - 30) / 10);
   NetworkCase network;
   network.add({static_cast<float>(3 * at_noise), static_cast<float>(0.09 * at_noise), 1e-3F, 1e-17F}).technology =
       Technology::lte;

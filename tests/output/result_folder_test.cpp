@@ -101,8 +101,7 @@ TEST(ResultFolder, KeepsForeignEditedAndOtherKindsOfFiles) {
 TEST(ResultFolder, KeepsAnOldResultThatIsNowTheInput) {
   const test::TemporaryFolder out;
   publish(out.path(), {{"calibrated.yaml", "scene"}, {"stale", "x"}});
-  ResultFolder folder(out.path(), "scene");
-  folder.keep(out.path() / "calibrated.yaml");
+  ResultFolder folder(out.path(), "scene", {out.path() / "calibrated.yaml"});
   folder.commit();
   EXPECT_EQ(readable_files(out.path()), (FileSet{{"calibrated.yaml", "scene"}}));
 }

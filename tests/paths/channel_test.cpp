@@ -23,7 +23,7 @@ void write_channels(const std::filesystem::path& folder, const Scene& scene, con
   Outcome outcome;
   outcome.scene = scene;
   outcome.results = results;
-  write_channel_files(folder, {{&outcome}});
+  write_channel_files(folder, outcome);
 }
 
 struct Responses {

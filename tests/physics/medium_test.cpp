@@ -21,7 +21,7 @@ TEST(Medium, RainLiesMidwayBetweenTheTabulatedPolarisations) {
   const double k_h = 0.2051, alpha_h = 0.9679, k_v = 0.1964, alpha_v = 0.9277;
   EXPECT_NEAR(rain_db_per_km(25, 28e9), (k_h + k_v) / 2 * std::pow(25, (k_h * alpha_h + k_v * alpha_v) / (k_h + k_v)),
               0.005);
-  EXPECT_TRUE(open_air({}, 60e9).lossless());
+  EXPECT_TRUE(open_air({.gas = false}, 60e9).lossless());
 }
 
 TEST(Medium, WoodlandFollowsTheMeasuredTable) {
@@ -37,7 +37,7 @@ TEST(Medium, VegetationCountsTheMetresInsideWhereverTheRayStartsAndEnds) {
   mesh->add_box({20, -5, -5}, {30, 5, 5}, 1);
   const std::vector<float> losses = vegetation_losses({mesh, {0.5, std::nullopt}});
   const Bvh bvh = build_bvh(*mesh, {});
-  MediumView medium = open_air({}, 1e9);
+  MediumView medium = open_air({.gas = false}, 1e9);
   medium.vegetation = bvh.view();
   medium.vegetation_db_per_m = losses.data();
   // Along the axis, through the diagonals of the boxes' faces.

@@ -23,14 +23,15 @@ solver: {diffraction: false, over_roof: false}
 TEST_P(Facades, LetPowerInByBandAndDepthButNotThrough) {
   struct Band {
     const char *frequency, *entry;
-    double wall_db;  ///< 3GPP TR 38.901 Table 7.4.3-2, less its 5 dB for oblique incidence.
+    double wall_db;  ///< 3GPP TR 38.901 V19.2.0 Table 7.4.3-2, less its 5 dB for oblique incidence.
   };
   for (const auto [frequency, entry, wall_db] : {Band{"850 MHz", "traditional", 5.48},
                                                  {"3.5 GHz", "traditional", 7.70},
                                                  {"28 GHz", "traditional", 12.83},
-                                                 {"3.5 GHz", "efficient", 21.85}}) {
-    const Scene scene =
-        scene_of(kHouse, {fmt::format("frequency={}", frequency), fmt::format("buildings.entry={}", entry)});
+                                                 {"3.5 GHz", "efficient", 22.50},
+                                                 {"28 GHz", "efficient", 30.03}}) {
+    const Scene scene = scene_of(kHouse, {fmt::format("frequency={}", frequency),
+                                          fmt::format("buildings.entry={}", entry), "atmosphere.gas=false"});
     const std::vector<Link> links = links_of(scene);
     const double wavelength_m = kSpeedOfLight / scene.transmitters[0].frequency_hz;
     EXPECT_NEAR(to_db(free_space_gain(102, wavelength_m)) - traced_db(links[0]), wall_db + 1, 0.05) << frequency;
@@ -38,6 +39,21 @@ TEST_P(Facades, LetPowerInByBandAndDepthButNotThrough) {
     EXPECT_TRUE(links[2].paths.empty());
   }
   EXPECT_FALSE(links_of(scene_of(kHouse, {"buildings.model=shell"}))[2].paths.empty());
+}
+
+TEST_P(Facades, EfficientOnesSpreadLevelsMore) {
+  const auto variance = [&](const char* entry) {
+    const Scene scene =
+        scene_of(kHouse, {entry, "geometry=[{ground: true}, {box: {min: [100, -20, 0], max: [140, 20, 9]}}]",
+                          "transmitters.0.position=[0, 0, 9]", "receivers=[[105, 0, 1.5]]", "blend.median_weight=0"});
+    const Link link = links_of(scene).front();
+    Scene on_median = scene;
+    on_median.blend.median_weight = 1;
+    const double disagreement_db = expected_db(link) - expected_db(links_of(on_median).front());
+    return square(link.prediction_error_db) - square(0.2 * disagreement_db) - square(7);
+  };
+  EXPECT_NEAR(std::sqrt(variance("buildings.entry=traditional")), 4.4, 0.01);
+  EXPECT_NEAR(std::sqrt(variance("buildings.entry=efficient")), 6.5, 0.01);
 }
 
 TEST_P(Facades, CostTheSameOnTheWayOut) {

@@ -101,17 +101,44 @@ def test_time_steps_are_solves_at_those_times_and_are_saved(street, backend, tmp
     assert np.allclose(simulator.solve().paths.delay_ns, results.steps[2].paths.delay_ns)
 
 
-def test_responses_in_time_have_sionnas_axes_without_a_channel_in_the_scene(street):
+def test_without_a_channel_responses_take_its_defaults(street):
+    simulator = rfsim.Simulator(street, backend="cpu")
+    results = simulator.solve()
+    with pytest.warns(rfsim.SceneWarning, match="more than 25 paths"):
+        found = *results.cir(), results.cfr()
+    simulator.update({"channel": {}})
+    with pytest.warns(rfsim.SceneWarning, match="more than 25 paths"):
+        asked = simulator.solve()
+    assert all(np.array_equal(one, other) for one, other in zip(found, (*asked.cir(), asked.cfr()), strict=True))
+
+
+def test_steps_that_cannot_fit_are_refused_at_once(street):
+    street |= {"map": {"size": 2000, "cell": 1}, "time": {"steps": 100_000, "step": 1}}
+    with pytest.raises(rfsim.InputError, match="100000 time steps need over"):
+        rfsim.Simulator(street, backend="cpu").solve(progress=pytest.fail)
+
+
+@pytest.mark.filterwarnings("ignore::rfsim.SceneWarning")
+def test_saved_steps_never_replace_a_table_that_the_scene_reads(street, tmp_path):
+    street["time"] = {"steps": 3, "step": 0.1}
+    rfsim.Simulator(street, backend="cpu").solve().save(tmp_path)
+    assert len((tmp_path / "steps_receivers.csv").read_text().splitlines()) == 1 + 3 * 2
+    street["transmitters"] = {"file": tmp_path / "transmitters.csv", "ignore": "index"}
     results = rfsim.Simulator(street, backend="cpu").solve()
+    with pytest.raises(rfsim.InputError, match="which this run reads"):
+        results.save(tmp_path)
+
+
+def test_responses_in_time_have_sionnas_axes_without_a_channel_in_the_scene(street):
+    results = rfsim.Simulator(street, {"solver.diffraction": False}, backend="cpu").solve()
     a, tau = results.cir(sampling_frequency=1e4, num_time_steps=50)
-    assert a.shape == (2, 1, 1, 1, results.links.paths.max(), 50)
+    assert a.shape == (2, 1, 1, 1, 25, 50)
     shifts = np.angle(a[0, 0, 0, 0, : results.links.paths[0, 0], 1] / a[0, 0, 0, 0, : results.links.paths[0, 0], 0])
     assert shifts / (2 * np.pi) * 1e4 == pytest.approx(results.paths.doppler_hz[results.paths.rx == 0], abs=0.01)
     cfr = results.cfr([-1e6, 3e6], sampling_frequency=1e4, num_time_steps=50)
     assert cfr[1, 0, 0, 0, 7, 1] == pytest.approx(a[1, 0, 0, 0, :, 7] @ np.exp(-6e6j * np.pi * tau[1, 0]), rel=1e-4)
     assert results.taps(1e8, -3, 20, num_time_steps=2).shape == (2, 1, 1, 1, 2, 24)
     for words, call in {
-        "no channel": results.cir,
         "need bandwidth": results.taps,
         "l_max": lambda: results.taps(1e6, 3, 2),
         "num_time_steps": lambda: results.cir(num_time_steps=-1),

@@ -40,6 +40,7 @@ void edit_mesh(Scene& scene, const std::function<void(Mesh&)>& edit) {
 Scene empty_scene(Vec3d transmitter) {
   Scene scene;
   scene.transmitters = {transmitter_at(transmitter)};
+  scene.atmosphere.gas = false;
   scene.solver.rays = 1'000'000;
   scene.solver.transmission = scene.solver.scattering = scene.solver.diffraction = scene.solver.over_roof = false;
   return scene;

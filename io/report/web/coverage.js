@@ -51,7 +51,7 @@ function startCoverage() {
 
 function showOptimization(found) {
   byId('optimization-section').hidden = false;
-  const quantity = found.goal === 'rsrp' ? 'rsrp_dbm' : 'sinr_db';
+  const quantity = found.goal === 'rsrp' ? summary.main_level : 'sinr_db';
   const [name, unit] = QUANTITY_NAMES[quantity];
   const score = (value) => `${value.toFixed(1)}${found.unit === '%' ? '' : ' '}${found.unit}`;
   const among = `${found.cells} cells${summary.coverage.people ? ' (weighted by people)' : ''}`;

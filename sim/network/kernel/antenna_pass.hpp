@@ -106,18 +106,20 @@ struct AntennaPass {
   float* prediction_error_db = nullptr;
   uint16_t* beam = nullptr;
   float* mean_beam_gain = nullptr;
+  float* mean_beam_path_gain = nullptr;
 
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     const CellDepartures& cell = departures[item];
     const bool is_bare = beams->shape == ElementShape::isotropic && beams->elements() == 1;
     BeamLevel best{0, -1, 0};
-    float sum = 0;
+    float sum = 0, traced_sum = 0;
     for (uint32_t i = 0; i < beam_count; ++i) {
       const HeardShares heard(cell, beams[i], traced);
       const BeamLevel found = beam_level(cell, traced_gain[item], is_bare ? 1 : heard.total(),
                                          expectations == nullptr ? nullptr : expectations + item, blend, beams[i]);
       sum += found.level;
+      traced_sum += found.path_gain;
       if (found.level <= best.level) continue;
       best = found;
       const float error = is_bare ? traced_error_db[item] : heard.error_db(cell, traced_error_db[item], rounds);
@@ -127,7 +129,10 @@ struct AntennaPass {
     path_gain[item] = best.path_gain;
     line_of_sight[item] = traced_line_of_sight[item];
     if (delay_spread_ns != nullptr) delay_spread_ns[item] = traced_delay_spread_ns[item];
-    if (beam != nullptr) mean_beam_gain[item] = sum / static_cast<float>(beam_count);
+    if (beam != nullptr) {
+      mean_beam_gain[item] = sum / static_cast<float>(beam_count);
+      mean_beam_path_gain[item] = traced_sum / static_cast<float>(beam_count);
+    }
     if (expectations == nullptr) return;
     expected_gain[item] = best.level;
     prediction_error_db[item] = best.prediction_error_db;

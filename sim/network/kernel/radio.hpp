@@ -30,7 +30,7 @@ struct Radio {
   uint32_t channel;
   float fed_dbm, fed_mw;
   float rsrp_offset_db;  ///< RSRP is the power of one subcarrier (3GPP TS 36.214, 5.1.1).
-  double noise_mw;       ///< Of a handset.
+  double noise_mw;       ///< Of a handset, in the occupied bandwidth.
   ShannonBound down, up;
   float down_mhz;      ///< Occupied, times the downlink's share of the time.
   float up_block_mhz;  ///< The same of one resource block.

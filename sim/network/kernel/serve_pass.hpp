@@ -15,6 +15,7 @@ struct HeardLayers {
   const float* error_db;
   const float* level;        ///< The predicted gain.
   const float* interfering;  ///< The same as others hear it, while it serves with each beam in turn.
+  const float* exposing;     ///< The traced gain, likewise.
   const float* prediction_error_db;
   const float* delay_spread_ns;
   const uint16_t* beam;
@@ -40,6 +41,7 @@ struct Rim {
 /// Of all transmitters on a channel, in one cell.
 struct ChannelPower {
   double mw, variance;
+  double traced_mw = 0;  ///< People check limits of exposure with the field strength, so no median may lower it.
 
   RF_HD static ChannelPower of(float fed_mw, float gain, float error_db) {
     constexpr float kUnitsPerDb = 0.23025851F;
@@ -60,7 +62,7 @@ struct HearPass {
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     const ChannelPower own = ChannelPower::of(fed_mw, heard.interfering[item], heard.error_db[item]);
     ChannelPower& total = totals[heard.map_cell(item)];
-    total = {total.mw + own.mw, total.variance + own.variance};
+    total = {total.mw + own.mw, total.variance + own.variance, total.traced_mw + double{fed_mw} * heard.exposing[item]};
     if (rim_mw != nullptr && rim.holds(heard.window.column_of(item), heard.window.row_of(item)))
       rim_mw[heard.map_cell(item)] += static_cast<float>(own.mw);
   }
@@ -174,7 +176,7 @@ struct ServePass {
       const double share = load * channels[i].share_within(own);
       interference_mw += max_of(total.mw - spared.mw, 0.0) * share;
       variance += max_of(total.variance - spared.variance, 0.0) * square(share);
-      squared_field += total.mw * squared_field_per_mw(channels[i]);
+      squared_field += total.traced_mw * squared_field_per_mw(channels[i]);
     }
     const double unwanted_mw = radio.noise_mw + interference_mw,
                  sinr = double{radio.fed_mw} * served.level / unwanted_mw;

@@ -33,7 +33,8 @@ class Arm {
       if (leg.end_surface != kNone && !stop_at_mirror(scene.exact.surfaces[leg.end_surface], leg)) return false;
       if (leg.end_surface == kNone && device_inside) ++leg.most_facades;
       ++allowance.segments;
-      if (!walls.trace(scene, leg, allowance.crossings) || (leg.most_facades - walls.facades()) % 2 != 0) return false;
+      if (!walls.trace(scene, leg, allowance.crossings)) return false;
+      if (!leg.may_skip_facade && (leg.most_facades - walls.facades()) % 2 != 0) return false;
       allowance.crossings -= walls.size();
       for (uint32_t i = 0; i < walls.size(); ++i)
         add_vertex(leg, walls[i].distance, InteractionKind::transmission, walls[i].triangle);

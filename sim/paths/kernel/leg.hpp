@@ -15,6 +15,7 @@ struct Leg {
   const Edge* start_edge = nullptr;  ///< The edge that it leaves, if any.
   uint32_t end_surface = kNone;      ///< The surface that it has to land on, if any.
   uint32_t most_facades = 0;         ///< One for each end that is inside a building.
+  bool may_skip_facade = false;      ///< An end may also be reached through an opening.
 
   RF_HD static Leg leaving(uint32_t surface, Vec3d point) {
     Leg leg{point};

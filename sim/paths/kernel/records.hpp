@@ -96,6 +96,7 @@ struct Target {
   /// Diffracted paths whose gain, over (wavelength / 4 pi)^2, is surely below this need not be tried.
   float floor;
   bool in_building = false;  ///< One with facades.
+  bool covered = false;
 };
 
 /// A point of a rough patch, in its PlaneFrame, and the area that it stands for.

@@ -86,7 +86,9 @@ struct SolveSpecularPass : SolveContext {
     Allowance allowance{crossings_left(candidate, 0), 0};
     if (scene.walls_are_free) allowance.crossings += kMaxDepth - scene.max_depth;
     Leg from{target.position};
-    from.most_facades = target.in_building ? 1 : 0;
+    // As in a map, a wave from outdoors reaches a hall through its walls and through its doors alike.
+    from.may_skip_facade = target.covered && !source_in_building;
+    from.most_facades = target.in_building || from.may_skip_facade ? 1 : 0;
     Arm arm;
     if (arm.trace(scene, transmitter_chains, candidate.transmitter_chain, {}, source_in_building, from, allowance) &&
         !(target.over_roof && arm.size() == 0) && !is_too_weak(arm)) {

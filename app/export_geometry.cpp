@@ -1,0 +1,46 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "io/geo/gltf.hpp"
+#include "io/geo/gltf_seal.hpp"
+#include "io/scene/input_files.hpp"
+#include "rfsim/job.hpp"
+#include "sim/scene/objects.hpp"
+
+namespace rfsim {
+namespace {
+
+void check_may_export_over(const Scene& scene, const std::filesystem::path& file) {
+  if (!std::filesystem::exists(std::filesystem::symlink_status(file))) return;
+  const auto refuse = [&](const char* which) {
+    throw InputError(
+        fmt::format("the export would replace {}, which {}; move it or choose another name", file.string(), which));
+  };
+  std::error_code absent;
+  const auto is_file = [&](const auto& input) { return std::filesystem::equivalent(input, file, absent); };
+  if (std::ranges::any_of(input_files(scene), is_file)) refuse("the scene reads");
+  if (!is_untouched_export(file)) refuse("is not as rfsim exported it");
+}
+
+}  // namespace
+
+void export_geometry(const Scene& scene, const std::filesystem::path& file) {
+  if (extension_of(file) != ".glb")
+    throw InputError(file.string() + ": geometry is exported as binary glTF, so the name must end in .glb");
+  check_may_export_over(scene, file);
+  if (file.has_parent_path()) std::filesystem::create_directories(file.parent_path());
+  const std::filesystem::path partial = file.parent_path() / fmt::format(".{}.{}", file.filename().string(), getpid());
+  try {
+    write_gltf(partial, with_objects_in_mesh(scene));
+    std::filesystem::rename(partial, file);
+  } catch (...) {
+    std::error_code ignored;
+    std::filesystem::remove(partial, ignored);
+    throw;
+  }
+}
+
+}  // namespace rfsim
