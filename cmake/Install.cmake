@@ -50,10 +50,10 @@ install(DIRECTORY include/rfsim DESTINATION include)
 include(cmake/Headers01.cmake)
 install(DIRECTORY scenes schema DESTINATION share/rfsim OPTIONAL PATTERN regression EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/rfsim OPTIONAL)
-install(FILES README.md LICENSE DESTINATION share/doc/rfsim)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/rfsim)
 
 include(CMakePackageConfigHelpers)
-write_basic_package_version_file(rfsimConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(rfsimConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT rfsim NAMESPACE rfsim:: FILE rfsimConfig.cmake DESTINATION lib/cmake/rfsim)
 install(FILES ${PROJECT_BINARY_DIR}/rfsimConfigVersion.cmake DESTINATION lib/cmake/rfsim)
 

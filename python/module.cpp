@@ -140,20 +140,12 @@ void bind_scene(nb::module_& module) {
       .def("changed", &change_scene, unlocked);
 }
 
-/// Random receivers stay a request, so that they follow later changes to the scene.
-Scene scene_before_drop(const Outcome& outcome) {
-  Scene scene = outcome.scene;
-  scene.random_receivers = outcome.drop;
-  if (outcome.drop) scene.receivers.clear();
-  return scene;
-}
-
 void bind_outcome(nb::module_& module) {
   const nb::call_guard<nb::gil_scoped_release> unlocked;
   nb::class_<Outcome>(module, "Outcome")
       .def("summary_json", &summary_text, unlocked)
       .def("warnings", [](const Outcome& outcome) { return warning_fields(outcome.results.warnings); })
-      .def("scene", &scene_before_drop)
+      .def("scene", &scene_to_repeat)
       .def("extent",
            [](const Outcome& outcome) {
              const MapGrid& grid = outcome.scene.map.value();

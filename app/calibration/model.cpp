@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 #include <utility>
 
+#include "io/scene/materials.hpp"
 #include "sim/physics/material.hpp"
 
 namespace rfsim {
@@ -54,6 +56,18 @@ bool same_mount(const Transmitter& a, const Transmitter& b) {
   return length(a.position - b.position) < 1 && a.antenna.azimuth_deg == b.antenna.azimuth_deg &&
          a.antenna.downtilt_deg == b.antenna.downtilt_deg &&
          shape_of(a.antenna).electrical_tilt_deg == shape_of(b.antenna).electrical_tilt_deg;
+}
+
+/// A building that no path met takes what was fitted for its class, as it will when the scene is read again.
+void hand_down_to_buildings(std::vector<Material>& materials) {
+  std::map<std::string, const Material*> classes;
+  for (const Material& material : materials) classes[material.name] = &material;
+  for (Material& own : materials) {
+    const auto found = classes.find(own.name.substr(0, own.name.find(kOwnerMark)));
+    if (found == classes.end()) continue;
+    if (!own.permittivity) own.permittivity = found->second->permittivity;
+    if (!own.conductivity) own.conductivity = found->second->conductivity;
+  }
 }
 
 double& setting_of(Antenna& antenna, size_t knob) {
@@ -381,6 +395,7 @@ Scene CalibrationModel::fitted_scene(std::vector<double> values) const {
   for (double& value : values) value = std::round(value * 1e4) / 1e4;  // People read the file.
   Scene scene = scene_;
   set_values(values, scene);
+  hand_down_to_buildings(scene.materials);
   std::vector<std::vector<double>> offsets_db(scene.transmitters.size());
   for (const Measurement& point : measurements_.points)
     offsets_db[point.transmitter].push_back(offset_db(values, point.group));

@@ -96,8 +96,7 @@ void write_comparison(const Scene& scene, const Comparison& comparison, const st
   if (!comparison.calibration) return;
   write_file(folder / "calibrated.yaml",
              fmt::format("# Fitted to all measurements by rfsim --calibrate. Held-out RMSE: {:.2f} dB.\n{}",
-                         mean_of(comparison.calibration->held_out_rmse_db),
-                         scene_to_yaml(comparison.calibration->fitted_scene)));
+                         mean_of(comparison.calibration->held_out_rmse_db), scene_to_yaml(scene)));
 }
 
 }  // namespace rfsim

@@ -89,7 +89,7 @@ class OutcomeWriter {
     start([&] { write_file(folder_ / "transmitters.csv", transmitters_csv(scene_)); });
     if (outcome_.results.paths) start([&] { write_channel_files(folder_, outcome_); });
     if (scene_.exports_deepmimo) start([&] { write_deepmimo(folder_, scene_, *outcome_.results.paths); });
-    if (outcome_.comparison) start([&] { write_comparison(scene_, *outcome_.comparison, folder_); });
+    if (outcome_.comparison) start([&] { write_comparison(scene_to_repeat(outcome_), *outcome_.comparison, folder_); });
     if (outcome_.optimization) start([&] { write_optimization(); });
     if (scene_.link_profiles) start_profiles();
     if (outcome_.results.map && outcome_.network) {
@@ -106,9 +106,7 @@ class OutcomeWriter {
   }
 
   void write_optimization() const {
-    Scene settings = scene_;
-    settings.random_receivers = outcome_.drop;
-    write_file(folder_ / "optimized.yaml", scene_to_yaml(settings));
+    write_file(folder_ / "optimized.yaml", scene_to_yaml(scene_to_repeat(outcome_)));
     write_file(folder_ / "changes.csv", changes_csv(outcome_));
   }
 

@@ -154,6 +154,19 @@ double rounded(double value, int decimals) {
   return std::round(value * scale) / scale + 0.0;  // Adding zero turns -0 into 0.
 }
 
+Scene scene_to_repeat(const Outcome& outcome) {
+  Scene scene = outcome.scene;
+  if (!outcome.drop) return scene;
+  scene.receivers.clear();
+  RandomDrop& drop = scene.random_receivers.emplace(*outcome.drop);
+  // They lie round the first transmitter, which an optimisation may have left out.
+  if (const auto& found = outcome.optimization;
+      found && drop.radius_m && !drop.center &&
+      found->transmitters_before.front().position != scene.transmitters.front().position)
+    drop.center = found->transmitters_before.front().position;
+  return scene;
+}
+
 Json timings_json(const Timings& timings) {
   Json json = {{"load", timings.load},
                {"build", timings.build},
@@ -221,9 +234,7 @@ Json summary_of(const Outcome& outcome) {
   for (const WorkerReport& worker : outcome.workers) summary["workers"].push_back(worker_json(worker));
   if (results.paths) summary["paths"] = results.paths->path_count();
   if (outcome.comparison) summary["measurements"] = comparison_json(*outcome.comparison);
-  Scene settings = outcome.scene;
-  settings.random_receivers = outcome.drop;
-  summary["scene"] = Json::parse(scene_to_json(settings));
+  summary["scene"] = Json::parse(scene_to_json(scene_to_repeat(outcome)));
   return summary;
 }
 

@@ -12,6 +12,9 @@ using Json = nlohmann::ordered_json;
 /// What summary.json holds, but for the list of files.
 Json summary_of(const Outcome& outcome);
 
+/// The scene that repeats an outcome. Random receivers stay a request, so that they follow later changes to it.
+Scene scene_to_repeat(const Outcome& outcome);
+
 Json timings_json(const Timings& timings);
 
 /// Bytes that are not UTF-8, as in a file name, are replaced. A negative indent gives one line.

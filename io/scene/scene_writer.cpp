@@ -56,7 +56,9 @@ Node scene_node(const Scene& scene) {
     root.set("measurements", measurements);
   }
   write_settings(scene, root);
-  if (source.written.root.has("indoor")) root.set("indoor", scene.indoor);
+  // With other transmitters, reading might decide otherwise.
+  const bool has_other_transmitters = scene.source && scene.transmitters.size() != source.as_read.transmitters.size();
+  if (source.written.root.has("indoor") || has_other_transmitters) root.set("indoor", scene.indoor);
   return root;
 }
 

@@ -226,3 +226,23 @@ def test_a_machine_without_a_gpu_is_not_told_to_get_a_toolkit(rfsim):
         pytest.skip("this machine has a GPU")
     listing = rfsim("--devices").stdout
     assert "NVIDIA" in listing and "toolkit" not in listing
+
+
+def test_random_receivers_stay_where_they_were_when_the_first_site_is_left_out(rfsim, block):
+    block["transmitters"][0]["power"] = -50
+    drop = {"receivers": {"random": {"count": 3, "radius": 20}}, "optimize": {"sites": 1}}
+    rfsim.run(block | drop, "--optimize")
+    links = rfsim.table("receivers")
+    assert {link["tx"] for link in links} == {"east"}
+    rfsim("out/optimized.yaml", "--backend", "cpu")
+    assert rfsim.table("receivers") == links
+
+
+def test_a_calibrated_scene_gives_unmet_buildings_the_materials_that_its_run_gave_them(rfsim, block):
+    far = {"file": rfsim.put("far.obj", "o shed\nv 0 0 -9\nv 1 0 -9\nv 0 1 -9\nf 1 2 3\n"), "material": "concrete"}
+    block["geometry"].append(far | {"own_materials": True})
+    rows = "".join(f"west,{x},30,1.5,{-50 - x % 7}\n" for x in range(-60, 60, 5))
+    block["measurements"] = {"file": rfsim.put("drive.csv", "tx,x,y,z,value\n" + rows)}
+    rfsim.run(block, "--calibrate", "--fit", "permittivity=6:30", "--set", "solver.transmission=false")
+    materials = rfsim.summary()["scene"]["materials"]
+    assert materials["concrete|shed"]["permittivity"] == materials["concrete"]["permittivity"] >= 6
