@@ -392,7 +392,10 @@ std::vector<FittedParameter> CalibrationModel::describe(const std::vector<double
 }
 
 Scene CalibrationModel::fitted_scene(std::vector<double> values) const {
-  for (double& value : values) value = std::round(value * 1e4) / 1e4;  // People read the file.
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (unknowns_[i].knob == Knob::azimuth) values[i] = std::fmod(values[i], 360);
+  }
+  for (double& value : values) value = std::round(value * 1e4) / 1e4 + 0.0;  // People read the file.
   Scene scene = scene_;
   set_values(values, scene);
   hand_down_to_buildings(scene.materials);

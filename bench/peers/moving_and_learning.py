@@ -89,6 +89,8 @@ class Ours:
 
     def time_step(self, receivers: Array, cars: Array, velocities: Array, physics: Physics) -> Step:
         simulator = self.with_cars(receivers, cars, velocities, physics.ours)
+        # Sionna RT's responses hold every path.
+        simulator.update({"channel.max_paths": simulator.solve().links.paths.max()})
 
         def step() -> Array:
             for i, velocity in enumerate(velocities):

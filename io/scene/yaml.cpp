@@ -144,7 +144,7 @@ double Node::number(const Range& range) const {
     fail(fmt::format("{} is out of range: it must be {}{}", in_quotes(text_), range.text(),
                      missing_unit_hint(*typed, range)));
   }
-  return *value;
+  return *value + 0.0;  // Turns -0 into 0, as writing the scene would.
 }
 
 uint64_t Node::count(uint64_t min, uint64_t max) const {

@@ -102,7 +102,7 @@ def test_time_steps_are_solves_at_those_times_and_are_saved(street, backend, tmp
 
 
 def test_without_a_channel_responses_take_its_defaults(street):
-    simulator = rfsim.Simulator(street, backend="cpu")
+    simulator = rfsim.Simulator(street, {"materials.brick.scattering": 0.4}, backend="cpu")
     results = simulator.solve()
     with pytest.warns(rfsim.SceneWarning, match="more than 25 paths"):
         found = *results.cir(), results.cfr()
@@ -130,7 +130,7 @@ def test_saved_steps_never_replace_a_table_that_the_scene_reads(street, tmp_path
 
 
 def test_responses_in_time_have_sionnas_axes_without_a_channel_in_the_scene(street):
-    results = rfsim.Simulator(street, {"solver.diffraction": False}, backend="cpu").solve()
+    results = rfsim.Simulator(street, backend="cpu").solve()
     a, tau = results.cir(sampling_frequency=1e4, num_time_steps=50)
     assert a.shape == (2, 1, 1, 1, 25, 50)
     shifts = np.angle(a[0, 0, 0, 0, : results.links.paths[0, 0], 1] / a[0, 0, 0, 0, : results.links.paths[0, 0], 0])
