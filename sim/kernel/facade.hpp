@@ -59,17 +59,27 @@ struct FacadeView {
     return sides != Sides::open && (overhead == Overhead::roof || sides == Sides::inner_walls);
   }
 
+  /// Whether a point near one that is `inside` is under the same roof, which takes far fewer rays than `encloses`.
+  template <class Tracer>
+  [[nodiscard]] RF_HD bool shares_room(const Tracer& tracer, Vec3f inside, Vec3f point) const {
+    return !tracer.blocked(ray_between(inside, point)) && tracer.blocked(ray_to_sky(point, tolerance));
+  }
+
   /// The facade by which a level line from a point inside gets into the open, past any party walls.
   template <class Tracer>
   [[nodiscard]] RF_HD Hit way_out(const Tracer& tracer, Vec3f point, Vec3f direction, float reach = kFar) const {
     constexpr int kMostWalls = 12;
     float distance = 0;
-    for (int i = 0; i < kMostWalls && distance < reach; ++i) {
-      const Hit hit = tracer.closest({point + direction * distance, direction, reach - distance});
-      if (!hit.found()) break;
-      distance += hit.distance + stand_off();
-      if (wall(hit.triangle).slab.is_facade() && !encloses(tracer, point + direction * distance))
-        return {distance - stand_off(), hit.triangle};
+    Hit next = tracer.closest({point, direction, reach});
+    for (int i = 0; i < kMostWalls && next.found() && distance + next.distance < reach; ++i) {
+      const Hit crossed{distance + next.distance, next.triangle};
+      distance = crossed.distance + stand_off();
+      const Vec3f behind = point + direction * distance;
+      const bool is_facade = wall(crossed.triangle).slab.is_facade();
+      if (is_facade && !tracer.blocked(ray_to_sky(behind, tolerance))) return crossed;
+      next = tracer.closest({behind, direction, kFar});
+      // An inner wall ahead shows the next building, and spares the look round.
+      if (is_facade && !is_inner_wall(next, direction) && !encloses(tracer, behind)) return crossed;
     }
     return {kFar, kNone};
   }
@@ -79,6 +89,10 @@ struct FacadeView {
     const TriangleCorners corners = exact.triangles[triangle];
     const Vec3d a = exact.vertices[corners.a];
     return dot(cross(exact.vertices[corners.b] - a, exact.vertices[corners.c] - a), direction.as<double>()) > 0;
+  }
+
+  [[nodiscard]] RF_HD bool is_inner_wall(const Hit& hit, Vec3f direction) const {
+    return hit.found() && wall(hit.triangle).slab.is_facade() && is_left_through(hit.triangle, direction);
   }
 
   /// A `soffit` is the underside of something raised, or the floor of a part that hides the roof which it stands on.
@@ -115,7 +129,7 @@ struct FacadeView {
     for (int i = 0; i < kDirections; ++i) {
       const Hit hit = tracer.closest({point, direction, kFar});
       if (!hit.found()) return Sides::open;
-      if (wall(hit.triangle).slab.is_facade() && is_left_through(hit.triangle, direction)) {
+      if (is_inner_wall(hit, direction)) {
         sides = Sides::inner_walls;
       } else if (!tracer.blocked(ray_to_sky(point + direction * (hit.distance / 2), tolerance))) {
         return Sides::open;

@@ -36,10 +36,15 @@ struct StreetPass {
     const float share = kSlices / static_cast<float>(points);
     CellSums sums(source, lobes);
     StreetPath path;
+    Vec3f inside{};
+    bool knows_inside = false;
     for (uint32_t i = 0; i < points; ++i) {
       const Vec3f point = surface.point_in(cell, unit_float(subkey(key, 2 * i)), unit_float(subkey(key, 2 * i + 1)));
       const float even = (static_cast<float>(i) + unit_float(key)) / static_cast<float>(points);
-      if (near_building && finder.facades.encloses(tracer, point)) {
+      if ((knows_inside && finder.facades.shares_room(tracer, inside, point)) ||
+          (near_building && finder.facades.encloses(tracer, point))) {
+        inside = point;
+        knows_inside = true;
         if (mechanisms.enters && finder.enter(tracer, point, even, share, path)) sums.add(i, 1, path, finder.facades);
         continue;
       }
