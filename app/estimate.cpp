@@ -160,13 +160,9 @@ void check_steps_fit(const Scene& scene, const PathResults* paths) {
   }
   const uint32_t steps = scene.time.value().count;
   const double needed = steps * (memory_needs(scene, {}).results + std::max(links, least_link_bytes(scene)));
-  const auto present = static_cast<double>(host_memory_bytes());
-  if (needed <= present) return;
-  throw InputError(
-      fmt::format("{} time steps need over {:.1f} GB of memory, and this machine has {:.1f}; solve one moment at a "
-                  "time, or run the "
-                  "scene with the rfsim program, which writes each step to disk",
-                  steps, needed / 1e9, present / 1e9));
+  check_host_memory(
+      needed, fmt::format("{} time steps need over", steps),
+      "solve one moment at a time, or run the scene with the rfsim program, which writes each step to disk");
 }
 
 bool surely_prefers_gpu(const std::filesystem::path& scene_file, const std::vector<std::string>& overrides,

@@ -1,8 +1,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
-
 #include "base/files.hpp"
 #include "io/geo/gltf.hpp"
 #include "io/geo/gltf_seal.hpp"
@@ -19,9 +17,7 @@ void check_may_export_over(const Scene& scene, const std::filesystem::path& file
     throw InputError(
         fmt::format("the export would replace {}, which {}; move it or choose another name", file.string(), which));
   };
-  std::error_code absent;
-  const auto is_file = [&](const auto& input) { return std::filesystem::equivalent(input, file, absent); };
-  if (std::ranges::any_of(input_files(scene), is_file)) refuse("the scene reads");
+  if (is_among(file, input_files(scene))) refuse("the scene reads");
   if (!is_untouched_export(file)) refuse("is not as rfsim exported it");
 }
 

@@ -102,6 +102,12 @@ std::string read_text(const std::filesystem::path& file, uint64_t most_bytes, Wa
   return decode_text(read_bytes(file, most_bytes), file.string(), warnings);
 }
 
+bool is_among(const std::filesystem::path& file, const std::vector<std::filesystem::path>& files) {
+  std::error_code absent;
+  return std::ranges::any_of(files,
+                             [&](const auto& other) { return std::filesystem::equivalent(other, file, absent); });
+}
+
 std::string extension_of(const std::filesystem::path& file) {
   return lower_case(file.extension().string());
 }

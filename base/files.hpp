@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "rfsim/error.hpp"
 
@@ -22,6 +23,9 @@ std::string read_start(const std::filesystem::path& file, size_t bytes);
 
 /// A file's text as decode_text() gives it.
 std::string read_text(const std::filesystem::path& file, uint64_t most_bytes, Warnings* warnings = nullptr);
+
+/// Also by another name, as through a link. False for a file that is not there.
+bool is_among(const std::filesystem::path& file, const std::vector<std::filesystem::path>& files);
 
 /// In lower case, with the dot.
 std::string extension_of(const std::filesystem::path& file);

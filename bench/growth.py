@@ -17,8 +17,8 @@ MOST_GROWTH = 15
 SITE_SPACING_M = 500
 
 
-def network(sites: int, columns: int) -> tuple[Scene, list[int]]:
-    """Three-sector sites in rows, and the size of the area that they serve."""
+def network(sites: int, columns: int) -> Scene:
+    """Three-sector sites in rows on open ground, with a map of the area that they serve."""
     rows = sites // columns
     transmitters = [
         {
@@ -33,19 +33,22 @@ def network(sites: int, columns: int) -> tuple[Scene, list[int]]:
     size = [SITE_SPACING_M * columns, SITE_SPACING_M * rows]
     corner = [-SITE_SPACING_M * (count // 2 + 0.5) for count in (columns, rows)]
     area = {"corner": corner, "size": size, "cell": 50, "per_transmitter": False}
-    return {"frequency": "3.5 GHz", "prediction": "expected", "transmitters": transmitters, "map": area}, size
+    return {
+        "frequency": "3.5 GHz",
+        "prediction": "expected",
+        "geometry": [{"ground": True}],
+        "transmitters": transmitters,
+        "map": area,
+    }
 
 
 def choose_sites(scale: int, _folder: Path) -> tuple[Scene, list[str]]:
-    scene, _ = network(10 * scale, 5 if scale == 1 else 10)
-    return scene | {"geometry": [{"ground": True}], "solver": {"rays": 1000}, "optimize": {"sites": 5 * scale}}, [
-        "--optimize"
-    ]
+    scene = network(10 * scale, 5 if scale == 1 else 10)
+    return scene | {"solver": {"rays": 1000}, "optimize": {"sites": 5 * scale}}, ["--optimize"]
 
 
 def check_network(scale: int, _folder: Path) -> tuple[Scene, list[str]]:
-    scene, _ = network(300 * scale, 20 if scale == 1 else 60)
-    return scene | {"geometry": [{"ground": True}]}, ["--check"]
+    return network(300 * scale, 20 if scale == 1 else 60), ["--check"]
 
 
 def calibrate_materials(scale: int, folder: Path) -> tuple[Scene, list[str]]:

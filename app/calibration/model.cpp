@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "io/results/summary.hpp"
 #include "io/scene/materials.hpp"
 #include "sim/physics/material.hpp"
 
@@ -394,8 +395,8 @@ std::vector<FittedParameter> CalibrationModel::describe(const std::vector<double
 Scene CalibrationModel::fitted_scene(std::vector<double> values) const {
   for (size_t i = 0; i < values.size(); ++i) {
     if (unknowns_[i].knob == Knob::azimuth) values[i] = std::fmod(values[i], 360);
+    values[i] = rounded(values[i], 4);  // People read the file.
   }
-  for (double& value : values) value = std::round(value * 1e4) / 1e4 + 0.0;  // People read the file.
   Scene scene = scene_;
   set_values(values, scene);
   hand_down_to_buildings(scene.materials);

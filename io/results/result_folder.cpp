@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 
+#include "base/files.hpp"
 #include "geometry/parallel.hpp"
 #include "io/results/manifest.hpp"
 #include "rfsim/error.hpp"
@@ -93,12 +93,6 @@ fs::path ResultFolder::staging() const {
   return work_ / "new";
 }
 
-bool ResultFolder::is_input(const std::string& name) const {
-  std::error_code absent;
-  return std::ranges::any_of(inputs_,
-                             [&](const fs::path& input) { return fs::equivalent(input, folder_ / name, absent); });
-}
-
 void ResultFolder::check_free(const std::vector<std::string>& names) const {
   const Manifest ours = read_manifest(folder_);
   for (const std::string& name : names) {
@@ -108,7 +102,7 @@ void ResultFolder::check_free(const std::vector<std::string>& names) const {
                                    file.string(), which));
     };
     if (!fs::exists(fs::symlink_status(file))) continue;
-    if (is_input(name)) refuse("this run reads");
+    if (is_among(file, inputs_)) refuse("this run reads");
     if (!ours.contains(name)) refuse("rfsim did not write");
     if (!ours.at(name).describes(file)) refuse("has been changed since rfsim wrote it");
   }
@@ -122,7 +116,7 @@ std::vector<std::string> ResultFolder::commit(const std::function<void()>& after
   Manifest next;
   for (const auto& [name, entry] : read_manifest(folder_)) {
     if (changing.contains(name) || !fs::exists(fs::symlink_status(folder_ / name))) continue;
-    if (entry.kind == kind_ && !is_input(name) && entry.describes(folder_ / name)) {
+    if (entry.kind == kind_ && !is_among(folder_ / name, inputs_) && entry.describes(folder_ / name)) {
       changing.insert(name);
     } else {
       next[name] = entry;

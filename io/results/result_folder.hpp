@@ -37,7 +37,6 @@ class ResultFolder {
 
  private:
   void lock();
-  [[nodiscard]] bool is_input(const std::string& name) const;
   void switch_through_links(const std::set<std::string>& names, const std::function<void()>& after_step);
   void switch_by_renaming(const std::set<std::string>& names);
   void settle(const std::function<void()>& after_step);

@@ -153,13 +153,10 @@ MemoryNeeds memory_needs(const Scene& scene, const std::vector<SitePlan>& plans)
 
 void check_fits(const Scene& scene, const MemoryNeeds& needs, bool works_on_device) {
   const double needed = needs.geometry + needs.results + (works_on_device ? 0 : needs.working);
-  const auto present = static_cast<double>(host_memory_bytes());
-  if (needed <= present) return;
-  throw InputError(fmt::format(
-      "the map needs about {:.1f} GB of memory, and this machine has {:.1f}; use a larger map.cell or a smaller "
-      "map.size{}",
-      needed / 1e9, present / 1e9,
-      keeps_layers(scene) && scene.transmitters.size() > 1 ? ", or 'per_transmitter: false'" : ""));
+  const bool may_drop_layers = keeps_layers(scene) && scene.transmitters.size() > 1;
+  check_host_memory(needed, "the map needs about",
+                    fmt::format("use a larger map.cell or a smaller map.size{}",
+                                may_drop_layers ? ", or 'per_transmitter: false'" : ""));
 }
 
 Warnings plan_warnings(const Scene& scene, const std::vector<SitePlan>& plans) {

@@ -52,13 +52,10 @@ double bytes_held(const Link& link) {
 }
 
 void check_links_fit(const Scene& scene, double bytes) {
-  const auto present = static_cast<double>(host_memory_bytes());
-  if (bytes <= present) return;
-  throw InputError(
-      fmt::format("the paths from {} transmitter(s) to {:.0f} receivers need over {:.1f} GB of memory, and this "
-                  "machine has {:.1f}; "
-                  "split the receivers among several runs, or lower solver.paths_per_link",
-                  scene.transmitters.size(), receivers_asked(scene), bytes / 1e9, present / 1e9));
+  check_host_memory(bytes,
+                    fmt::format("the paths from {} transmitter(s) to {:.0f} receivers need over",
+                                scene.transmitters.size(), receivers_asked(scene)),
+                    "split the receivers among several runs, or lower solver.paths_per_link");
 }
 
 }  // namespace rfsim

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+FAULTS = ROOT / "tests/faults"
 SHARED = Path(os.environ.get("RFSIM_SHARED", ROOT.parent / "shared"))
 
 # A shell starts background jobs with Ctrl-C ignored, which the tests that press it must not inherit.
@@ -52,6 +53,9 @@ class Program:
     def run(self, scene, *arguments, **options):
         self.write(scene)
         return self("scene.yaml", "--backend", "cpu", *arguments, **options)
+
+    def run_fault(self, name, *arguments):
+        return self(FAULTS / f"{name}.yaml", "--backend", "cpu", *arguments)
 
     def array(self, name):
         return np.load(self.out / f"{name}.npy")

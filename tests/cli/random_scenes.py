@@ -4,7 +4,7 @@ import json
 import math
 import random
 
-from conftest import ROOT, seed
+from conftest import FAULTS, seed
 
 LAT, LON = 48.1, 11.5
 HALF_M = 120
@@ -88,7 +88,7 @@ class SceneDraw:
         items += [{"box": self.box(), "material": self.one_of("brick", "metal", "glass", "own")}] * self.chance(0.5)
         items += [{"file": self.put("tent.obj", mesh), "offset": [20, -30, 0], "rotation": 20}] * self.chance()
         items += [{"file": self.put("hall.gml", seed("citygml/seed")), "crs": "local"}] * self.chance(0.15)
-        plan = {"file": str(ROOT / "tests/faults/plan_has_no_ceiling/plan.dxf")} | self.some(storeys=2)
+        plan = {"file": str(FAULTS / "plan_has_no_ceiling/plan.dxf")} | self.some(storeys=2)
         items += [plan] * self.chance(0.15)
         ground = self.one_of("terrain", "terrain", "flat", "city", "none")
         if ground == "terrain":

@@ -6,15 +6,14 @@ import time
 
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import FAULTS
 
-FAULTS = ROOT / "tests/faults"
 pytestmark = pytest.mark.gdal
 NO_SCATTERING = "solver.scattering=false"
 
 
 def run(rfsim, name, *changes):
-    return rfsim(FAULTS / f"{name}.yaml", "--backend", "cpu", *(word for each in changes for word in ("--set", each)))
+    return rfsim.run_fault(name, *(word for each in changes for word in ("--set", each)))
 
 
 @pytest.mark.parametrize(

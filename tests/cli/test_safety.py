@@ -8,23 +8,17 @@ import subprocess
 import numpy as np
 import pytest
 import yaml
-from conftest import ROOT
+from conftest import FAULTS
 from PIL import Image
-
-FAULTS = ROOT / "tests/faults"
-
-
-def run(rfsim, name, *words, **options):
-    return rfsim(FAULTS / f"{name}.yaml", "--backend", "cpu", *words, **options)
 
 
 @pytest.mark.gdal
 @pytest.mark.parametrize("name", ["scene", "crash"])
 def test_an_origin_and_rasters_keep_the_ground(rfsim, name):
-    run(rfsim, f"origin_and_raster/{name}", "--set", "population=null")
+    rfsim.run_fault(f"origin_and_raster/{name}", "--set", "population=null")
     plain = rfsim.array("path_gain"), rfsim.summary()["triangles"]
     for more in ([], ["--set", 'land_cover={file: cover.asc, crs: "EPSG:4326"}']):
-        run(rfsim, f"origin_and_raster/{name}", *more)
+        rfsim.run_fault(f"origin_and_raster/{name}", *more)
         assert np.array_equal(rfsim.array("path_gain"), plain[0])
         assert rfsim.summary()["triangles"] == plain[1]
 
@@ -96,8 +90,8 @@ def test_an_export_replaces_only_an_untouched_export(rfsim, block):
 
 
 def test_a_difference_counts_and_draws_lost_and_gained_coverage(rfsim):
-    run(rfsim, "diff_lost_cells/scene", "--out", "both")
-    run(rfsim, "diff_lost_cells/scene", "--out", "west", "--set", "transmitters.east=null")
+    rfsim.run_fault("diff_lost_cells/scene", "--out", "both")
+    rfsim.run_fault("diff_lost_cells/scene", "--out", "west", "--set", "transmitters.east=null")
     for runs, counts, code in ((["both", "west"], (100, 0), 0), (["west", "both"], (0, 100), 2)):
         done = rfsim("--diff", *runs, "--out", "out")
         found = json.loads((rfsim.out / "difference.json").read_text())
@@ -122,14 +116,14 @@ def test_a_difference_says_what_differs_between_its_runs(rfsim, block):
 
 @pytest.mark.gdal
 def test_the_goal_of_a_wifi_network_is_the_power_that_its_report_shows(rfsim):
-    assert "a power of -67 dBm" in run(rfsim, "wifi_goal/scene", "--optimize").stdout
+    assert "a power of -67 dBm" in rfsim.run_fault("wifi_goal/scene", "--optimize").stdout
     found = rfsim.summary()["optimization"]
     assert found["score_after"] == 100 * np.mean(rfsim.array("power_dbm")[rfsim.array("indoor") == 1] >= -67) == 100
     assert found["search"]["score"] > 99
 
 
 def test_the_noise_of_a_narrow_carrier_is_that_of_its_blocks(rfsim):
-    run(rfsim, "sinr_noise_bandwidth/scene")
+    rfsim.run_fault("sinr_noise_bandwidth/scene")
     assert rfsim.array("sinr_db") == pytest.approx(46.13, abs=0.01)
 
 
@@ -139,7 +133,7 @@ def test_the_noise_of_a_narrow_carrier_is_that_of_its_blocks(rfsim):
     [("arcade", -92.07, 0.3), ("citygml_roof_overhang", -77, 1), ("citygml_open_hall", -77, 1)],
 )
 def test_a_receiver_in_plain_sight_under_a_roof_has_its_paths(rfsim, name, gain_db, within):
-    run(rfsim, f"{name}/scene")
+    rfsim.run_fault(f"{name}/scene")
     assert rfsim.gains() == pytest.approx([gain_db] * len(rfsim.gains()), abs=within)
 
 
