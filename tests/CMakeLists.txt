@@ -25,6 +25,8 @@ foreach(area ${areas})
     rfsim_configure(${area}_tests)
     target_link_libraries(${area}_tests PRIVATE rfsim_test_support GTest::gtest_main)
     include(GoogleTest)
-    gtest_discover_tests(${area}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
+    # Some tests call python3, and need the NumPy that scripts/setup installs.
+    gtest_discover_tests(${area}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
+      PROPERTIES ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${PROJECT_SOURCE_DIR}/.venv/bin)
   endif()
 endforeach()
