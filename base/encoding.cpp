@@ -2,58 +2,40 @@
 
 #include <unicode/normlzr.h>
 #include <unicode/ucnv.h>
-#include <unicode/ucnv_cb.h>
-#include <unicode/ucsdet.h>
 #include <unicode/unistr.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 
-#include "base/text.hpp"
+#include "rfsim/error.hpp"
 
 namespace rfsim {
 namespace {
 
-bool is_beyond_ascii(char byte) {
-  return (byte & 0x80) != 0;
+bool is_utf8(std::string_view bytes) {
+  UChar32 letter = 0;
+  for (size_t i = 0; i < bytes.size() && letter >= 0;) U8_NEXT(bytes.data(), i, bytes.size(), letter);
+  return letter >= 0;
 }
 
-/// The encoding of which ICU is certain. Its lesser guesses misread short files, so they count for nothing.
+/// Empty for plain UTF-8. ICU's statistical detector is not asked, because it misreads short files.
 std::string charset_of(std::string_view bytes) {
-  constexpr int kCertain = 100;
-  const std::string_view sample = bytes.substr(0, 4096);
+  const std::string_view start = bytes.substr(0, 4);
   UErrorCode status = U_ZERO_ERROR;
-  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-  ucsdet_setText(detector.getAlias(), sample.data(), static_cast<int32_t>(sample.size()), &status);
-  const UCharsetMatch* match = ucsdet_detect(detector.getAlias(), &status);
-  return ucsdet_getConfidence(match, &status) == kCertain ? ucsdet_getName(match, &status) : "UTF-8";
+  const char* marked = ucnv_detectUnicodeSignature(start.data(), static_cast<int32_t>(start.size()), nullptr, &status);
+  if (marked != nullptr) return marked;
+  // Without a byte order mark, UTF-16 shows in the zero half of its first letter, as YAML and JSON specify.
+  if (const size_t zero = start.find('\0'); zero < 2) return zero == 0 ? "UTF-16BE" : "UTF-16LE";
+  return is_utf8(bytes) ? "" : "windows-1252";
 }
 
-/// The bytes of a text that are no part of UTF-8.
-struct Strays {
-  ptrdiff_t count = 0;
-  const char* after_first = nullptr;
-};
-
-/// ICU's handler for such bytes.
-void read_as_windows_1252(const void* context, UConverterToUnicodeArgs* at, const char* bytes, int32_t count,
-                          UConverterCallbackReason reason, UErrorCode* status) {
-  if (reason > UCNV_IRREGULAR) return;  // The converter is only being reset or closed.
-  auto& strays = *static_cast<Strays*>(const_cast<void*>(context));
-  if (strays.count == 0) strays.after_first = at->source;
-  strays.count += count;
-  const icu::UnicodeString letters(bytes, count, "windows-1252");
-  *status = U_ZERO_ERROR;
-  ucnv_cbToUWriteUChars(at, letters.getBuffer(), letters.length(), 0, status);
-}
-
-/// Nothing for bytes that are not valid in `charset`; UTF-8 takes them all.
-std::optional<std::string> to_utf8(std::string_view bytes, const std::string& charset, Strays& strays) {
+/// Nothing for bytes that are not valid in `charset`.
+std::optional<std::string> to_utf8(std::string_view bytes, const std::string& charset) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUConverterPointer from(ucnv_open(charset.c_str(), &status));
-  ucnv_setToUCallBack(from.getAlias(), charset == "UTF-8" ? read_as_windows_1252 : UCNV_TO_U_CALLBACK_STOP, &strays,
-                      nullptr, nullptr, &status);
+  ucnv_setToUCallBack(from.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
   std::string text;
   while (!bytes.empty() && U_SUCCESS(status) != 0) {
     const std::string_view block = bytes.substr(0, size_t{1} << 24);  // ICU counts in 32 bits.
@@ -83,9 +65,7 @@ void unify_line_ends(std::string& text) {
 }  // namespace
 
 std::string as_utf8(std::string_view bytes) {
-  Strays strays;
-  return std::ranges::any_of(bytes, is_beyond_ascii) ? to_utf8(bytes, "UTF-8", strays).value_or("")
-                                                     : std::string(bytes);
+  return is_utf8(bytes) ? std::string(bytes) : to_utf8(bytes, "windows-1252").value_or("");
 }
 
 bool same_name(std::string_view a, std::string_view b) {
@@ -96,26 +76,16 @@ bool same_name(std::string_view a, std::string_view b) {
          U_SUCCESS(status) != 0;
 }
 
-std::string decode_text(std::string bytes, const std::string& file, Warnings* warnings) {
+std::string decode_text(std::string bytes, const std::string& file) {
   if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xD0\xCF\x11\xE0")) {
     throw InputError({file}, "this is a workbook or a ZIP archive, not text; save it as CSV, or unpack it");
   }
   if (bytes.starts_with("\x1F\x8B")) throw InputError({file}, "this file is compressed with gzip; unpack it");
   const std::string charset = charset_of(bytes);
-  const auto beyond_ascii = std::ranges::count_if(bytes, is_beyond_ascii);
-  std::string text;
-  if (charset == "UTF-8" && beyond_ascii == 0) {
-    text = std::move(bytes);  // A mesh may fill gigabytes.
-  } else {
-    Strays strays;
-    auto converted = to_utf8(bytes, charset, strays);
-    if (!converted) throw InputError({file}, "this starts as " + charset + " text, but is damaged or cut short");
-    text = std::move(*converted);
-    if (warnings != nullptr && strays.count > 0 && strays.count < beyond_ascii) {
-      warnings->add("encodings_mixed", location_after({bytes.c_str(), strays.after_first - 1}, {file, 1}),
-                    "the file is partly UTF-8, but not on this line; what is not is read as Windows-1252");
-    }
-  }
+  // A mesh may fill gigabytes, so UTF-8 is not copied.
+  auto converted = charset.empty() ? std::optional(std::move(bytes)) : to_utf8(bytes, charset);
+  if (!converted) throw InputError({file}, "this starts as " + charset + " text, but is damaged or cut short");
+  std::string text = std::move(*converted);
   size_t marks = 0;
   while (text.compare(marks, 3, "\uFEFF") == 0) marks += 3;
   text.erase(0, marks);

@@ -98,8 +98,8 @@ std::string read_bytes(const std::filesystem::path& file, uint64_t most_bytes) {
   return read_start(file, checked_file_size(file, most_bytes));
 }
 
-std::string read_text(const std::filesystem::path& file, uint64_t most_bytes, Warnings* warnings) {
-  return decode_text(read_bytes(file, most_bytes), file.string(), warnings);
+std::string read_text(const std::filesystem::path& file, uint64_t most_bytes) {
+  return decode_text(read_bytes(file, most_bytes), file.string());
 }
 
 bool is_among(const std::filesystem::path& file, const std::vector<std::filesystem::path>& files) {

@@ -22,7 +22,7 @@ std::string read_bytes(const std::filesystem::path& file, uint64_t most_bytes);
 std::string read_start(const std::filesystem::path& file, size_t bytes);
 
 /// A file's text as decode_text() gives it.
-std::string read_text(const std::filesystem::path& file, uint64_t most_bytes, Warnings* warnings = nullptr);
+std::string read_text(const std::filesystem::path& file, uint64_t most_bytes);
 
 /// Also by another name, as through a link. False for a file that is not there.
 bool is_among(const std::filesystem::path& file, const std::vector<std::filesystem::path>& files);

@@ -169,9 +169,8 @@ SweepSettings quick_settings() {
 }
 
 SweepSettings read_settings(const std::filesystem::path& file, SweepSettings settings, bool own_scene) {
-  read_typed_yaml(
-      read_bytes(file, limits::kYamlFileBytes), file.string(), file.parent_path(),
-      [&](const Node& root, const Warnings& /*warnings*/) { settings = settings_of(root, settings, own_scene); });
+  read_typed_yaml(read_bytes(file, limits::kYamlFileBytes), file.string(), file.parent_path(),
+                  [&](const Node& root) { settings = settings_of(root, settings, own_scene); });
   return settings;
 }
 

@@ -236,7 +236,7 @@ Scene read_scene(const std::string& bytes, const std::string& name, const std::f
   // The scene may be changed later, from another working folder.
   const auto folder = base_dir.empty() ? std::filesystem::current_path() : std::filesystem::absolute(base_dir);
   Scene scene;
-  read_typed_yaml(bytes, name, folder, [&](Node root, const Warnings& warnings) {
+  read_typed_yaml(bytes, name, folder, [&](Node root) {
     if (root.is_null()) root.fail("the scene is empty");
     // A bare `map:` asks for the defaults, and `map: null` for no map.
     root.children().remove_if([](const Node& section) { return section.says_null(); });
@@ -244,7 +244,6 @@ Scene read_scene(const std::string& bytes, const std::string& name, const std::f
     written.root = std::move(root);
     written.file = file;
     written.folder = folder;
-    written.warnings = warnings;
     std::vector<Override> changes;
     add_overrides(overrides, folder, changes);
     written.apply(std::move(changes));

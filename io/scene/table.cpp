@@ -124,7 +124,7 @@ Table Table::named_by(const Node& section, std::vector<ColumnSpec> columns, Warn
   if (extension == ".xlsx" || extension == ".xlsm" || extension == ".ods" || extension == ".xls")
     return of_workbook(section, columns, mark, ignored, warnings);
   if (section.has("sheet")) section.at("sheet").fail("only a workbook has sheets");
-  return {read_text(file, limits::kTableFileBytes, &warnings), file, std::move(columns), mark, std::move(ignored)};
+  return {read_text(file, limits::kTableFileBytes), file, std::move(columns), mark, std::move(ignored)};
 }
 
 Table Table::of_workbook(const Node& section, const std::vector<ColumnSpec>& columns, DecimalMark mark,

@@ -136,12 +136,11 @@ class Node {
 };
 
 /// Parses the bytes of a file, in any encoding that decode_text() knows.
-Node parse_yaml(const std::string& bytes, const std::string& name, const std::filesystem::path& folder = {},
-                Warnings* warnings = nullptr);
+Node parse_yaml(const std::string& bytes, const std::string& name, const std::filesystem::path& folder = {});
 /// Hands `read` the tree of a file that a person has typed. Web pages and word processors put curly quotes and no-break
-/// spaces in place of plain ones: if the file has any and is refused as it stands, `read` gets it again without them.
+/// spaces in place of plain ones, so an InputError also names the first that stands where a key or a value begins.
 void read_typed_yaml(const std::string& bytes, const std::string& name, const std::filesystem::path& folder,
-                     const std::function<void(Node, const Warnings&)>& read);
+                     const std::function<void(Node)>& read);
 /// Parses what stands in no file, and so on no line.
 Node parse_yaml_value(std::string_view text, const std::shared_ptr<const NodeFile>& file);
 Node load_yaml(const std::filesystem::path& file);

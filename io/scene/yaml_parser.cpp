@@ -7,6 +7,7 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <sstream>
 
@@ -21,6 +22,19 @@ namespace {
 
 [[noreturn]] void fail_nested_too_deeply(const Location& where) {
   throw InputError(where, fmt::format("values are nested more than {} deep, which is the limit", limits::kNesting));
+}
+
+/// yaml-cpp leaves out the first byte of the letters that \_ and \N stand for.
+std::string with_whole_letters(std::string_view value) {
+  std::string text;
+  int bytes_to_come = 0;
+  for (const char byte : value) {
+    const int leading_ones = std::countl_one(static_cast<unsigned char>(byte));
+    if (leading_ones == 1 && bytes_to_come <= 0) text += '\xC2';
+    bytes_to_come = (leading_ones == 1 ? bytes_to_come : leading_ones) - 1;
+    text += byte;
+  }
+  return text;
 }
 
 class TreeBuilder final : public YAML::EventHandler {
@@ -43,8 +57,7 @@ class TreeBuilder final : public YAML::EventHandler {
                 const std::string& value) override {
     const bool quoted = tag == "!";
     if (quoted) check_quote_closes(mark);
-    // yaml-cpp gives the escapes \_ and \N as single bytes.
-    add(make(Node::Kind::scalar, mark, quoted ? as_utf8(value) : value, quoted), anchor);
+    add(make(Node::Kind::scalar, mark, quoted ? with_whole_letters(value) : value, quoted), anchor);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchored_.find(anchor);
@@ -222,34 +235,39 @@ Node parse_decoded(const std::string& text, const std::shared_ptr<const NodeFile
   return builder.take_root();
 }
 
+/// Names the first curly quote or no-break space that stands where a key or a value begins; empty if there is none.
+std::string pasted_punctuation(std::string_view text) {
+  LineReader lines(text);
+  for (std::string_view line; lines.next(line);) {
+    bool begins_value = true;
+    for (; !line.empty() && line[0] != '#'; line.remove_prefix(1)) {
+      if (begins_value &&
+          (line.starts_with("“") || line.starts_with("„") || line.starts_with("”") || line.starts_with("‘")))
+        return fmt::format("; line {} has the curly quote {}, where YAML needs a plain one", lines.number(),
+                           line.substr(0, 3));
+      if (begins_value && line.starts_with("\u00A0"))
+        return fmt::format("; line {} has a no-break space, where YAML needs a plain one", lines.number());
+      if (line[0] != ' ') begins_value = std::string_view(":-,[{").find(line[0]) != std::string_view::npos;
+    }
+  }
+  return "";
+}
+
 }  // namespace
 
-Node parse_yaml(const std::string& bytes, const std::string& name, const std::filesystem::path& folder,
-                Warnings* warnings) {
+Node parse_yaml(const std::string& bytes, const std::string& name, const std::filesystem::path& folder) {
   if (bytes.size() > limits::kYamlFileBytes) {
     throw InputError({name}, fmt::format("the text is longer than the limit of {} MiB", limits::kYamlFileBytes >> 20));
   }
-  return parse_decoded(decode_text(bytes, name, warnings), std::make_shared<NodeFile>(NodeFile{name, folder}), true);
+  return parse_decoded(decode_text(bytes, name), std::make_shared<NodeFile>(NodeFile{name, folder}), true);
 }
 
 void read_typed_yaml(const std::string& bytes, const std::string& name, const std::filesystem::path& folder,
-                     const std::function<void(Node, const Warnings&)>& read) {
-  Warnings warnings;
+                     const std::function<void(Node)>& read) {
   try {
-    read(parse_yaml(bytes, name, folder, &warnings), warnings);
-  } catch (const InputError& as_it_stands) {
-    const std::string text = decode_text(bytes, name);
-    const std::string plain =
-        replace_all(replace_all(replace_all(text, "\u00A0", " "), "\u201C", "\""), "\u201D", "\"");
-    if (plain == text) throw;
-    warnings.add("punctuation_replaced",
-                 location_after({text.begin(), std::ranges::mismatch(text, plain).in1}, {name, 1}),
-                 "the file is not valid as it stands, so its curly quotes and no-break spaces are taken as plain ones");
-    try {
-      read(parse_yaml(plain, name, folder), warnings);
-    } catch (const InputError&) {
-      throw as_it_stands;
-    }
+    read(parse_yaml(bytes, name, folder));
+  } catch (const InputError& error) {
+    throw InputError(error.what() + pasted_punctuation(decode_text(bytes, name)));
   }
 }
 

@@ -45,7 +45,7 @@ def test_compare_overlays_like_work_and_refuses_the_rest(rfsim):
     settings = CITIES + "axes: [rays]\n"
     sweep(rfsim, settings, out="a")
     sweep(rfsim, settings, "--threads", "1", out="b")
-    sweep(rfsim, settings + "seed:\u00a02\n", out="c")  # As pasted from a web page.
+    sweep(rfsim, settings + "seed: 2\n", out="c")
     assert "Ray kernel on city-1e3" in rfsim("--compare", "a/sweep.json", "b/sweep.json", "--out", "out").stdout
     assert "<svg" in (rfsim.out / "report.html").read_text()
     assert "cannot be compared" in rfsim("--compare", "a/sweep.json", "c/sweep.json", status=2).stderr

@@ -1,3 +1,4 @@
+#include "base/encoding.hpp"
 #include "base/text.hpp"
 #include "rfsim/scene_file.hpp"
 #include "tests/input/loading.hpp"
@@ -71,9 +72,8 @@ TEST_F(SceneFile, IsTheSameHoweverItWasSaved) {
     utf16 += {c, '\0'};
     utf32 += {'\0', '\0', '\0', c};
   }
-  for (const std::string& saved :
-       {"\uFEFF" + text, replace_all(text, "\n", "\r\n"), latin, utf16, utf16.substr(2), utf32, "---\n" + text,
-        replace_all(text, "3.5 GHz", "“3.5 GHz”"), replace_all(text, "3.5 GHz", "3,5\u00A0ghz")}) {
+  for (const std::string& saved : {"\uFEFF" + text, replace_all(text, "\n", "\r\n"), latin, utf16, utf16.substr(2),
+                                   utf32, "---\n" + text, replace_all(text, "3.5 GHz", "3,5\u00A0ghz")}) {
     EXPECT_EQ(scene_to_json(load(saved)), clean);
   }
   EXPECT_THAT(scene_error(utf16.substr(0, 101)), HasSubstr("UTF-16LE text, but is damaged or cut short"));
@@ -88,10 +88,26 @@ TEST_F(SceneFile, KeepsNamesAsTheyAreWritten) {
   }
 }
 
-TEST_F(SceneFile, AStrayByteGarblesNothingElseAndItsLineIsNamed) {
-  const Scene scene = load(replace_all(kMastAndMap, "mast", "Töölö") + "# 20\xB0 tilt\n");
-  EXPECT_EQ(scene.transmitters[0].name, "Töölö");
-  EXPECT_THAT(warnings_of(scene), HasSubstr("scene.yaml:4: the file is partly UTF-8"));
+TEST_F(SceneFile, NamesPastedPunctuationThatItCannotRead) {
+  EXPECT_THAT(scene_error(replace_all(kFullScene, "3.5 GHz", "“3.5 GHz”")), HasSubstr("line 1 has the curly quote “"));
+  const std::string text = "# Note: “new”\n" + replace_all(kMastAndMap, "mast", "the “old” mast");
+  EXPECT_THAT(scene_error(text + "seed:\u00A02\n"), HasSubstr("line 5 has a no-break space"));
+  EXPECT_THAT(scene_error(text + "bandwith: 2\n"), testing::EndsWith("did you mean 'bandwidth'?"));
+  EXPECT_EQ(load(replace_all(kMastAndMap, "mast", "“Old” mast")).transmitters[0].name, "“Old” mast");
+}
+
+TEST_F(SceneFile, ReadsEscapedSpacesBesideOtherLetters) {
+  EXPECT_EQ(load(replace_all(kMastAndMap, "mast", R"("Tö\_à\_\_東")")).transmitters[0].name, "Tö\u00A0à\u00A0\u00A0東");
+}
+
+TEST(Encoding, ReadsTheShortestFiles) {
+  using namespace std::string_literals;
+  for (const std::string& bytes : {"5°€"s, "5\xB0\x80"s,
+                                   "\xFF\xFE"
+                                   "5\0\xB0\0\xAC\x20"s,
+                                   "\0"
+                                   "5\0\xB0\x20\xAC"s})
+    EXPECT_EQ(decode_text(bytes, "a.csv"), "5°€");
 }
 
 TEST_F(SceneFile, NamesTheLineAndCauseOfAMistake) {
