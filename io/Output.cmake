@@ -1,4 +1,4 @@
-# What the writers need. Included after rfsim_io is made.
+# What the writers and the map projection need. Included after rfsim_io is made.
 find_path(RFSIM_STB_INCLUDE stb_truetype.h PATH_SUFFIXES stb REQUIRED)
 find_path(RFSIM_DEFLATE_INCLUDE libdeflate.h REQUIRED)
 find_library(RFSIM_DEFLATE_LIBRARY deflate REQUIRED)
@@ -10,7 +10,8 @@ target_link_libraries(rfsim_io PRIVATE ${RFSIM_DEFLATE_LIBRARY})
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(RFSIM_TEXT REQUIRED IMPORTED_TARGET GLOBAL fontconfig harfbuzz)
 pkg_check_modules(RFSIM_ZIP REQUIRED IMPORTED_TARGET GLOBAL minizip)
-target_link_libraries(rfsim_io PRIVATE PkgConfig::RFSIM_TEXT PkgConfig::RFSIM_ZIP)
+pkg_check_modules(RFSIM_PROJECTION REQUIRED IMPORTED_TARGET GLOBAL geographiclib)
+target_link_libraries(rfsim_io PRIVATE PkgConfig::RFSIM_TEXT PkgConfig::RFSIM_ZIP PkgConfig::RFSIM_PROJECTION)
 set_source_files_properties(picture/font.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)

@@ -2,53 +2,35 @@
 
 #include <fmt/core.h>
 
+#include <GeographicLib/TransverseMercator.hpp>
+#include <cmath>
+
 namespace rfsim {
 namespace {
 
-constexpr double kRadiansPerDegree = kPi<double> / 180;
-
-/// Krüger's series to third order, good to a millimetre: Karney, "Transverse Mercator with an accuracy of a few
-/// nanometers", J. Geodesy 85 (2011), equations (7) to (11), (14) and (35).
-Vec3d transverse_mercator(double latitude, double longitude) {
-  constexpr double kEquatorM = 6378137, kFlattening = 1 / 298.257223563;
-  constexpr double n = kFlattening / (2 - kFlattening);
-  constexpr double kRectifyingRadiusM = kEquatorM / (1 + n) * (1 + n * n / 4 + n * n * n * n / 64);
-  constexpr double kAlpha[] = {n / 2 - 2 * n * n / 3 + 5 * n * n * n / 16, 13 * n * n / 48 - 3 * n * n * n / 5,
-                               61 * n * n * n / 240};
-  const double eccentricity = std::sqrt(kFlattening * (2 - kFlattening));
-  const double conformal =
-      std::sinh(std::asinh(std::tan(latitude)) - eccentricity * std::atanh(eccentricity * std::sin(latitude)));
-  const double xi = std::atan2(conformal, std::cos(longitude));
-  const double eta = std::asinh(std::sin(longitude) / std::hypot(conformal, std::cos(longitude)));
-  Vec3d point{eta, xi, 0};
-  for (int j = 1; j <= 3; ++j) {
-    point.x += kAlpha[j - 1] * std::cos(2 * j * xi) * std::sinh(2 * j * eta);
-    point.y += kAlpha[j - 1] * std::sin(2 * j * xi) * std::cosh(2 * j * eta);
-  }
-  return point * kRectifyingRadiusM;
+const GeographicLib::TransverseMercator& transverse_mercator() {
+  static const GeographicLib::TransverseMercator projection(GeographicLib::Constants::WGS84_a(),
+                                                            GeographicLib::Constants::WGS84_f(), 1);
+  return projection;
 }
 
 }  // namespace
 
-LocalFrame::LocalFrame(GeoOrigin origin)
-    : origin_(origin), origin_northing_m_(transverse_mercator(origin.latitude_deg * kRadiansPerDegree, 0).y) {}
+LocalFrame::LocalFrame(GeoOrigin origin) : origin_(origin) {
+  origin_northing_m_ = to_local(origin.latitude_deg, origin.longitude_deg).y;
+}
 
 Vec3d LocalFrame::to_local(double latitude_deg, double longitude_deg) const {
-  return transverse_mercator(latitude_deg * kRadiansPerDegree,
-                             (longitude_deg - origin_.longitude_deg) * kRadiansPerDegree) -
-         Vec3d{0, origin_northing_m_, 0};
+  double easting = 0, northing = 0;
+  transverse_mercator().Forward(origin_.longitude_deg, latitude_deg, longitude_deg, easting, northing);
+  return {easting, northing - origin_northing_m_, 0};
 }
 
 GeoOrigin LocalFrame::to_geographic(double x, double y) const {
-  // The projection is so nearly a scaling that each step gains a digit or more.
-  constexpr double kMetresPerDegree = 111'200;
-  GeoOrigin place = origin_;
-  for (int step = 0; step < 12; ++step) {
-    const Vec3d reached = to_local(place.latitude_deg, place.longitude_deg);
-    place.latitude_deg += (y - reached.y) / kMetresPerDegree;
-    place.longitude_deg += (x - reached.x) / (kMetresPerDegree * std::cos(place.latitude_deg * kPi<double> / 180));
-  }
-  return place;
+  double latitude_deg = 0, degrees_east = 0;
+  // Counted from the origin, so that longitudes do not jump within a scene at 180 degrees.
+  transverse_mercator().Reverse(0, x, y + origin_northing_m_, latitude_deg, degrees_east);
+  return {latitude_deg, origin_.longitude_deg + degrees_east};
 }
 
 std::string LocalFrame::proj_string() const {
@@ -57,7 +39,7 @@ std::string LocalFrame::proj_string() const {
 }
 
 double rough_distance_m(GeoOrigin a, GeoOrigin b) {
-  constexpr double kMeanRadiusM = 6371e3;
+  constexpr double kMeanRadiusM = 6371e3, kRadiansPerDegree = kPi<double> / 180;
   const auto direction = [](GeoOrigin place) {
     const double latitude = place.latitude_deg * kRadiansPerDegree, longitude = place.longitude_deg * kRadiansPerDegree;
     return Vec3d{std::cos(latitude) * std::cos(longitude), std::cos(latitude) * std::sin(longitude),

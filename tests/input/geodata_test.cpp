@@ -95,8 +95,11 @@ TEST_F(Geodata, TheLocalFrameAgreesWithProj) {
     const std::vector<Vec3d> points{{0, 0, 0}, {0, 5000, 0}, {20'000, -30'000, 0}};
     std::vector<Vec3d> places = points;
     gdal({}).to_geographic(places, frame.proj_string(), AxisOrder::east_first, {});
-    for (size_t i = 0; i < points.size(); ++i) expect_near(frame.to_local(places[i].y, places[i].x), points[i], 1e-3);
+    for (size_t i = 0; i < points.size(); ++i) expect_near(frame.to_local(places[i].y, places[i].x), points[i], 1e-6);
     EXPECT_NEAR(places[1].x, origin.longitude_deg, 1e-9);
+    const GeoOrigin far = frame.to_geographic(points[2].x, points[2].y);
+    EXPECT_NEAR(far.latitude_deg, places[2].y, 1e-9);
+    EXPECT_NEAR(far.longitude_deg, places[2].x < 0 ? places[2].x + 360 : places[2].x, 1e-9);
   }
 }
 
