@@ -79,10 +79,6 @@ void SceneTimer::describe(SceneFacts& facts) {
   facts.bvh_bytes = world.host_bvh().bytes();
   facts.cells = scene_.map ? scene_.map->cells() : 0;
   facts.transmitters = scene_.transmitters.size();
-  // The context; faces, and exact geometry with its edges where those are used; one round's sums and the layers.
-  const bool exact = scene_.solver.diffraction || scene_.solver.over_roof || !main_.scene().receivers.empty();
-  facts.device_bytes = (uint64_t{400} << 20) + facts.bvh_bytes + facts.triangles * (exact ? 200 : 16) +
-                       facts.cells * (scene_.map_delay_spread ? 180 : 90);
 }
 
 void SceneTimer::measure(Point& point, const LaunchOverrides& launch, const StoppingRule& rule, double expected_ms) {

@@ -74,8 +74,9 @@ struct SceneFacts {
   std::string fingerprint;  ///< Of all that decides the work, apart from rays and depth.
   bool held_out = false;    ///< Never used to fit the model.
   uint64_t triangles = 0, bvh_bytes = 0, cells = 0, transmitters = 0;
-  uint64_t device_bytes = 0;  ///< The least GPU memory that the job runs in.
   double load_ms = 0, build_ms = 0, upload_ms = 0;
+  /// Only fingerprints of one method compare. Raise it whenever scene_fingerprint() gives other values.
+  uint32_t fingerprint_method = 3;
 };
 
 /// What warps do, from the production traversal run on the host. Counts are means per warp of 32 rays.

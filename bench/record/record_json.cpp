@@ -20,7 +20,7 @@ namespace {
 
 using SweepJson = nlohmann::ordered_json;
 
-constexpr int kSweepFormatVersion = 1;
+constexpr int kSweepFormatVersion = 2;
 
 // Each stored type lists its fields once, for a visitor that reads or writes them.
 #define RFSIM_FIELD(name) visit(#name, value.name);
@@ -37,8 +37,8 @@ RFSIM_STORED(Timings, load, build, device_init, upload, trace, download, write, 
 RFSIM_STORED(Point, work, setup, axes, skipped, rays, segments, kernel_segments, checksum, launch, ray_kernel_ms,
              cell_passes_ms, trace_ms, download_ms)
 RFSIM_STORED(Trial, work, block, grid, ray_kernel_ms)
-RFSIM_STORED(SceneFacts, name, family, fingerprint, held_out, triangles, bvh_bytes, cells, transmitters, device_bytes,
-             load_ms, build_ms, upload_ms)
+RFSIM_STORED(SceneFacts, name, family, fingerprint, fingerprint_method, held_out, triangles, bvh_bytes, cells,
+             transmitters, load_ms, build_ms, upload_ms)
 RFSIM_STORED(MissCurve, misses)
 RFSIM_STORED(Profile, work, sampled_warps, warps, spans, segments, node_steps, triangle_steps, segment_steps,
              active_lanes, slowest_warp, sectors, touched_bytes, l1_sectors, l1_steps, l2_sectors)
@@ -89,13 +89,6 @@ SweepJson stored(const T& value) {
   }
 }
 
-/// Release 0.1 wrote no such key.
-template <class T>
-bool may_be_absent(std::string_view key) {
-  return (std::is_same_v<T, Setup> && key == "l1_kb") || (std::is_same_v<T, ColdRun> && key == "cache_bytes") ||
-         (std::is_same_v<T, Card> && key == "fp64_lanes") || (std::is_same_v<T, Record> && key == "jobs");
-}
-
 template <class T>
 void restore(const SweepJson& json, T& value) {
   if constexpr (kIsPlain<T>) {
@@ -113,13 +106,25 @@ void restore(const SweepJson& json, T& value) {
     value.clear();
     for (const SweepJson& item : json) restore(item, value.emplace_back());
   } else {
-    stored_fields(value, [&](const char* name, auto& field) {
-      if (json.contains(name) || !may_be_absent<T>(name)) restore(json.at(name), field);
-    });
-    if constexpr (std::is_same_v<T, Card>) {
-      if (!json.contains("fp64_lanes")) value.fp64_lanes = card_of_architecture(value.compute_capability).fp64_lanes;
-    }
+    stored_fields(value, [&](const char* name, auto& field) { restore(json.at(name), field); });
   }
+}
+
+/// Brings a file of version 1 to version 2. Releases 0.1 and 0.2 both wrote version 1, and 0.1 had fewer keys.
+void migrate_sweep(SweepJson& json) {
+  const auto add_fp64_lanes = [](SweepJson& card) {
+    if (!card.is_null()) card.emplace("fp64_lanes", card_of_architecture(card.at("compute_capability")).fp64_lanes);
+  };
+  add_fp64_lanes(json.at("machine").at("gpu"));
+  for (SweepJson& card : json.at("cards")) add_fp64_lanes(card);
+  for (SweepJson& point : json.at("points")) point.at("setup").emplace("l1_kb", 0);
+  for (SweepJson& run : json.at("cold_runs")) run.emplace("cache_bytes", 0);
+  json.emplace("jobs", SweepJson::array());
+  for (SweepJson& scene : json.at("scenes")) {
+    constexpr size_t kDigitsInFirstRelease = 16;
+    scene["fingerprint_method"] = scene.at("fingerprint").get<std::string>().size() == kDigitsInFirstRelease ? 1 : 2;
+  }
+  json["format_version"] = 2;
 }
 
 /// What the analysis takes for granted.
@@ -199,15 +204,16 @@ SweepJson derived_json(const Record& record, const Model& model) {
 
 Record parse_record(std::string_view text, const Location& where) {
   try {
-    const SweepJson json = SweepJson::parse(text, [](int depth, SweepJson::parse_event_t, const SweepJson&) {
+    SweepJson json = SweepJson::parse(text, [](int depth, SweepJson::parse_event_t, const SweepJson&) {
       if (depth > 16) throw std::invalid_argument("it is nested too deeply");
       return true;
     });
     if (!json.is_object() || json.value("format", "") != "rfsim sweep") {
       throw InputError(where, "not a sweep.json that rfsim --sweep wrote");
     }
+    if (json.at("format_version") == 1) migrate_sweep(json);
     if (json.at("format_version") != kSweepFormatVersion) {
-      throw InputError(where, fmt::format("format_version is {}, and this rfsim reads {}",
+      throw InputError(where, fmt::format("format_version is {}, and this rfsim reads up to {}",
                                           json.at("format_version").dump(), kSweepFormatVersion));
     }
     Record record;

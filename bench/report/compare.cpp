@@ -25,14 +25,8 @@ const Point* same_point(const Record& record, const Work& work) {
   return record.point(work, record.main_setup());
 }
 
-/// Release 0.1 made its fingerprints in another way, with twice the digits.
-bool have_one_kind_of_fingerprint(const SceneFacts& a, const SceneFacts& b) {
-  constexpr size_t kDigitsInFirstRelease = 16;
-  return (a.fingerprint.size() == kDigitsInFirstRelease) == (b.fingerprint.size() == kDigitsInFirstRelease);
-}
-
 bool are_alike(const SceneFacts& a, const SceneFacts& b) {
-  if (have_one_kind_of_fingerprint(a, b)) return a.fingerprint == b.fingerprint;
+  if (a.fingerprint_method == b.fingerprint_method) return a.fingerprint == b.fingerprint;
   return a.triangles == b.triangles && a.cells == b.cells && a.transmitters == b.transmitters;
 }
 
@@ -154,10 +148,10 @@ std::vector<std::string> crossovers(const NamedRecord& a, const NamedRecord& b) 
     tell(fmt::format("Growing {}, {} rays", family, count_text(a.record.reference.rays)), ratio, "triangles");
   }
   if (!a.record.scenes.empty() && !b.record.scenes.empty() &&
-      !have_one_kind_of_fingerprint(a.record.scenes.front(), b.record.scenes.front())) {
+      a.record.scenes.front().fingerprint_method != b.record.scenes.front().fingerprint_method) {
     sentences.push_back(fmt::format(
-        "Only one of {} and {} comes from rfsim 0.1, so their scenes are matched by their counts of triangles, cells, "
-        "transmitters and segments alone.",
+        "{} and {} come from different releases of rfsim, so their scenes are matched by their counts of triangles, "
+        "cells, transmitters and segments alone.",
         a.name, b.name));
   }
   return sentences;

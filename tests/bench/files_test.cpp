@@ -75,12 +75,34 @@ TEST(SweepJsonFile, KeepsWholeJobs) {
               ThrowsMessage<InputError>(HasSubstr("impossible launch")));
 }
 
+// The files are those of commits 0a21a43 and 9b88eca. The second is its recorded sweep, with the long lists cut short.
+TEST(SweepJsonFile, OpensWhatEarlierReleasesWrote) {
+  const auto stored_by = [](const std::string& release) {
+    return NamedRecord{release, release, read_record(test::source_path("tests/bench/sweep_" + release + ".json"))};
+  };
+  const NamedRecord first = stored_by("0_1"), second = stored_by("0_2");
+  EXPECT_EQ(first.record.scenes.front().fingerprint_method, 1U);
+  EXPECT_EQ(second.record.scenes.front().fingerprint_method, 2U);
+  EXPECT_EQ(find_card(first.record.cards, "K40")->fp64_lanes, 64);
+  EXPECT_TRUE(first.record.jobs.empty());
+  EXPECT_FALSE(second.record.jobs.empty());
+  for (const NamedRecord& old : {first, second}) {
+    const NamedRecord rewritten{"new", "new", record_from(record_json(old.record, fit_model(old.record)))};
+    EXPECT_NO_THROW(require_like_work(old, rewritten));
+    NamedRecord other = old;
+    for (SceneFacts& scene : other.record.scenes) scene.fingerprint[0] ^= 1;
+    EXPECT_THROW(require_like_work(old, other), InputError);
+    for (SceneFacts& scene : other.record.scenes) scene.fingerprint_method = SceneFacts{}.fingerprint_method;
+    EXPECT_NO_THROW(require_like_work(old, other));
+  }
+}
+
 TEST(SweepJsonFile, DamageIsNamed) {
   const std::string json = record_json(sweep_of("T4"), {});
   EXPECT_THAT([&] { record_from(json.substr(0, 5000)); }, ThrowsMessage<InputError>(HasSubstr("not a whole")));
   EXPECT_THAT([] { record_from("{\"format_version\": 1}"); }, ThrowsMessage<InputError>(HasSubstr("not a sweep.json")));
-  EXPECT_THAT([&] { record_from(replace_all(json, "\"format_version\": 1", "\"format_version\": 2")); },
-              ThrowsMessage<InputError>(HasSubstr("format_version is 2")));
+  EXPECT_THAT([&] { record_from(replace_all(json, "\"format_version\": 2", "\"format_version\": 3")); },
+              ThrowsMessage<InputError>(HasSubstr("format_version is 3")));
   EXPECT_THAT([&] { record_from(replace_all(json, "\"name\": \"city-1e4\"", "\"name\": \"other\"")); },
               ThrowsMessage<InputError>(HasSubstr("not listed")));
 }
