@@ -1,6 +1,6 @@
 """Compares random outdoor cells of a scene's map with the mean of point receivers over them.
 
-    python bench/points_beside_map.py scene.yaml [--cells N] [--path-rays N] [options for rfsim]...
+    python bench/peers/points_beside_map.py scene.yaml [--cells N] [--path-rays N] [options for rfsim]...
 
 The scene needs one transmitter and a level map.
 """

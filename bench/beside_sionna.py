@@ -1,1 +1,0 @@
-peers/beside_sionna.py

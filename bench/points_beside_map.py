@@ -1,1 +1,0 @@
-peers/points_beside_map.py
