@@ -7,14 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "io/picture/color.hpp"
+#include "io/picture/drawing.hpp"
 
 namespace rfsim {
-
-/// A position in pixels: x to the right, y down, (0, 0) at the top left corner of the first pixel.
-struct Pixel {
-  double x, y;
-};
 
 /// Calls `visit(x, y, coverage)` for the pixels of a `width` by `height` image that a line with round ends touches.
 template <class Visit>
@@ -40,32 +35,20 @@ void for_pixels_of_line(Pixel a, Pixel b, double thickness, int width, int heigh
   }
 }
 
-/// Which part of a text stands at the position given. Text is always centred across its line.
-enum class Anchor { start, middle, end };
-
-struct TextStyle {
-  float size_px = 30;
-  Anchor anchor = Anchor::start;
-  bool upwards = false;  ///< Reads from the bottom to the top.
-  bool halo = false;     ///< A white rim, to be legible on a map.
-};
-
 /// A white image to draw on, with anti-aliasing. Whatever falls outside is cut off.
-class Canvas {
+class Canvas final : public Drawing {
  public:
   Canvas(int width, int height);
 
-  [[nodiscard]] int width() const { return width_; }
   [[nodiscard]] Color* row(int y) { return &pixels_[static_cast<size_t>(y) * width_]; }
-  void fill(int left, int top, int width, int height, Color color);
-  void line(Pixel a, Pixel b, double thickness, Color color, float opacity = 1);
-  void disc(Pixel center, double radius, Color color, float opacity = 1);
-  void text(Pixel at, std::string_view words, const TextStyle& style);
+  void fill(int left, int top, int width, int height, Color color) override;
+  void text(Pixel at, std::string_view words, const TextStyle& style) override;
 
   [[nodiscard]] std::string png() const;
   void write_png(const std::filesystem::path& path) const;
 
  private:
+  void stroke(Pixel a, Pixel b, double thickness, Color color, float opacity) override;
   void blend(int x, int y, Color color, float opacity);
 
   int width_, height_;

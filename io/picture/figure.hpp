@@ -19,21 +19,30 @@ struct PlotArea {
   [[nodiscard]] bool contains(double x, double y) const { return x >= min_x && x <= max_x && y >= min_y && y <= max_y; }
 };
 
+struct AxisTick {
+  double value;
+  std::string label;
+};
+using AxisTicks = std::vector<AxisTick>;
+
 struct LegendEntry {
   std::string label;
   Color color;
+  bool is_hollow = false;
 };
 
 /// A plot with room around it for a title, axes, and a colour bar or legend on the right.
-class Figure {
+class Plot {
  public:
-  Figure(const PlotArea& area, int right_margin_px);
+  /// With ticks at round numbers.
+  Plot(const PlotArea& area, int right_margin_px);
+  Plot(const PlotArea& area, int right_margin_px, AxisTicks x_ticks, AxisTicks y_ticks);
+  virtual ~Plot() = default;
 
-  [[nodiscard]] Canvas& canvas() { return canvas_; }
+  [[nodiscard]] virtual Drawing& canvas() = 0;
   [[nodiscard]] Pixel pixel_of(double x, double y) const;
-  /// The pixels of one row of the plot, counted from its top.
-  [[nodiscard]] Color* plot_row(int y) { return canvas_.row(kTopMarginPx + y) + left_; }
 
+  void draw_grid();
   void draw_axes(const std::string& title, const std::string& x_label, const std::string& y_label);
   void draw_color_bar(const ColorScale& scale, const std::string& label);
   void draw_legend(const std::vector<LegendEntry>& entries);
@@ -41,14 +50,32 @@ class Figure {
   static constexpr int kColorBarMarginPx = 240, kPlainMarginPx = 60;
   static int legend_margin_px(const std::vector<LegendEntry>& entries, int plot_height_px);
 
- private:
+ protected:
   static constexpr int kTopMarginPx = 80, kBottomMarginPx = 125;
-  void draw_box(int left, int top, int width, int height);
 
   PlotArea area_;
-  int left_;
-  Canvas canvas_;
+  AxisTicks x_ticks_, y_ticks_;
+  int left_, width_, height_;
+
+ private:
+  void draw_box(int left, int top, int width, int height);
 };
+
+/// A plot in pixels.
+class Figure final : public Plot {
+ public:
+  using Plot::Plot;
+
+  [[nodiscard]] Canvas& canvas() override { return canvas_; }
+  /// The pixels of one row of the plot, counted from its top.
+  [[nodiscard]] Color* plot_row(int y) { return canvas_.row(kTopMarginPx + y) + left_; }
+
+ private:
+  Canvas canvas_{width_, height_};
+};
+
+/// Round numbers between two values, at least `least_gap_px` apart.
+AxisTicks axis_ticks(double low, double high, int length_px, int least_gap_px);
 
 /// The smallest of 1, 2 and 5 times a power of ten that is at least `at_least`.
 double round_step(double at_least);

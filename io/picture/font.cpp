@@ -121,6 +121,10 @@ std::vector<PlacedGlyph> place_glyphs(std::string_view text, float size_px, floa
   return glyphs;
 }
 
+int width_up_to(float pen_x) {
+  return static_cast<int>(std::max(pen_x, 0.0F)) + 2;
+}
+
 void stamp_glyph(TextImage& image, const PlacedGlyph& placed, int baseline) {
   const auto& [font, glyph, scale, pen_x, rise] = placed;
   baseline -= static_cast<int>(std::lround(rise));
@@ -141,12 +145,18 @@ void stamp_glyph(TextImage& image, const PlacedGlyph& placed, int baseline) {
 
 }  // namespace
 
+int text_width_px(std::string_view text, float size_px) {
+  float pen_x = 1;
+  place_glyphs(text, size_px, pen_x);
+  return width_up_to(pen_x);
+}
+
 TextImage render_text(std::string_view text, float size_px) {
   constexpr float kDigitHeight = 0.73F, kLineHeight = 1.4F;
   float pen_x = 1;
   const std::vector<PlacedGlyph> glyphs = place_glyphs(text, size_px, pen_x);
   TextImage image;
-  image.width = static_cast<int>(std::max(pen_x, 0.0F)) + 2;
+  image.width = width_up_to(pen_x);
   image.height = static_cast<int>(size_px * kLineHeight);
   image.coverage.resize(static_cast<size_t>(image.width) * image.height);
   const int baseline = static_cast<int>(std::lround(size_px * (kLineHeight + kDigitHeight) / 2));

@@ -14,5 +14,6 @@ struct TextImage {
 
 /// Sets UTF-8 text in the font that is built into the program, and letters that it lacks in an installed one.
 TextImage render_text(std::string_view text, float size_px);
+int text_width_px(std::string_view text, float size_px);
 
 }  // namespace rfsim

@@ -1,7 +1,6 @@
 #include "io/results/kmz.hpp"
 
 #include <fmt/core.h>
-#include <png.h>
 
 #include <algorithm>
 #include <pugixml.hpp>
@@ -10,6 +9,8 @@
 #include "base/encoding.hpp"
 #include "base/text.hpp"
 #include "geometry/parallel.hpp"
+#include "io/format/output_file.hpp"
+#include "io/format/png.hpp"
 #include "io/format/zip.hpp"
 #include "io/geo/projection.hpp"
 #include "io/picture/canvas.hpp"
@@ -46,17 +47,7 @@ struct Overlay {
       const Color color = layer.color_of(value);
       pixels[i] = {color.red, color.green, color.blue, kOpacity};
     }
-    png_image image{};
-    image.version = PNG_IMAGE_VERSION;
-    image.width = width;
-    image.height = height;
-    image.format = PNG_FORMAT_RGBA;
-    image.flags = PNG_IMAGE_FLAG_FAST;
-    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-    std::string bytes(size, '\0');
-    if (png_image_write_to_memory(&image, bytes.data(), &size, 0, pixels.data(), 0, nullptr) == 0)
-      throw std::runtime_error(image.message);
-    return bytes.substr(0, size);
+    return png_file(width, height, bytes_of(pixels));
   }
 
   Box<double> box;
