@@ -1,23 +1,12 @@
 # `cmake --install`, the Debian package, and the parts of the Python wheel that are not Python.
 
-# The modules that are loaded at run time, in a folder and those below it.
-function(rfsim_find_modules folder result)
-  get_property(targets DIRECTORY ${folder} PROPERTY BUILDSYSTEM_TARGETS)
-  get_property(subfolders DIRECTORY ${folder} PROPERTY SUBDIRECTORIES)
-  set(found "")
-  foreach(target ${targets})
-    get_target_property(type ${target} TYPE)
-    if(type STREQUAL MODULE_LIBRARY)
-      list(APPEND found ${target})
-    endif()
-  endforeach()
-  foreach(subfolder ${subfolders})
-    rfsim_find_modules(${subfolder} below)
-    list(APPEND found ${below})
-  endforeach()
-  set(${result} ${found} PARENT_SCOPE)
-endfunction()
-rfsim_find_modules(${PROJECT_SOURCE_DIR} modules)
+# The modules that are loaded at run time. Each is built only where its library is found.
+set(modules "")
+foreach(module rfsim_gdal rfsim_mpi)
+  if(TARGET ${module})
+    list(APPEND modules ${module})
+  endif()
+endforeach()
 
 if(SKBUILD)
   add_subdirectory(python)
