@@ -9,6 +9,10 @@ template <class Real>
 struct Complex {
   Real re, im;
 
+  template <class Other>
+  [[nodiscard]] RF_HD Complex<Other> as() const {
+    return {static_cast<Other>(re), static_cast<Other>(im)};
+  }
   friend RF_HD Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
   friend RF_HD Complex operator-(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
   friend RF_HD Complex operator+(Real a, Complex b) { return {a + b.re, b.im}; }

@@ -129,7 +129,7 @@ RF_HD Shelter shelter_of(const Tracer& tracer, const FacadeView& facades, Vec3f 
     const Complex<float> level = phasor(2 * kPi<float> * (static_cast<float>(i) + 0.01F) / kDirections);
     depth_m = min_of(depth_m, facades.way_out(tracer, point, {level.re, level.im, 0}, depth_m).distance);
   }
-  return {Shelter::building, facades.wall(roof.triangle).slab.facade_loss_db() + kObliqueDb + kIndoorDbPerM * depth_m};
+  return {Shelter::building, facades.wall(roof.triangle).slab.entry_loss_db + kObliqueDb + kIndoorDbPerM * depth_m};
 }
 
 struct GroundLosses {

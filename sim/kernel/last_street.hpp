@@ -34,8 +34,8 @@ struct StreetWay {
         const WallMeeting<Real> meeting(at, wall.slab);
         field = meeting.follow(field, meeting.reflection());
       } else if (kind == InteractionKind::transmission) {
-        field = bend_field(field, incoming, outgoing) * (exp(-kNepersPerDb * wall.slab.facade_loss_db()) *
-                                                         indoor_amplitude(static_cast<float>(length(leg(i)))));
+        field = bend_field(field, incoming, outgoing) *
+                (exp(-kNepersPerDb * wall.slab.entry_loss_db) * indoor_amplitude(static_cast<float>(length(leg(i)))));
       } else {
         // The second facade drew the way to the first by its cosine.
         const Lobe& lobe = lobes[wall.material];

@@ -9,20 +9,27 @@
 
 namespace rfsim {
 
-/// The `thickness_rad` of a slab without a far face.
-inline constexpr float kHalfSpace = -1;
-
-/// A material at one frequency.
-template <class Real>
-struct alignas(16) alignas(Real) Slab {
-  Complex<Real> permittivity;
-  /// Thickness times the free-space wavenumber, or kHalfSpace. A facade has kHalfSpace less its entry loss in dB.
-  Real thickness_rad;
-  Real scattering;  ///< Effective roughness S; see wall.hpp.
-
-  [[nodiscard]] RF_HD bool is_facade() const { return thickness_rad < kHalfSpace; }
-  [[nodiscard]] RF_HD Real facade_loss_db() const { return kHalfSpace - thickness_rad; }
+/// All kinds reflect at their near face alike. They differ in what lies behind it.
+enum class WallKind : uint32_t {
+  slab,        ///< A far face, which reflects too and lets the rest through.
+  half_space,  ///< More of the same, without end.
+  facade       ///< A building, which is entered at a loss; see facade.hpp.
 };
+
+/// A material at one frequency. Aligned for `load_record`.
+template <class Real>
+struct alignas(16) Slab {
+  Complex<Real> permittivity;
+  Real scattering;  ///< Effective roughness S; see wall.hpp.
+  union {
+    Real thickness_rad;  ///< Of WallKind::slab: its thickness times the free-space wavenumber.
+    Real entry_loss_db;  ///< Of WallKind::facade, head on.
+  };
+  WallKind kind;
+
+  [[nodiscard]] RF_HD bool is_facade() const { return kind == WallKind::facade; }
+};
+static_assert(sizeof(Slab<float>) == 32 && sizeof(Slab<double>) == 48, "a GPU loads these at every wall");
 
 /// An amplitude falls by exp(-this) for each decibel.
 inline constexpr float kNepersPerDb = 0.115129255F;
@@ -78,7 +85,7 @@ template <class Real>
 RF_HD PolarizedPair<Real> facade_transmission(const Slab<Real>& slab, const Interface<Real>& face) {
   // Metal reflects nearly all, and must not be divided by nothing.
   const Real head_on = max_of(1 - norm(interface_of(slab, Real(1)).reflection.te), Real(0.5));
-  const Real entry = exp(-kNepersPerDb * slab.facade_loss_db());
+  const Real entry = exp(-kNepersPerDb * slab.entry_loss_db);
   const auto part = [&](Complex<Real> reflection) {
     return Complex<Real>{entry * sqrt(clamp_to((1 - norm(reflection)) / head_on, Real(0), Real(1))), 0};
   };
@@ -90,7 +97,7 @@ template <class Real>
 RF_HD SlabResponse<Real> slab_response(const Slab<Real>& slab, Real cosine) {
   const Interface<Real> face = interface_of(slab, cosine);
   if (slab.is_facade()) return {face.reflection, facade_transmission(slab, face)};
-  if (slab.thickness_rad == kHalfSpace || face.nepers_through(slab) > kOpaqueNepers) return {face.reflection, {}};
+  if (slab.kind == WallKind::half_space || face.nepers_through(slab) > kOpaqueNepers) return {face.reflection, {}};
   return sum_of_bounces(slab, face);
 }
 

@@ -6,7 +6,6 @@
 
 #include "base/text.hpp"
 #include "geometry/parallel.hpp"
-#include "sim/physics/buildings.hpp"
 #include "sim/physics/material.hpp"
 
 namespace rfsim {
@@ -14,20 +13,19 @@ namespace {
 
 using ParameterKind = Parameter::Kind;
 
-Slab<double> slab_slope(const Scene& scene, const Material& material, ParameterKind kind, double frequency_hz) {
-  if (kind == ParameterKind::scattering) return {{0, 0}, 0, 1};
+SlabSlope slab_slope(const Material& material, ParameterKind kind, double frequency_hz) {
+  if (kind == ParameterKind::scattering) return {.scattering = 1};
   if (material.loss_db) {
     throw InputError(fmt::format("material {} is given by its loss; for derivatives, give it a conductivity instead",
                                  in_quotes(material.name)));
   }
-  if (kind == ParameterKind::permittivity) return {{1, 0}, 0, 0};
+  if (kind == ParameterKind::permittivity) return {.permittivity = {1, 0}};
   if (kind == ParameterKind::conductivity) {
     Material unit = material;
     unit.conductivity = 1;
-    return {{0, relative_permittivity(unit, frequency_hz).imag()}, 0, 0};
+    return {.permittivity = {0, relative_permittivity(unit, frequency_hz).imag()}};
   }
-  const bool has_thickness = std::isfinite(material.thickness_m) && !is_facade(material, scene.buildings);
-  return {{0, 0}, has_thickness ? 2 * kPi<double> * frequency_hz / kSpeedOfLight : 0, 0};
+  return {.thickness_rad = 2 * kPi<double> * frequency_hz / kSpeedOfLight};
 }
 
 /// For one degree.
@@ -49,7 +47,7 @@ ParameterEffect effect_of(const Scene& scene, const Parameter& parameter, double
       of_material ? scene.materials.size() : (of_receiver ? scene.receivers.size() : scene.transmitters.size());
   if (index >= owners || of_material != (kind <= ParameterKind::scattering))
     throw InputError("the scene does not have one of the parameters");
-  if (of_material) return {.slab = slab_slope(scene, scene.materials[index], kind, frequency_hz), .material = index};
+  if (of_material) return {.slab = slab_slope(scene.materials[index], kind, frequency_hz), .material = index};
   const Device& device = of_receiver ? scene.receivers[index] : scene.transmitters[index];
   if (kind != ParameterKind::weights)
     return {.axis = axis_of_turn(device.antenna, kind), .turns_receiver = of_receiver};
@@ -59,13 +57,9 @@ ParameterEffect effect_of(const Scene& scene, const Parameter& parameter, double
   return {};
 }
 
-Complex<double> widened(Complex<float> z) {
-  return {z.re, z.im};
-}
-
 /// What one of the transmitter's ports brings to the receiver's, as its share of the path's gain without a beam.
 double share_of_port(const EvaluatedPath& path, const AntennaModel& antenna, uint32_t port) {
-  return (norm(widened(path.ports[port])) + norm(widened(path.ports[2 + port]))) / antenna.ports;
+  return (norm(path.ports[port].as<double>()) + norm(path.ports[2 + port].as<double>())) / antenna.ports;
 }
 
 double gain_with_beam(const EvaluatedPath& path, const AntennaModel& beam) {
@@ -179,7 +173,8 @@ double gain_slope(const EvaluatedPath& path, const PortSlopes& slopes, const Ant
   for (uint32_t port = 0; port < beam.ports; ++port) {
     const Dual array = norm(array_factor(beam, seen_while_turning(path.departure.as<double>(), axis), port));
     double of_power = 0;
-    for (const uint32_t i : {port, 2 + port}) of_power += 2 * (conj(widened(path.ports[i])) * widened(slopes.of[i])).re;
+    for (const uint32_t i : {port, 2 + port})
+      of_power += 2 * (conj(path.ports[i].as<double>()) * slopes.of[i].as<double>()).re;
     sum += (array * Dual(share_of_port(path, beam, port), of_power / beam.ports)).slope;
   }
   return sum;

@@ -82,7 +82,7 @@ const ItuRow& nearest_row(const Material& material, double ghz) {
 /// much as it is, it is made more like air.
 std::complex<double> permittivity_for_loss(double real_part, double thickness_rad, double loss_db) {
   const auto loses_enough = [&](std::complex<double> trial) {
-    const Slab<double> slab{{trial.real(), trial.imag()}, thickness_rad, 0};
+    const Slab<double> slab{{trial.real(), trial.imag()}, 0, {thickness_rad}, WallKind::slab};
     return norm(slab_response(slab, 1.0).transmission.te) <= std::pow(10, -loss_db / 10);
   };
   const bool reflects_enough = loses_enough(real_part);
@@ -146,14 +146,20 @@ std::vector<Slab<Real>> make_slabs(const Scene& scene, double frequency_hz) {
   std::vector<Slab<Real>> slabs;
   for (const Material& material : scene.materials) {
     const std::complex<double> permittivity = relative_permittivity(material, frequency_hz);
+    Slab<Real>& slab = slabs.emplace_back();
     // Far beyond any metal, and still safe to square in single precision.
-    const double loss = std::max(permittivity.imag(), -1e15);
-    double thickness = std::isinf(material.thickness_m) ? kHalfSpace : material.thickness_m * wavenumber;
-    if (is_facade(material, scene.buildings))
-      thickness = kHalfSpace - material.loss_db.value_or(facade_loss_db(scene.buildings.entry, frequency_hz));
-    slabs.push_back({{static_cast<Real>(permittivity.real()), static_cast<Real>(loss)},
-                     static_cast<Real>(thickness),
-                     static_cast<Real>(roughness_of(material, scene.buildings, frequency_hz))});
+    slab.permittivity = Complex<double>{permittivity.real(), std::max(permittivity.imag(), -1e15)}.as<Real>();
+    slab.scattering = roughness_of(material, scene.buildings, frequency_hz);
+    if (is_facade(material, scene.buildings)) {
+      slab.kind = WallKind::facade;
+      const double loss_db = material.loss_db.value_or(facade_loss_db(scene.buildings.entry, frequency_hz));
+      slab.entry_loss_db = static_cast<Real>(1 + loss_db) - 1;  // Stored results repeat only with this rounding.
+    } else if (std::isinf(material.thickness_m)) {
+      slab.kind = WallKind::half_space;
+    } else {
+      slab.kind = WallKind::slab;
+      slab.thickness_rad = material.thickness_m * wavenumber;
+    }
   }
   return slabs;
 }

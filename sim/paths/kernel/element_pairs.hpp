@@ -41,7 +41,7 @@ struct ElementPairPass {
         Propagation<>(media, media.slabs, path, vertices, from.position + sent_at, to.position + heard_at).transfer();
     const PortAmplitudes amplitudes(own, from.antenna, to.antenna, carrier_of(own, found.wavelength_m));
     PairPath out;
-    for (int i = 0; i < 4; ++i) out.ports[i] = narrowed(amplitudes.of[i]);
+    for (int i = 0; i < 4; ++i) out.ports[i] = amplitudes.of[i].as<float>();
     out.more_delay_s = static_cast<float>((own.length_m - centre.length_m) / kLightMps);
     out.more_doppler_hz = static_cast<float>(doppler_hz_of(own, from, to, found.wavelength_m) -
                                              doppler_hz_of(centre, from, to, found.wavelength_m));

@@ -75,10 +75,6 @@ RF_HD double doppler_hz_of(const PathTransfer& path, const PathEnd& from, const 
   return (dot(from.velocity, path.departure.as<double>()) + dot(to.velocity, path.arrival.as<double>())) / wavelength_m;
 }
 
-RF_HD Complex<float> narrowed(Complex<double> z) {
-  return {static_cast<float>(z.re), static_cast<float>(z.im)};
-}
-
 /// A path between one element at each end.
 struct PortAmplitudes {
   Complex<double> of[4];  ///< As Path::ports.
@@ -93,8 +89,8 @@ struct PortAmplitudes {
     for (int ports = 0; ports < 4; ++ports) {
       Complex<double> sum{0, 0};
       for (int axes = 0; axes < 4; ++axes) {
-        const Complex<float> part = path.coupling[axes / 2][axes % 2];
-        sum = sum + Complex<double>{part.re, part.im} * (heard.of[ports / 2][axes / 2] * sent.of[ports % 2][axes % 2]);
+        const Complex<double> part = path.coupling[axes / 2][axes % 2].as<double>();
+        sum = sum + part * (heard.of[ports / 2][axes / 2] * sent.of[ports % 2][axes % 2]);
       }
       of[ports] = sum * scale;
       power += norm(of[ports]) / sending_ports;
@@ -136,11 +132,10 @@ struct ApplyAntennasPass {
     EvaluatedPath out;
     double bare_power = 0;
     for (int i = 0; i < 4; ++i) {
-      const Complex<float> part = transfer.coupling[i / 2][i % 2];
-      bare_power += norm(Complex<double>{part.re, part.im});
-      out.ports[i] = narrowed(amplitudes.of[i]);
+      bare_power += norm(transfer.coupling[i / 2][i % 2].as<double>());
+      out.ports[i] = amplitudes.of[i].as<float>();
     }
-    out.beam = narrowed(array_factor(from.antenna, transfer.departure.as<double>()));
+    out.beam = array_factor(from.antenna, transfer.departure.as<double>()).as<float>();
     out.power = amplitudes.power;
     out.length_m = transfer.length_m;
     out.departure = transfer.departure;

@@ -39,19 +39,27 @@ struct PathTransfer {
   Vec3f departure, arrival;  ///< Unit vectors, away from each device.
 };
 
+/// The derivatives of a Slab's values. Those that its kind does not have are without effect.
+struct SlabSlope {
+  Complex<double> permittivity{};
+  double scattering = 0, thickness_rad = 0;
+};
+
 /// The slabs while one of them changes.
 struct ChangingSlabs {
   const Slab<double>* slabs;
   uint32_t material;
-  Slab<double> slope;
+  SlabSlope slope;
 };
 
 RF_HD Slab<Dual> slab_of(const ChangingSlabs& changing, uint32_t material) {
-  const Slab<double> is = changing.slabs[material],
-                     by = material == changing.material ? changing.slope : Slab<double>{};
-  return {{{is.permittivity.re, by.permittivity.re}, {is.permittivity.im, by.permittivity.im}},
-          {is.thickness_rad, by.thickness_rad},
-          {is.scattering, by.scattering}};
+  const Slab<double> is = changing.slabs[material];
+  const SlabSlope by = material == changing.material ? changing.slope : SlabSlope{};
+  const Complex<Dual> permittivity{{is.permittivity.re, by.permittivity.re}, {is.permittivity.im, by.permittivity.im}};
+  Slab<Dual> slab{permittivity, {is.scattering, by.scattering}, {}, is.kind};
+  if (is.kind == WallKind::slab) slab.thickness_rad = {is.thickness_rad, by.thickness_rad};
+  if (is.kind == WallKind::facade) slab.entry_loss_db = is.entry_loss_db;
+  return slab;
 }
 
 /// Follows one path. By reciprocity, fields go from both devices to where the arms meet. With dual numbers and

@@ -11,7 +11,7 @@ struct PortSlopes {
   Complex<float> of[4];
 
   RF_HD static PortSlopes from(const PortAmplitudes& slopes) {
-    return {{narrowed(slopes.of[0]), narrowed(slopes.of[1]), narrowed(slopes.of[2]), narrowed(slopes.of[3])}};
+    return {{slopes.of[0].as<float>(), slopes.of[1].as<float>(), slopes.of[2].as<float>(), slopes.of[3].as<float>()}};
   }
 };
 
@@ -21,7 +21,7 @@ struct SlopeItem {
 
 /// What a parameter does to the scene, as a derivative.
 struct ParameterEffect {
-  Slab<double> slab{};
+  SlabSlope slab{};
   Vec3d axis{};  ///< That an antenna turns about, in radians.
   uint32_t material = kNone;
   bool turns_receiver = false;
