@@ -18,7 +18,7 @@ enum class WallKind : uint32_t {
 
 /// A material at one frequency. Aligned for `load_record`.
 template <class Real>
-struct alignas(16) Slab {
+struct alignas(alignof(Real) > 16 ? alignof(Real) : 16) Slab {
   Complex<Real> permittivity;
   Real scattering;  ///< Effective roughness S; see wall.hpp.
   union {

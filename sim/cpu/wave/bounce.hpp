@@ -26,7 +26,7 @@ Lanes bounce_packet(const RoundBatch& batch, uint32_t depth, const PacketWalls& 
   if ((reflects | transmits) == 0) return 0;
 
   const WallMeeting<Wide> meeting(
-      at, {{walls.permittivity_re, walls.permittivity_im}, walls.scattering, walls.thickness_rad, walls.half_spaces});
+      at, {{walls.permittivity_re, walls.permittivity_im}, walls.scattering, {walls.thickness_rad}, WallKind::slab});
   const PolarizedPair<Wide> parts = meeting.split({wide(packet.field_re), wide(packet.field_im)});
   const WallPowers<Wide> powers = meeting.powers(norm(parts.te), norm(parts.tm));
 

@@ -47,23 +47,20 @@ struct RayPacket {
   }
 };
 
-/// The wall that each ray hit.
+/// The wall that each ray hit. Waves meet no facades, and take a half-space as a slab of infinite thickness.
 struct PacketWalls {
   Vectors normal;
   Floats permittivity_re, permittivity_im, thickness_rad, scattering;
   Ints surface;
-  Lanes half_spaces;
 
-  /// For lanes that have no wall yet.
   RF_HD void set(Lanes lanes, const Wall<float>& wall, uint32_t surface_id) {
     const Slab<float>& slab = wall.slab;
     for (int i = 0; i < 3; ++i) normal.axis[i] = select(lanes, all(wall.normal[i]), normal.axis[i]);
     permittivity_re = select(lanes, all(slab.permittivity.re), permittivity_re);
     permittivity_im = select(lanes, all(slab.permittivity.im), permittivity_im);
-    thickness_rad = select(lanes, all(slab.thickness_rad), thickness_rad);
+    thickness_rad = select(lanes, all(slab.kind == WallKind::slab ? slab.thickness_rad : INFINITY), thickness_rad);
     scattering = select(lanes, all(slab.scattering), scattering);
     surface = select(lanes, all(static_cast<int32_t>(surface_id)), surface);
-    if (slab.kind == WallKind::half_space) half_spaces |= lanes;
   }
 };
 

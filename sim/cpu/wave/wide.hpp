@@ -24,18 +24,6 @@ struct Wide {
   friend RF_HD Lanes operator<=(Wide a, Wide b) { return at_most(a.lanes, b.lanes); }
 };
 
-}  // namespace rfsim::RFSIM_WAVE
-
-/// A mask stands for the lanes' kinds. Waves meet only slabs and half-spaces.
-template <>
-struct rfsim::Slab<rfsim::RFSIM_WAVE::Wide> {
-  Complex<RFSIM_WAVE::Wide> permittivity;
-  RFSIM_WAVE::Wide scattering, thickness_rad;
-  RFSIM_WAVE::Lanes half_spaces;
-};
-
-namespace rfsim::RFSIM_WAVE {
-
 using Vec3w = Vec3<Wide>;
 
 RF_HD Vec3w wide(const Vectors& vectors) {
@@ -116,7 +104,7 @@ RF_HD Incidence<Wide> incidence_of(const Vec3w& direction, const Vec3w& either_n
 
 RF_HD SlabResponse<Wide> slab_response(const Slab<Wide>& slab, Wide cosine) {
   const Interface<Wide> face = interface_of(slab, cosine);
-  const Lanes opaque = slab.half_spaces | (face.nepers_through(slab) > kOpaqueNepers);
+  const Lanes opaque = (slab.thickness_rad > kFar) | (face.nepers_through(slab) > kOpaqueNepers);
   const SlabResponse<Wide> bounces = sum_of_bounces(slab, face);
   return {pick(opaque, face.reflection, bounces.reflection), pick(opaque, PolarizedPair<Wide>{}, bounces.transmission)};
 }
