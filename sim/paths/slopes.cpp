@@ -161,7 +161,8 @@ void MaterialParameters::add_items(const PathList& list, uint32_t index, std::ve
   for (uint32_t i = 0; i < path.vertex_count; ++i) {
     const Interaction& vertex = list.vertices[path.first_vertex + i];
     if (vertex.kind() == InteractionKind::diffraction) {
-      for (const uint32_t material : edges_->edges[path.edge].material) add_material(material);
+      const Joint* joint = std::ranges::find(path.joints, i, &Joint::vertex);
+      for (const uint32_t material : edges_->edges[joint->edge].material) add_material(material);
     } else if (vertex.face != kNone) {
       add_material(geometry_.faces[vertex.face].material);
     }

@@ -10,8 +10,8 @@ struct Allowance {
   uint32_t segments;  ///< Traced so far.
 };
 
-/// The stretch of a path between a point and a device, solved by the images of a chain.
-class Arm {
+/// An arm from a point to a device, solved by the images of a chain.
+class TracedArm {
  public:
   /// `from` gives the point and what it lies on. Null `chains` is the device at `device` without mirrors.
   /// An end that is inside a building needs a facade on its leg, unless one leg joins two such ends.
@@ -28,7 +28,7 @@ class Arm {
       leg.direction = (image - leg.start) / leg.length_m;
       if (first) {
         shape_.length_m = leg.length_m;
-        shape_.outward = leg.direction;
+        shape_.from_start = leg.direction;
       }
       if (leg.end_surface != kNone && !stop_at_mirror(scene.exact.surfaces[leg.end_surface], leg)) return false;
       if (leg.end_surface == kNone && device_inside) ++leg.most_facades;
@@ -39,7 +39,7 @@ class Arm {
       for (uint32_t i = 0; i < walls.size(); ++i)
         add_vertex(leg, walls[i].distance, InteractionKind::transmission, walls[i].triangle);
       if (leg.end_surface == kNone) {
-        shape_.launch = -leg.direction;
+        shape_.from_end = -leg.direction;
         return true;
       }
       add_vertex(leg, leg.length_m, InteractionKind::reflection, walls.landing());
@@ -48,9 +48,8 @@ class Arm {
     }
   }
 
-  [[nodiscard]] RF_HD const ArmShape& shape() const { return shape_; }
+  [[nodiscard]] RF_HD const Arm& shape() const { return shape_; }
   [[nodiscard]] RF_HD uint32_t size() const { return count_; }
-  /// From the point towards the device.
   RF_HD Interaction operator[](uint32_t index) const { return vertices_[index]; }
 
  private:
@@ -73,7 +72,7 @@ class Arm {
 
   Interaction vertices_[kMaxDepth];
   uint32_t count_ = 0;
-  ArmShape shape_{};
+  Arm shape_{};
 };
 
 }  // namespace rfsim

@@ -38,12 +38,15 @@ struct SightingIndex {
   }
 };
 
-/// How far along an edge's line the shortest way touches it, between a point `radius` off the line at `along` and
-/// another point.
-RF_HD double keller_point(const Edge& edge, double along, double radius, Vec3d other) {
-  const Vec3d away = other - edge.start;
-  const double other_radius = length(cross(away, edge.direction));
-  return (along * other_radius + dot(away, edge.direction) * radius) / (radius + other_radius);
+/// How far along an edge the shortest way between two points touches it. One lies `radius` off the edge's line at
+/// `along`, and the other at `away` from where the line starts.
+RF_HD double keller_point(Vec3d direction, double along, double radius, Vec3d away) {
+  const double other_radius = length(cross(away, direction));
+  return (along * other_radius + dot(away, direction) * radius) / (radius + other_radius);
+}
+
+RF_HD double keller_point(Vec3d direction, Vec3d first, Vec3d second) {
+  return keller_point(direction, dot(first, direction), length(cross(first, direction)), second);
 }
 
 /// Whether the Keller point of two sights of one edge is in sight of both, and the path may reach `floor`. `strength`
@@ -216,7 +219,8 @@ struct MirroredEdgeCandidatesPass : MirroredEdges {
   [[nodiscard]] RF_HD bool joins(const Chain& chain, const Sighting& other) const {
     constexpr float kSlackM = 1e-3F;  // For the rounding of the point to single precision.
     const Edge& edge = scene.edges.edges[other.feature.index()];
-    const double along = keller_point(edge, other.edge.image.along_m, other.edge.image.radius_m, chain.image);
+    const PointByEdge source = other.edge.image;
+    const double along = keller_point(edge.direction, source.along_m, source.radius_m, chain.image - edge.start);
     return along >= other.edge.begin_m && along <= other.edge.end_m &&
            chain.frustum.touches({(edge.start + edge.direction * along).as<float>(), {kSlackM, kSlackM, kSlackM}}) &&
            worth_diffracting_to(scene, other, chain.image, chain.strength, targets[chain.source].floor);

@@ -1,6 +1,6 @@
 #pragma once
 // Exact arrays: a path that was found between two centres is solved and evaluated again for each pair of elements. It
-// keeps its mirrors, its edge and its rough spot, and is not tested for visibility again.
+// keeps its mirrors, edges and rough spots, and is not tested for visibility again.
 
 #include "sim/kernel/sorted.hpp"
 #include "sim/paths/kernel/candidates.hpp"
@@ -49,41 +49,44 @@ struct ElementPairPass {
   }
 
  private:
-  /// A vector, mirrored at each reflection among `count` vertices, `step` apart from the one at `first`.
-  [[nodiscard]] RF_HD Vec3d through_mirrors(Vec3d vector, const Interaction* first, int step, int count) const {
-    for (int i = 0; i < count; ++i, first += step) {
-      if (first->kind() == InteractionKind::reflection)
-        vector = mirrored(vector, media.exact.surfaces[media.exact.surface_of[first->face]].normal);
+  /// A vector, mirrored at each wall that reflects.
+  [[nodiscard]] RF_HD Vec3d through_mirrors(Vec3d vector, ArmWalls walls) const {
+    for (uint32_t i = 0; i < walls.count; ++i) {
+      if (walls[i].kind() == InteractionKind::reflection)
+        vector = mirrored(vector, media.exact.surfaces[media.exact.surface_of[walls[i].face]].normal);
     }
     return vector;
   }
 
-  /// `to_image` is from the meeting point, and `nearest` the vertex next to that.
-  [[nodiscard]] RF_HD ArmShape arm_to(Vec3d to_image, const Interaction* nearest, int step, int count) const {
-    const Vec3d outward = normalized(to_image);
-    return {through_mirrors(-outward, nearest, step, count), outward, length(to_image)};
+  /// From an arm's end to the image of its start, once the start has moved by `shift`.
+  [[nodiscard]] RF_HD Vec3d to_image(const Arm& arm, ArmWalls walls, Vec3d shift) const {
+    return arm.from_end * arm.length_m + through_mirrors(shift, walls);
   }
 
-  /// Paths over roofs and through streets have no arms, and follow their ends by themselves.
+  /// The arm that has such a vector.
+  [[nodiscard]] RF_HD Arm arm_with(Vec3d to_image, ArmWalls walls) const {
+    const Vec3d from_end = normalized(to_image);
+    return {through_mirrors(-from_end, walls.reversed()), from_end, length(to_image)};
+  }
+
+  /// Paths without arms follow their ends by themselves.
   RF_HD void move_ends(FoundPath& path, const Interaction* vertices, Vec3d sent_at, Vec3d heard_at) const {
-    if (path.kind == PathKind::over_roof || path.kind == PathKind::street) return;
-    const int before = path.vertices_before, after = path.vertex_count - 1 - before;
-    const Vec3d to_sender = path.before.outward * path.before.length_m + through_mirrors(sent_at, vertices, 1, before);
-    if (path.kind == PathKind::specular) {
-      path.before = arm_to(to_sender - heard_at, vertices + max_of(before - 1, 0), -1, before);
-      return;
+    static_assert(kMaxArms == 2, "joints on two edges would have to slide together");
+    if (path.arm_count == 0) return;
+    const ArmWalls first = path.walls_of(0, vertices);
+    const Vec3d to_sender = to_image(path.arms[0], first, sent_at);
+    Vec3d shift = heard_at;  // Of the first arm's end.
+    if (path.arm_count > 1) {
+      const ArmWalls last = path.walls_of(1, vertices).reversed();
+      const Vec3d to_hearer = to_image(path.arms[1].reversed(), last, heard_at);
+      shift = {};
+      if (const uint32_t edge = path.joints[0].edge; edge != kNone) {
+        const Vec3d direction = media.edges[edge].direction;
+        shift = direction * keller_point(direction, to_sender, to_hearer);
+      }
+      path.arms[1] = arm_with(to_hearer - shift, last).reversed();
     }
-    const Vec3d to_hearer =
-        path.after.outward * path.after.length_m + through_mirrors(heard_at, vertices + before + after, -1, after);
-    Vec3d slide{};
-    if (path.kind == PathKind::diffracted) {
-      Edge edge = media.edges[path.edge];
-      edge.start = {};
-      slide = edge.direction *
-              keller_point(edge, dot(to_sender, edge.direction), length(cross(to_sender, edge.direction)), to_hearer);
-    }
-    path.before = arm_to(to_sender - slide, vertices + max_of(before - 1, 0), -1, before);
-    path.after = arm_to(to_hearer - slide, vertices + before + 1, 1, after);
+    path.arms[0] = arm_with(to_sender - shift, first);
   }
 };
 

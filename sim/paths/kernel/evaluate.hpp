@@ -148,9 +148,8 @@ struct ApplyAntennasPass {
     out.target = path.target;
     out.is_late = path.is_late;
     // Those of the last street are samples of an integral, as scattered paths are, unless a mirror sent them.
-    const bool is_sample =
-        path.kind == PathKind::street &&
-        found.vertices[path.first_vertex + path.vertices_before].kind() != InteractionKind::reflection;
+    const bool is_sample = path.kind == PathKind::street &&
+                           found.vertices[path.first_vertex + path.street.bends].kind() != InteractionKind::reflection;
     out.kind = is_sample ? PathKind::scattered : path.kind;
     evaluated[item] = out;
   }

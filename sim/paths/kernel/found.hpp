@@ -8,30 +8,64 @@ namespace rfsim {
 
 enum class PathKind : uint32_t { specular, over_roof, diffracted, scattered, street };
 
-/// The stretch between a device and the point where two arms meet. Vertices are single precision, so it keeps the
-/// length that a phase needs, and the directions that a shadow's boundary needs.
-struct ArmShape {
-  Vec3d launch;     ///< The unit direction in which it leaves the device.
-  Vec3d outward;    ///< The one in which it leaves the meeting point.
-  double length_m;  ///< Unfolded.
+/// A stretch of a path that only mirrors turn. Vertices are single precision, so it keeps the length that a phase
+/// needs, and the directions that a shadow's boundary needs.
+struct Arm {
+  Vec3d from_start, from_end;  ///< Unit vectors that point into it.
+  double length_m;             ///< Unfolded.
+
+  [[nodiscard]] RF_HD Arm reversed() const { return {from_end, from_start, length_m}; }
 };
 
-/// Its vertices are in a list beside it, in order from the transmitter; their faces index the prepared geometry.
-/// The arms meet on an edge, on a rough patch, or else at the receiver. A path over roofs has no arms.
+/// The walls that an arm meets, as vertices.
+struct ArmWalls {
+  const Interaction* vertices;
+  uint32_t count;
+  bool backwards = false;
+
+  RF_HD const Interaction& operator[](uint32_t i) const { return vertices[backwards ? count - 1 - i : i]; }
+  [[nodiscard]] RF_HD ArmWalls reversed() const { return {vertices, count, !backwards}; }
+};
+
+/// Where one arm ends and the next starts: on an edge, or else on a rough patch.
+struct Joint {
+  uint32_t edge = kNone;
+  float area_m2 = 0;    ///< Of the rough surface that the path stands for.
+  uint32_t vertex = 0;  ///< Among the path's.
+};
+
+/// What a path of last_street.hpp has in place of arms. Its vertices are its bends over roofs, and then its facades.
+struct StreetRoute {
+  uint32_t bends;
+  float weight;  ///< As StreetWay::weight.
+  Complex<float> roof_factor;
+  float roof_wavenumber;  ///< That the factor is for.
+};
+
+inline constexpr uint32_t kMaxArms = 2;
+
+/// A list of arms from the transmitter to the receiver, with a joint between each two. Paths over roofs and through
+/// streets have none. Its vertices are in a list beside it, in the same order; their faces index the prepared geometry.
 struct FoundPath {
-  ArmShape before{}, after{};  ///< The transmitter's and the receiver's.
   uint32_t target = 0;
   PathKind kind = PathKind::specular;
+  union {
+    Arm arms[kMaxArms]{};
+    StreetRoute street;  ///< Of PathKind::street.
+  };
+  Joint joints[kMaxArms - 1]{};
   uint32_t first_vertex = 0;
   uint16_t vertex_count = 0;
-  uint16_t vertices_before = 0;  ///< The meeting point.
-  uint32_t edge = kNone;         ///< Of a diffracted path.
-  float area_m2 = 0;             ///< Of the rough surface that a scattered path stands for.
-  // A path of last_street.hpp has its bends, if any, before its facades. It keeps its way's weight as its area.
-  Complex<float> roof_factor{};
-  float roof_wavenumber = 0;                          ///< That the factor is for.
+  uint8_t arm_count = 0;
   bool from_building = false, into_building = false;  ///< Whether its ends are inside facades.
   bool is_late = false;                               ///< Fewer rays would likely have missed it.
+
+  /// `vertices` is the path's first.
+  [[nodiscard]] RF_HD ArmWalls walls_of(uint32_t arm, const Interaction* vertices) const {
+    const uint32_t first = arm == 0 ? 0 : joints[arm - 1].vertex + 1;
+    return {vertices + first, (arm + 1 < arm_count ? joints[arm].vertex : vertex_count) - first};
+  }
 };
+static_assert(sizeof(FoundPath) == 144, "a batch holds millions");
 
 }  // namespace rfsim

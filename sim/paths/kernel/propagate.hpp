@@ -1,5 +1,5 @@
 #pragma once
-// The first half of evaluating a found path: what its walls, its edge and the medium do to a field at one frequency.
+// The first half of evaluating a found path: what its walls, its joints and the medium do to a field at one frequency.
 
 #include <type_traits>
 
@@ -62,8 +62,7 @@ RF_HD Slab<Dual> slab_of(const ChangingSlabs& changing, uint32_t material) {
   return slab;
 }
 
-/// Follows one path. By reciprocity, fields go from both devices to where the arms meet. With dual numbers and
-/// changing slabs, the transfer's coupling is the derivative of the path's.
+/// Follows one path. With dual numbers and changing slabs, the transfer's coupling is the derivative of the path's.
 template <class Real = double, class Slabs = const Slab<double>*>
 class Propagation {
  public:
@@ -76,22 +75,7 @@ class Propagation {
     if constexpr (std::is_same_v<Real, double>) {  // Such a path meets no material.
       if (path_.kind == PathKind::over_roof) return over_roofs();
     }
-    if (path_.kind == PathKind::street) return through_street();
-    const ArmShape &before = path_.before, &after = path_.after;
-    const Vec3f departure = before.launch.as<float>();
-    if (path_.kind == PathKind::specular) {
-      const Vec3f arrival = before.outward.as<float>();
-      const FieldPair sent = along_arm(from_, path_.from_building, before, 0, 1, path_.vertex_count, to_.as<float>());
-      return couple({{}, before.length_m, departure, arrival}, sent, axis_fields(arrival), {1 / before.length_m, 0});
-    }
-    const Interaction meeting = vertices_[path_.vertices_before];
-    const int last = path_.vertex_count - 1;
-    FieldPair sent = along_arm(from_, path_.from_building, before, 0, 1, path_.vertices_before, meeting.offset);
-    const double spreading = path_.kind == PathKind::diffracted ? diffract(sent) : scatter(meeting.face, sent);
-    const FieldPair heard =
-        along_arm(to_, path_.into_building, after, last, -1, last - path_.vertices_before, meeting.offset);
-    return couple({{}, before.length_m + after.length_m, departure, after.launch.as<float>()}, sent, heard,
-                  {spreading, 0});
+    return path_.kind == PathKind::street ? through_street() : along_arms();
   }
 
  private:
@@ -117,21 +101,46 @@ class Propagation {
                                    Complex<double> scale) {
     for (int i = 0; i < 2; ++i) {
       for (int j = 0; j < 2; ++j) {
-        const Complex<double> sum =
-            wanted((sent.of[j].along(heard.of[i].re) + sent.of[j].along(heard.of[i].im) * Complex<Real>{0, 1}) *
-                   Complex<Real>{scale.re, scale.im});
-        transfer.coupling[i][j] = {static_cast<float>(sum.re), static_cast<float>(sum.im)};
+        const Complex<Real> sum =
+            sent.of[j].along(heard.of[i].re) + sent.of[j].along(heard.of[i].im) * Complex<Real>{0, 1};
+        const Complex<double> part = wanted(sum * scale.as<Real>());
+        transfer.coupling[i][j] = part.as<float>();
       }
     }
     return transfer;
   }
 
-  /// From a device through `count` vertices, `step` apart from the one at `first`, to `end`. Without spreading.
-  [[nodiscard]] RF_HD_OUTLINED FieldPair along_arm(Vec3d device, bool inside, const ArmShape& arm, int first, int step,
-                                                   int count, Vec3f end) const {
-    FieldPair fields = axis_fields(arm.launch.as<float>());
-    Vec3<Real> direction = arm.launch.as<Real>();
-    Vec3f place = device.as<float>();
+  /// The transmitter's fields go as far as the last joint, and by reciprocity the receiver's come to meet them there.
+  /// Without a joint, they meet at the receiver.
+  [[nodiscard]] RF_HD_OUTLINED PathTransfer along_arms() const {
+    static_assert(kMaxArms == 2, "a joint gives the spreading of a wave that comes straight from a device");
+    const Arm* arms = path_.arms;
+    const uint32_t last = path_.arm_count - 1;
+    const Vec3f departure = arms[0].from_start.as<float>(), arrival = arms[last].from_end.as<float>();
+    FieldPair sent = axis_fields(departure);
+    Vec3f place = from_.as<float>();
+    double length_m = arms[0].length_m, spreading = 1 / length_m;
+    for (uint32_t i = 0; i < max_of(last, 1U); ++i) {
+      const Vec3f end = i < last ? vertices_[path_.joints[i].vertex].offset : to_.as<float>();
+      follow(sent, place, i == 0 && path_.from_building, arms[i].from_start, path_.walls_of(i, vertices_), end);
+      place = end;
+      if (i == last) break;
+      const Joint& joint = path_.joints[i];
+      spreading = joint.edge != kNone ? diffract(sent, arms[i], joint, arms[i + 1])
+                                      : scatter(sent, arms[i], joint, arms[i + 1]);
+      length_m += arms[i + 1].length_m;
+    }
+    FieldPair heard = axis_fields(arrival);
+    if (last > 0) {
+      const ArmWalls walls = path_.walls_of(last, vertices_).reversed();
+      follow(heard, to_.as<float>(), path_.into_building, arms[last].from_end, walls, place);
+    }
+    return couple({{}, length_m, departure, arrival}, sent, heard, {spreading, 0});
+  }
+
+  /// Takes fields from a place, which may be `inside` a building, by way of an arm's walls to `end`. Without spreading.
+  RF_HD void follow(FieldPair& fields, Vec3f place, bool inside, Vec3d heading, ArmWalls walls, Vec3f end) const {
+    Vec3<Real> direction = heading.as<Real>();
     double kept = 1;
     const auto travel_to = [&](Vec3f point) {
       const Ray leg = ray_between(place, point);
@@ -139,25 +148,26 @@ class Propagation {
       kept *= medium_amplitude(media_.medium, leg);
       if (inside) kept *= indoor_amplitude(leg.reach);
     };
-    for (int i = 0; i < count; ++i) {
-      const Interaction vertex = vertices_[first + i * step];
+    for (uint32_t i = 0; i < walls.count; ++i) {
+      const Interaction vertex = walls[i];
+      const bool through = vertex.kind() == InteractionKind::transmission;
       travel_to(vertex.offset);
       const Wall<Real> wall = wall_at(vertex.face);
       const WallMeeting<Real> meeting(incidence_of(direction, wall.normal), wall.slab);
-      const WallExit<Real> exit = meeting.exit(vertex.kind() == InteractionKind::transmission);
+      const WallExit<Real> exit = meeting.exit(through);
       for (Field<Real>& field : fields.of) field = meeting.follow(field, exit);
       direction = exit.direction;
-      if (wall.slab.is_facade() && vertex.kind() == InteractionKind::transmission) inside = !inside;
+      if (through && wall.slab.is_facade()) inside = !inside;
     }
     travel_to(end);
-    return {{fields.of[0] * kept, fields.of[1] * kept}};
+    for (Field<Real>& field : fields.of) field = field * kept;
   }
 
-  /// Turns the fields that reach the edge into those that leave it, and returns the whole path's spreading.
-  RF_HD double diffract(FieldPair& fields) const {
-    const Edge& edge = media_.edges[path_.edge];
-    const double before_m = path_.before.length_m, after_m = path_.after.length_m;
-    const EdgePassage<Real> way{-path_.before.outward.as<Real>(), path_.after.outward.as<Real>(), before_m, after_m};
+  /// Turns the fields that reach an edge into those that leave it, and returns the spreading along both arms.
+  RF_HD double diffract(FieldPair& fields, const Arm& before, const Joint& joint, const Arm& after) const {
+    const Edge& edge = media_.edges[joint.edge];
+    const double before_m = before.length_m, after_m = after.length_m;
+    const EdgePassage<Real> way{-before.from_end.as<Real>(), after.from_start.as<Real>(), before_m, after_m};
     const EdgeMeeting<Real> meeting(edge, slabs_, way, media_.wavenumber);
     const WedgeShape<Real> wedge = wedge_shape<Real>(edge);
     const EdgeBasis<Real> in = edge_basis(wedge, way.incoming), out = edge_basis(wedge, way.outgoing);
@@ -166,17 +176,17 @@ class Propagation {
     return inverse_sqrt(before_m * after_m * (before_m + after_m));
   }
 
-  /// The same at a rough face.
-  RF_HD double scatter(uint32_t face, FieldPair& fields) const {
-    const Wall<Real> wall = wall_at(face);
+  /// The same at a rough patch.
+  RF_HD double scatter(FieldPair& fields, const Arm& before, const Joint& joint, const Arm& after) const {
+    const Wall<Real> wall = wall_at(vertices_[joint.vertex].face);
     const Lobe& lobe = media_.lobes[wall.material];
-    const Vec3d incoming = -path_.before.outward, outgoing = path_.after.outward;
+    const Vec3d incoming = -before.from_end, outgoing = after.from_start;
     const Incidence<double> at = incidence_of(incoming, wall.normal.template as<double>());
     for (Field<Real>& field : fields.of)
       field = scattered_field(field, wall.slab, lobe, incoming.as<Real>(), outgoing.as<Real>(), at.normal.as<Real>());
     const double share =
-        path_.area_m2 * at.cosine * dot(outgoing, at.normal) * lobe_density(lobe, incoming, outgoing, at.normal);
-    return std::sqrt(max_of(share, 0.0)) / (path_.before.length_m * path_.after.length_m);
+        joint.area_m2 * at.cosine * dot(outgoing, at.normal) * lobe_density(lobe, incoming, outgoing, at.normal);
+    return std::sqrt(max_of(share, 0.0)) / (before.length_m * after.length_m);
   }
 
   /// Ridges under the string count too, and which of them do depends on the frequency, so the profile is walked again.
@@ -195,8 +205,8 @@ class Propagation {
 
   template <class Number>
   [[nodiscard]] RF_HD StreetWay<Number> street_way() const {
-    const Interaction* walls = vertices_ + path_.vertices_before;
-    StreetWay<Number> way{walls[0].kind(), uint32_t{path_.vertex_count} - path_.vertices_before, {}, {}, path_.area_m2};
+    const Interaction* walls = vertices_ + path_.street.bends;
+    StreetWay<Number> way{walls[0].kind(), path_.vertex_count - path_.street.bends, {}, {}, path_.street.weight};
     for (uint32_t i = 0; i < way.count; ++i) {
       way.faces[i] = walls[i].face;
       way.points[i] = walls[i].offset.as<Number>();
@@ -208,14 +218,14 @@ class Propagation {
   /// The wave over the roofs is worked out again only for another frequency.
   [[nodiscard]] RF_HD_OUTLINED PathTransfer through_street() const {
     const StreetWay<double> way = street_way<double>();
-    RoofPath<double> roof{{}, 0, path_.vertices_before, {from_}};
+    RoofPath<double> roof{{}, 0, path_.street.bends, {from_}};
     for (uint32_t i = 0; i <= roof.bends; ++i) {
       roof.points[i + 1] = vertices_[i].offset.as<double>();
       roof.length_m += length(roof.points[i + 1] - roof.points[i]);
     }
-    Complex<float> factor = path_.roof_factor;
+    Complex<float> factor = path_.street.roof_factor;
     if (const auto wavenumber = static_cast<float>(media_.wavenumber);
-        roof.bends > 0 && wavenumber != path_.roof_wavenumber) {
+        roof.bends > 0 && wavenumber != path_.street.roof_wavenumber) {
       factor = roof_path_to(media_.ridges, from_.as<float>(), street_way<float>(), media_.faces[way.faces[0]].normal,
                             wavenumber)
                    .factor;
@@ -229,7 +239,7 @@ class Propagation {
     const double kept =
         way.spreading(media_.medium, roof.length_m) * string_amplitude(media_.medium, roof.points, roof.bends + 2);
     return couple({{}, roof.length_m + way.length_m(), departure, arrival}, sent, axis_fields(arrival),
-                  Complex<double>{factor.re, factor.im} * kept);
+                  factor.as<double>() * kept);
   }
 
   const PathMedia& media_;

@@ -51,11 +51,8 @@ struct SolveStreetsPass : SolveContext {
   RF_HD void keep(uint32_t target, const StreetPath& street) const {
     const RoofPath<float>& roof = street.roof;
     if (!(norm(roof.factor) > 0)) return;
-    FoundPath path = path_to(target, PathKind::street);
-    path.vertices_before = static_cast<uint16_t>(roof.bends);
-    path.area_m2 = street.way.weight;
-    path.roof_factor = roof.factor;
-    path.roof_wavenumber = static_cast<float>(scene.wavenumber);
+    FoundPath path{target, PathKind::street};
+    path.street = {roof.bends, street.way.weight, roof.factor, static_cast<float>(scene.wavenumber)};
     uint32_t at = store(path, roof.bends + street.way.count);
     for (uint32_t i = 1; i <= roof.bends; ++i)
       vertices.put(at++, Interaction::at(roof.points[i], InteractionKind::over_roof, kNone));
