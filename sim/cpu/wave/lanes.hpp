@@ -118,6 +118,7 @@ RF_HD Floats select(Lanes lanes, Floats chosen, Floats others) {
   return _mm256_blendv_ps(others, chosen, Floats(all(static_cast<int32_t>(lanes)) << (31 - lane_numbers())));
 }
 RF_HD Ints numbers_of(Lanes lanes) {
+  // By mask, a byte for each number.
   static constexpr auto kTable = [] {
     std::array<uint64_t, 256> table{};
     for (uint32_t bits = 1; bits < table.size(); ++bits) {

@@ -1,9 +1,9 @@
 #pragma once
-// Takes a wave through its life one depth at a time: trace, deposit, bounce, and sort what is left into new sheaves.
+// Takes a wave through its life one depth at a time: trace, deposit, bounce, and sort what is left into new groups.
 
 #include "sim/cpu/wave/launch.hpp"
 #include "sim/cpu/wave/packet_tracer.hpp"
-#include "sim/cpu/wave/sheaves.hpp"
+#include "sim/cpu/wave/ray_groups.hpp"
 
 namespace rfsim::RFSIM_WAVE {
 
@@ -34,7 +34,7 @@ class DepositQueue {
 
 class Wave {
  public:
-  Wave(const RoundBatch& batch, const WaveScene& scene, Sheaves& current, Sheaves& next)
+  Wave(const RoundBatch& batch, const WaveScene& scene, RayGroups& current, RayGroups& next)
       : batch_(batch), scene_(scene), current_(&current), next_(&next) {
     next.clear();
   }
@@ -77,14 +77,14 @@ class Wave {
     for (depth_ = 0; !next_->listed().empty(); ++depth_) {
       std::swap(current_, next_);
       next_->clear();
-      const std::vector<Sheaves::Entry>& entries = current_->listed();
+      const std::vector<RayGroups::Entry>& entries = current_->listed();
       for (size_t first = 0; first < entries.size(); first += kLanes) {
         step(entries.data() + first, static_cast<int>(min_of<size_t>(kLanes, entries.size() - first)));
       }
     }
   }
 
-  void step(const Sheaves::Entry* entries, int count) {
+  void step(const RayGroups::Entry* entries, int count) {
     const bool last = depth_ == batch_.walls.max_depth;
     PacketQuery queries[kLanes];
     for (int i = 0; i < count; ++i) {
@@ -98,7 +98,7 @@ class Wave {
       // The direct path is evaluated per cell instead.
       if (depth_ > 0) deposit(*entries[i].packet, queries[i], rays);
       if (!last) bounce(*entries[i].packet, queries[i], rays);
-      if (entries[i].ends_sheaf) next_->close();
+      if (entries[i].ends_group) next_->close();
     }
   }
 
@@ -129,7 +129,7 @@ class Wave {
     rays &= bounce_packet(batch_, depth_, walls, query.distance, packet);
     Lanes straight = rays;
     for (int i = 0; i < 3; ++i) straight &= equal(Ints(before.axis[i]), Ints(packet.direction.axis[i]));
-    // The next sheaves: one for each surface, and for each of the two ways off it.
+    // The next groups: one for each surface, and for each way off it. Rays that went through take its complement.
     const Ints names = select(straight, ~walls.surface, walls.surface);
     while (rays != 0) {
       const int32_t name = names[first_of(rays)];
@@ -160,7 +160,7 @@ class Wave {
 
   const RoundBatch batch_;
   const WaveScene& scene_;
-  Sheaves *current_, *next_;
+  RayGroups *current_, *next_;
   const Round* bundle_ = nullptr;
   uint32_t depth_ = 0;
   uint64_t segments_ = 0;
@@ -180,7 +180,7 @@ class FlushToZero {
 };
 
 inline uint64_t run_waves(const RoundBatch& batch, const WaveScene& scene, uint64_t begin, uint64_t end) {
-  thread_local Sheaves current, next;
+  thread_local RayGroups current, next;
   const FlushToZero mode;
   return Wave(batch, scene, current, next).run(begin, end);
 }
