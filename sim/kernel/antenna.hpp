@@ -43,11 +43,6 @@ struct AntennaModel {
 
 namespace antenna_detail {
 
-template <class Real>
-RF_HD Real amplitude_of_db(Real db) {
-  return exp(db * Real(0.11512925464970229));
-}
-
 /// 3GPP TR 38.901 Table 7.3-1, with the beamwidths, tilt and floor as parameters.
 template <class Real>
 RF_HD Real sector_dbi(const AntennaModel& model, Real theta, Real phi) {
@@ -85,8 +80,9 @@ RF_HD Real element_amplitude(const AntennaModel& model, Vec3<Real> local, Real s
   }
   const Real theta = atan2(sin_theta, local.z);
   const Real phi = atan2(local.y, local.x);
-  return amplitude_of_db(model.shape == ElementShape::sector ? sector_dbi(model, theta, phi)
-                                                             : tabulated_dbi(model, theta, phi));
+  const Real dbi =
+      model.shape == ElementShape::sector ? sector_dbi(model, theta, phi) : tabulated_dbi(model, theta, phi);
+  return exp(dbi * Real(0.11512925464970229));  // ln(10) / 20
 }
 
 /// The sum of `count` unit phasors centred on zero and `step` apart, which is real.

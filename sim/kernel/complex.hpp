@@ -48,6 +48,7 @@ RF_HD Complex<float> phasor(float angle) {
   const float x = clamp_to(quarters - (rounded - kRoundingShift), -0.5F, 0.5F) * (kPi<float> / 2), xx = x * x;
   const float sine = x + x * xx * (-1.F / 6 + xx * (1.F / 120 + xx * (-1.F / 5040 + xx * (1.F / 362880))));
   const float cosine = 1 + xx * (-1.F / 2 + xx * (1.F / 24 + xx * (-1.F / 720 + xx * (1.F / 40320))));
+  // The low bits count quarter turns, which swap sine and cosine and flip their sign bits.
   const auto quadrant = bits_as<uint32_t>(rounded);
   const bool odd = (quadrant & 1) != 0;
   return {bits_as<float>(bits_as<uint32_t>(odd ? sine : cosine) ^ ((quadrant + 1) & 2) << 30),

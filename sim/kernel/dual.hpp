@@ -72,10 +72,6 @@ RF_HD Complex<Dual> principal_sqrt(Complex<Dual> z) {
   return {{root.re, slope.re}, {root.im, slope.im}};
 }
 
-RF_HD Complex<double> slope_of(Complex<Dual> z) {
-  return {z.re.slope, z.im.slope};
-}
-
 /// A direction as something sees it that turns about an axis, by the axis' length in radians.
 RF_HD Vec3<Dual> seen_while_turning(Vec3d direction, Vec3d axis) {
   const Vec3d drift = cross(direction, axis);

@@ -47,6 +47,7 @@ struct FacadeView {
   float tolerance = 0;
 
   [[nodiscard]] RF_HD Wall<float> wall(uint32_t triangle) const { return wall_of(faces, slabs, triangle); }
+  [[nodiscard]] RF_HD bool is_facade(Hit hit) const { return hit.found() && wall(hit.triangle).slab.is_facade(); }
   /// A distance from a face that clears all others of the same wall.
   [[nodiscard]] RF_HD float stand_off() const { return max_of(static_cast<float>(3 * kOneWallM), 4 * tolerance); }
 
@@ -75,11 +76,11 @@ struct FacadeView {
       const Hit crossed{distance + next.distance, next.triangle};
       distance = crossed.distance + stand_off();
       const Vec3f behind = point + direction * distance;
-      const bool is_facade = wall(crossed.triangle).slab.is_facade();
-      if (is_facade && !tracer.blocked(ray_to_sky(behind, tolerance))) return crossed;
+      const bool at_facade = wall(crossed.triangle).slab.is_facade();
+      if (at_facade && !tracer.blocked(ray_to_sky(behind, tolerance))) return crossed;
       next = tracer.closest({behind, direction, kFar});
       // An inner wall ahead shows the next building, and spares the look round.
-      if (is_facade && !is_inner_wall(next, direction) && !encloses(tracer, behind)) return crossed;
+      if (at_facade && !is_inner_wall(next, direction) && !encloses(tracer, behind)) return crossed;
     }
     return {kFar, kNone};
   }
@@ -92,7 +93,7 @@ struct FacadeView {
   }
 
   [[nodiscard]] RF_HD bool is_inner_wall(const Hit& hit, Vec3f direction) const {
-    return hit.found() && wall(hit.triangle).slab.is_facade() && is_left_through(hit.triangle, direction);
+    return is_facade(hit) && is_left_through(hit.triangle, direction);
   }
 
   /// A `soffit` is the underside of something raised, or the floor of a part that hides the roof which it stands on.
@@ -124,7 +125,7 @@ struct FacadeView {
   [[nodiscard]] RF_HD Sides look_around(const Tracer& tracer, Vec3f point) const {
     constexpr int kDirections = 8;
     constexpr float kEighthTurn = 0.70710678F;  // Its sine and its cosine.
-    Vec3f direction{0.96F, 0.28F, 0};
+    Vec3f direction{0.96F, 0.28F, 0};           // Off the axes, along which walls tend to run.
     Sides sides = Sides::outer_walls;
     for (int i = 0; i < kDirections; ++i) {
       const Hit hit = tracer.closest({point, direction, kFar});

@@ -7,6 +7,8 @@
 
 namespace rfsim {
 
+inline constexpr double kRootHalf = 0.7071067811865476, kInverseRootTwoPi = 0.3989422804014327;
+
 /// I_0, I_1 and I_2, each times `denominator`.
 template <class Real>
 struct TailMoments {
@@ -34,7 +36,7 @@ RF_HD TailMoments<Real> tail_moments(Complex<Real> a) {
 /// I_0(x exp(j pi / 4)) for x >= 0.
 template <class Real>
 RF_HD Complex<Real> fresnel_tail(Real x) {
-  const Real part = x * Real(0.7071067811865476);
+  const Real part = x * Real(kRootHalf);
   const TailMoments<Real> moments = tail_moments(Complex<Real>{part, part});
   return moments.zeroth / moments.denominator;
 }

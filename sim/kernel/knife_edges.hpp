@@ -46,22 +46,21 @@ RF_HD Complex<Real> complex_exp(Complex<Real> z) {
 /// `gaussian`.
 template <class Real>
 RF_HD Scaled<Real> cut_gaussian(const KnifeEdge<Real>& edge, Gaussian<Real>& gaussian) {
-  constexpr Real kInverseRootTwoPi = Real(0.3989422804014327);
   const Complex<Real> width = principal_sqrt(gaussian.variance);
   const Complex<Real> headroom = (edge.clearance + gaussian.mean) / width;
-  const Real bend = edge.bend * Real(0.7071067811865476);
+  const Real bend = edge.bend * Real(kRootHalf);
   const Complex<Real> a = Complex<Real>{bend, bend} * width - headroom;
   Scaled<Real> integral{{}, headroom * headroom * Real(-0.5)};
   Complex<Real> mean, variance;
   const TailMoments<Real> tail = tail_moments(a.re < 0 ? -a : a);
   if (a.re >= 0) {
-    integral.scale = tail.zeroth / tail.denominator * kInverseRootTwoPi;
+    integral.scale = tail.zeroth / tail.denominator * Real(kInverseRootTwoPi);
     mean = tail.first / tail.zeroth;
     variance = mean * (tail.second / tail.first - mean);
   } else {
     // The whole Gaussian, less the tail that the edge stops.
     const Complex<Real> half_square = a * a * Real(0.5);
-    const Complex<Real> density = complex_exp(-half_square) * kInverseRootTwoPi;
+    const Complex<Real> density = complex_exp(-half_square) * Real(kInverseRootTwoPi);
     integral = {Real(1) - density * (tail.zeroth / tail.denominator), integral.exponent + half_square};
     const Complex<Real> shift = density / integral.scale;
     mean = shift - a;
@@ -129,10 +128,9 @@ inline constexpr float kNegligibleClearance = 3.1F;
 /// over that of `knife_edge_field`. It fades out after the first maximum. The Fresnel parameter is -z / sqrt(pi).
 template <class Real>
 RF_HD Complex<Real> lit_edge_ripple(Real z) {
-  constexpr Real kInverseRootTwoPi = Real(0.3989422804014327);
   const Real fade = clamp_to((kNegligibleClearance - z) / Real(1.2), Real(0), Real(1));
-  const Complex<Real> exact = Real(1) - phasor(-z * z / 2) * fresnel_tail(z) * kInverseRootTwoPi;
-  const Real smooth = std::erfc(z * Real(-0.7071067811865476)) / 2;
+  const Complex<Real> exact = Real(1) - phasor(-z * z / 2) * fresnel_tail(z) * Real(kInverseRootTwoPi);
+  const Real smooth = std::erfc(z * Real(-kRootHalf)) / 2;
   return Real(1) + (Real(-1) + exact * (1 / smooth)) * (fade * fade * (3 - 2 * fade));
 }
 

@@ -2,8 +2,8 @@
 // Waves whose last steps are found from the point that they reach, among facades. The wave over the roofs is mirrored
 // in the last street, lights walls that scatter, and gets into buildings; and a lit facade lights a second one.
 
+#include "sim/kernel/direction_sample.hpp"
 #include "sim/kernel/facade.hpp"
-#include "sim/kernel/glance.hpp"
 #include "sim/kernel/limits.hpp"
 #include "sim/kernel/medium.hpp"
 #include "sim/kernel/over_roof.hpp"
@@ -99,7 +99,7 @@ struct StreetFinder {
     if (path.roof.bends < fewest_bends) return false;
     const Vec3f landing = path.roof.points[path.roof.bends + 1];
     const Hit hit = tracer.closest({point, ray_between(point, landing).direction, kFar});
-    if (!hit.found() || !facades.wall(hit.triangle).slab.is_facade()) return false;
+    if (!facades.is_facade(hit)) return false;
     const Vec3f met = point + ray_between(point, landing).direction * hit.distance;
     if (std::abs(dot(met - wall, normal)) > 2 * facades.stand_off()) return false;
     path.way.faces[0] = hit.triangle;
@@ -133,7 +133,7 @@ struct StreetFinder {
     way.count = 2;
     way.faces[1] = second.faces[0];
     way.points[2] = point;
-    path.roof = straight_to(way.points[0]);
+    path.roof = straight_path(source, way.points[0], true);
     return true;
   }
 
@@ -149,9 +149,9 @@ struct StreetFinder {
     path.way = {InteractionKind::transmission, 1, {exit.triangle}, {foot, point}, share};
     // Launched rays stop at a wall between two parts of a building, so behind one nothing else brings the wave in.
     const Hit inner = tracer.closest({point, direction, exit.distance - facades.stand_off()});
-    const bool behind_parts = inner.found() && facades.wall(inner.triangle).slab.is_facade();
+    const bool behind_parts = facades.is_facade(inner);
     if (is_lit(tracer, foot)) {
-      path.roof = straight_to(foot);
+      path.roof = straight_path(source, foot, true);
       return behind_parts;
     }
     path.roof = roof_path_to(ridges, source, path.way, normal, wavenumber);
@@ -159,10 +159,6 @@ struct StreetFinder {
   }
 
  private:
-  [[nodiscard]] RF_HD RoofPath<float> straight_to(Vec3f point) const {
-    return {{1, 0}, length(point - source), 0, {source, point}};
-  }
-
   [[nodiscard]] RF_HD Vec3f facing(uint32_t face, Vec3f direction) const {
     const Vec3f normal = facades.wall(face).normal;
     return dot(normal, direction) > 0 ? normal : -normal;
@@ -177,7 +173,7 @@ struct StreetFinder {
   RF_HD bool first_facade(const Tracer& tracer, Vec3f point, Vec3f direction, InteractionKind kind, float weight,
                           StreetPath& path) const {
     const Hit hit = tracer.closest({point, direction, kFar});
-    if (!hit.found() || !facades.wall(hit.triangle).slab.is_facade()) return false;
+    if (!facades.is_facade(hit)) return false;
     const Vec3f normal = facing(hit.triangle, -direction);
     // Back along the ray, which is known to be free, so that the way keeps its direction.
     const float back = facades.stand_off() / max_of(-dot(direction, normal), kFlattestCosine);
@@ -188,9 +184,8 @@ struct StreetFinder {
 
   template <class Tracer>
   RF_HD bool rough_facade(const Tracer& tracer, Vec3f point, float u, float v, float share, StreetPath& path) const {
-    const Glance glance(u, v);
-    return first_facade(tracer, point, glance.direction, InteractionKind::scattering, glance.solid_angle * share,
-                        path) &&
+    const DirectionSample drawn = sample_direction(u, v);
+    return first_facade(tracer, point, drawn.direction, InteractionKind::scattering, drawn.solid_angle * share, path) &&
            facades.wall(path.way.faces[0]).slab.scattering > 0;
   }
 };

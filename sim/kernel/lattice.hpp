@@ -26,7 +26,7 @@ struct Lattice {
   uint32_t bands = 1;
   uint32_t key = 0;
 
-  uint64_t step = 0, offset = 0;  ///< In units of 2^-64.
+  uint64_t step = 0, offset = 0;  ///< Along all bands laid end to end, in units of 2^-64.
 
   Lattice() = default;
   Lattice(uint32_t count, uint32_t bands, uint32_t key)
@@ -50,7 +50,7 @@ struct Lattice {
   }
 
   RF_HD void place_ray(uint32_t ray, LatticePoint& out) const {
-    const auto place = static_cast<uint32_t>((ray * step + offset) >> 32);  // Along all bands laid end to end.
+    const auto place = static_cast<uint32_t>((ray * step + offset) >> 32);  // Times `bands`, its overflow is the band.
     const uint32_t band = high_product(place, bands), shift = subkey(key, band);
     const float height = unit_float(second_sobol_dimension(ray) ^ shift);
     out.u = min_of((static_cast<float>(band) + height) / static_cast<float>(bands), 1 - 0x1p-24F);

@@ -35,8 +35,6 @@ struct RoofPath {
   }
 };
 
-namespace roof_detail {
-
 template <class Real>
 RF_HD RoofPath<Real> straight_path(Vec3<Real> from, Vec3<Real> to, bool carries) {
   RoofPath<Real> path;
@@ -47,6 +45,8 @@ RF_HD RoofPath<Real> straight_path(Vec3<Real> from, Vec3<Real> to, bool carries)
   path.points[1] = to;
   return path;
 }
+
+namespace roof_detail {
 
 /// Fills in the knife edges, and returns the string's length.
 template <class Real>
@@ -146,7 +146,7 @@ template <class Real>
 RF_HD RoofPath<Real> roof_path_over(const RoofProfile<Real>& profile, const GroundView& ground, Vec3<Real> from,
                                     Vec3<Real> to, Vec3<Real> heading, bool clear, Real wavenumber) {
   const bool has_hills = ground.grid.heights != nullptr;
-  RoofPath<Real> path = roof_detail::straight_path(from, to, clear || has_hills);
+  RoofPath<Real> path = straight_path(from, to, clear || has_hills);
   if (profile.size() > 2) roof_detail::pull_string(profile, heading, clear, wavenumber, path);
   if (has_hills) roof_detail::cross_hills(ground, clear, wavenumber, path);
   return path;
@@ -157,7 +157,7 @@ template <class Real>
 RF_HD RoofPath<Real> roof_path(const RidgeView& ridges, Vec3<Real> from, Vec3<Real> to, bool clear, Real wavenumber,
                                Real spared_m = 0) {
   const Real run = std::sqrt(square(to.x - from.x) + square(to.y - from.y));
-  if (run < Real(kOneWallM)) return roof_detail::straight_path(from, to, clear);
+  if (run < Real(kOneWallM)) return straight_path(from, to, clear);
 
   // Always worked from the same end, which makes the result exactly reciprocal.
   const bool reversed = from.z != to.z ? from.z < to.z : (from.x != to.x ? from.x < to.x : from.y < to.y);

@@ -68,6 +68,16 @@ RF_HD uint32_t second_sobol_dimension(uint32_t index) {
   return reversed_bits(index ^ index >> 16);
 }
 
+/// For exponents from -126 to 127, written straight into a float's exponent bits.
+RF_HD float power_of_two(int exponent) {
+  return bits_as<float>(static_cast<uint32_t>(exponent + 127) << 23);
+}
+
+/// floor(log2(value)) of a positive number, from the same bits; -127 for 0.
+RF_HD int binary_exponent(float value) {
+  return static_cast<int>(bits_as<uint32_t>(value) >> 23) - 127;
+}
+
 /// In [0, 1), from the high bits.
 RF_HD float unit_float(uint32_t bits) {
   return static_cast<float>(bits >> 8) * 0x1p-24F;

@@ -68,7 +68,7 @@ RF_HD Complex<Real> transition_term(Real angle, Real n, Real root_kl, Real bias)
   const Real offset = angle - period * rint(angle / period);
   const Real half_sine = abs(sin(offset / 2));
   const Real cotangent = abs(offset) < Real(1e-4) ? (offset + bias > 0 ? n : -n) : half_sine / tan(offset / (2 * n));
-  return fresnel_tail(2 * root_kl * half_sine) * (cotangent * Real(1.4142135623730951));
+  return fresnel_tail(2 * root_kl * half_sine) * (cotangent * Real(2 * kRootHalf));
 }
 
 /// A face's reflection between the edge-fixed bases, for a mirror ray at `grazing` from the face. `skew` is the

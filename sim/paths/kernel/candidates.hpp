@@ -51,8 +51,8 @@ RF_HD double keller_point(Vec3d direction, Vec3d first, Vec3d second) {
 
 /// Whether the Keller point of two sights of one edge is in sight of both, and the path may reach `floor`. `strength`
 /// is the share of its power that the path keeps at walls.
-RF_HD bool worth_diffracting(const EdgeSight& a, const EdgeSight& b, float strength, float exterior, float wavenumber,
-                             float floor) {
+RF_HD bool may_diffract(const EdgeSight& a, const EdgeSight& b, float strength, float exterior, float wavenumber,
+                        float floor) {
   const PointByEdge from = a.image, to = b.image;
   const float radii = from.radius_m + to.radius_m;
   const float shift = to.along_m - from.along_m;
@@ -70,12 +70,12 @@ RF_HD bool worth_diffracting(const EdgeSight& a, const EdgeSight& b, float stren
 }
 
 /// The same for a point that no ray has shown to see the edge, and whose own walls leave it `strength`.
-RF_HD bool worth_diffracting_to(const PathScene& scene, const Sighting& lit, Vec3d point, float strength, float floor) {
+RF_HD bool may_diffract_to(const PathScene& scene, const Sighting& lit, Vec3d point, float strength, float floor) {
   const Edge& edge = scene.edges.edges[lit.feature.index()];
   EdgeSight seen = lit.edge;
   return locate_by_edge(edge, point, seen.image) &&
-         worth_diffracting(lit.edge, seen, lit.strength * strength, static_cast<float>(edge.exterior),
-                           static_cast<float>(scene.wavenumber), floor);
+         may_diffract(lit.edge, seen, lit.strength * strength, static_cast<float>(edge.exterior),
+                      static_cast<float>(scene.wavenumber), floor);
 }
 
 /// Numbers each pair of a receiver and a feature that the transmitter lights without a reflection.
@@ -102,7 +102,7 @@ struct DirectEdgeCandidatesPass {
     const uint32_t target = pairs.target(item);
     const Sighting& lit = pairs.lit(item);
     if (lit.feature.is_edge() &&
-        worth_diffracting_to(scene, lit, pairs.targets[target].position, 1, pairs.targets[target].floor)) {
+        may_diffract_to(scene, lit, pairs.targets[target].position, 1, pairs.targets[target].floor)) {
       candidates.push({target, lit.chain, kNone, lit.feature.index()});
     }
   }
@@ -203,11 +203,11 @@ struct MirroredEdgeCandidatesPass : MirroredEdges {
     const Vec3f image = chain.image.as<float>();
     const float slack_m = 0.01F + 2e-6F * (static_cast<float>(scene.extent_m) + length(image));
     const uint32_t count = min_of(BoxRuns::kFanOut, lit.behind_at_most[spare_walls(chain)] - run.first_box);
-    uint32_t near = 0, joined = 0;
+    uint32_t near = 0, joined = 0;  // A bit for each edge of the run.
     for (uint32_t i = 0; i < count; ++i)
       near |= load_record(lit.stretches + run.first_box + i).may_join(frustum, image, slack_m) ? 1U << i : 0;
     for (; near != 0; near &= near - 1)
-      joined |= joins(chain, lit.sightings[run.first_box + lowest_bit(near)]) ? near & (0 - near) : 0;
+      joined |= joins(chain, lit.sightings[run.first_box + lowest_bit(near)]) ? 1U << lowest_bit(near) : 0;
     for (uint64_t at = candidates.reserve_few(set_bits(joined)); joined != 0; joined &= joined - 1) {
       const Sighting& other = lit.sightings[run.first_box + lowest_bit(joined)];
       candidates.put(
@@ -223,7 +223,7 @@ struct MirroredEdgeCandidatesPass : MirroredEdges {
     const double along = keller_point(edge.direction, source.along_m, source.radius_m, chain.image - edge.start);
     return along >= other.edge.begin_m && along <= other.edge.end_m &&
            chain.frustum.touches({(edge.start + edge.direction * along).as<float>(), {kSlackM, kSlackM, kSlackM}}) &&
-           worth_diffracting_to(scene, other, chain.image, chain.strength, targets[chain.source].floor);
+           may_diffract_to(scene, other, chain.image, chain.strength, targets[chain.source].floor);
   }
 };
 
@@ -244,7 +244,7 @@ struct JoinEdgesPass {
     const float floor = targets[own.source].floor;
     lit.for_partners(own, scene.max_depth, [&](const Sighting& other) {
       if (other.reflections > 0 &&
-          worth_diffracting(other.edge, own.edge, other.strength * own.strength, exterior, wavenumber, floor)) {
+          may_diffract(other.edge, own.edge, other.strength * own.strength, exterior, wavenumber, floor)) {
         candidates.push({own.source, other.chain, own.chain, own.feature.index()});
       }
     });

@@ -57,7 +57,7 @@ struct BuildChainsPass {
       chains[item] = chain;
       return;
     }
-    const Discovery way = Discovery::unpacked(found.values[item]);
+    const auto way = bits_as<Discovery>(found.values[item]);
     if (way.reflections + 1 != reflections) return;
     const uint32_t parent = found.parent_of(static_cast<uint32_t>(item), way);
     const Chain& before = chains[parent];
@@ -71,7 +71,7 @@ struct BuildChainsPass {
     chain.source = way.source;
     chain.interactions = way.interactions + 1;
     chain.strength = way.strength();
-    chain.is_late = way.late != 0;
+    chain.is_late = way.is_late != 0;
     chains[found.sources + item] = chain;
   }
 };
@@ -86,13 +86,13 @@ RF_HD bool locate_by_edge(const Edge& edge, Vec3d point, PointByEdge& place) {
   return place.radius_m > 0 && place.angle_rad > -kRoundingRad && place.angle_rad < wedge.n * kPi<float> + kRoundingRad;
 }
 
-/// Orders a transmitter's sightings by feature, and then by their interactions.
+/// Orders a transmitter's sightings by feature, and then by their interactions. The low bits hold each one's index.
 namespace sighting_key {
 
-inline constexpr uint32_t kMostSightings = 1U << 26;
+inline constexpr uint32_t kIndexBits = 26, kMostSightings = 1U << kIndexBits;
 
 RF_HD uint64_t of(FeatureId feature, uint32_t interactions, uint32_t index) {
-  return uint64_t{feature.code} << 32 | interactions << 26 | index;
+  return uint64_t{feature.code} << 32 | interactions << kIndexBits | index;
 }
 
 }  // namespace sighting_key
@@ -108,7 +108,7 @@ struct BuildSightingsPass {
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     const uint32_t index = found.chain_count + static_cast<uint32_t>(item);
-    const Discovery way = Discovery::unpacked(found.values[index]);
+    const auto way = bits_as<Discovery>(found.values[index]);
     const FeatureKind kind = discovery_key::kind_of(found.keys[index]);
     Sighting sighting;
     sighting.chain = found.parent_of(index, way);

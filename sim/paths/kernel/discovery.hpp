@@ -1,15 +1,15 @@
 #pragma once
-// Launched rays only discover which sequences of mirrors, and which edges and rough patches, are worth solving.
+// Launched rays only discover which sequences of mirrors, and which edges and rough patches, to solve.
 
 #include "sim/kernel/bounce.hpp"
-#include "sim/kernel/glance.hpp"
+#include "sim/kernel/direction_sample.hpp"
 #include "sim/kernel/lattice.hpp"
 #include "sim/paths/kernel/records.hpp"
 
 namespace rfsim {
 
 /// A discovery's key is its kind and a 62-bit hash of the source, the mirrors and the feature. The last step of the
-/// hash can be undone, which leads to the key of the chain before it.
+/// hash can be undone, which leads to the key of the chain before it. A chain's kind is 0, so chains sort first.
 namespace discovery_key {
 
 inline constexpr int kKindShift = 62;
@@ -35,46 +35,37 @@ RF_HD uint64_t chain_before(uint64_t key, uint32_t index) {
 
 }  // namespace discovery_key
 
-/// The value that goes with a key. Of equal keys the smallest value is kept, which is the best way there.
+/// The value that goes with a key, as 64 bits whose most significant field is the last. Of equal keys the smallest
+/// value is kept, which is thus the way there with the fewest interactions, and then with the most power.
 struct Discovery {
-  static constexpr uint32_t kMaxSources = 4096;
-  uint32_t interactions;  ///< Before the feature.
-  uint32_t halvings;      ///< Of the power, rounded down.
-  uint32_t reflections;   ///< Before the feature.
-  uint32_t source;
-  uint32_t index;  ///< Of the surface, edge or patch.
-  uint32_t late;   ///< 1 for a chain that a quarter of the rays would not have found.
+  static constexpr uint32_t kMaxSources = 1U << 12;
+  uint32_t index : 31;   ///< Of the surface, edge or patch.
+  uint32_t is_late : 1;  ///< A quarter of the rays would not have found this chain.
+  uint32_t source : 12;
+  uint32_t reflections : 6;   ///< Before the feature.
+  uint32_t halvings : 8;      ///< Of the power, rounded down.
+  uint32_t interactions : 6;  ///< Before the feature.
 
+  /// Lower is better.
   [[nodiscard]] RF_HD uint32_t rank() const { return interactions << 8 | halvings; }
-  [[nodiscard]] RF_HD float strength() const { return bits_as<float>((127 - halvings) << 23); }
-  [[nodiscard]] RF_HD uint64_t packed() const {
-    return uint64_t{rank() << 18 | reflections << 12 | source} << 32 | late << 31 | index;
-  }
-  RF_HD static Discovery unpacked(uint64_t value) {
-    const auto high = static_cast<uint32_t>(value >> 32);
-    return {high >> 26,
-            high >> 18 & 0xFF,
-            high >> 12 & 0x3F,
-            high & 0xFFF,
-            static_cast<uint32_t>(value) & INT32_MAX,
-            static_cast<uint32_t>(value) >> 31};
-  }
+  [[nodiscard]] RF_HD float strength() const { return power_of_two(-halvings); }
 };
 
 /// Remembers recent discoveries, so that few repeats reach the sort. It may forget, so races change no result.
 struct RepeatFilter {
-  uint64_t* slots;
+  static constexpr int kRankBits = 16;
+  uint64_t* slots;  ///< Each holds a key, with the best rank that it has had in place of its lowest bits.
   uint64_t mask;
 
-  [[nodiscard]] RF_HD bool is_news(uint64_t key, uint32_t rank) const {
+  [[nodiscard]] RF_HD bool is_new(uint64_t key, uint32_t rank) const {
     uint64_t* slot = slots + (key & mask);
-    const uint64_t entry = (key & ~uint64_t{0xFFFF}) | rank;
+    const uint64_t entry = key >> kRankBits << kRankBits | rank;
 #ifdef __CUDA_ARCH__
     const uint64_t known = *static_cast<volatile uint64_t*>(slot);
 #else
     const uint64_t known = __atomic_load_n(slot, __ATOMIC_RELAXED);
 #endif
-    if ((known ^ entry) >> 16 == 0 && known <= entry) return false;
+    if ((known ^ entry) >> kRankBits == 0 && known <= entry) return false;
 #ifdef __CUDA_ARCH__
     *static_cast<volatile uint64_t*>(slot) = entry;
 #else
@@ -91,7 +82,7 @@ struct DiscoverPass {
   const Slab<float>* slabs;
   const uint32_t* surface_of;
   EdgeView edges;
-  /// For rays from receivers: by edge, the fewest interactions of the transmitter's reflected rays to it.
+  /// For rays from receivers: by edge, the fewest interactions of the transmitter's reflected rays to it, or 255.
   const uint8_t* edge_depths;
   const uint32_t* rough_patch_of;  ///< Null without scattering.
   const Vec3d* sources;
@@ -112,7 +103,7 @@ struct DiscoverPass {
     if (!lattice.point(static_cast<uint32_t>(place % lattice.padded_count()), sample)) return 0;
     Discovery way{};
     way.source = static_cast<uint32_t>(place / lattice.padded_count());
-    Ray ray{sources[way.source].as<float>(), Glance(sample.u, sample.v).direction, kFar};
+    Ray ray{sources[way.source].as<float>(), sample_direction(sample.u, sample.v).direction, kFar};
     uint64_t chain = discovery_key::of_source(way.source);
     float power = 1;
     uint32_t segments = 0;
@@ -151,7 +142,7 @@ struct DiscoverPass {
         if (goes_on) walls_db += head_on_loss_db(wall.slab);
       }
       ++way.interactions;
-      way.halvings = 126 - min_of(bits_as<uint32_t>(power) >> 23, 126U);
+      way.halvings = max_of(-1 - binary_exponent(power), 0);
     }
     return is_retry ? 0 : segments;
   }
@@ -162,13 +153,13 @@ struct DiscoverPass {
     const uint64_t slot = keys.reserve(1);
     if (slot >= keys.capacity) return;
     keys.items[slot] = discovery_key::extended(chain, kind, index);
-    values[slot] = way.packed();
+    values[slot] = bits_as<uint64_t>(way);
   }
 
-  RF_HD void record_chain(uint64_t chain, Discovery way, uint32_t surface, bool late) const {
-    way.late = late ? 1 : 0;
+  RF_HD void record_chain(uint64_t chain, Discovery way, uint32_t surface, bool is_late) const {
+    way.is_late = is_late;
     if (!from_receivers) way.interactions = way.halvings = 0;
-    if (filter.is_news(discovery_key::extended(chain, FeatureKind::surface, surface), way.rank() << 1 | way.late))
+    if (filter.is_new(discovery_key::extended(chain, FeatureKind::surface, surface), way.rank() << 1 | way.is_late))
       record(chain, FeatureKind::surface, way, surface);
   }
 
@@ -176,7 +167,7 @@ struct DiscoverPass {
   RF_HD void record_sightings(uint64_t chain, const Discovery& way, uint32_t triangle, bool rough) const {
     if (edges.count > 0) {
       const uint32_t patch = edges.patch_of[triangle];
-      if (filter.is_news(discovery_key::extended(chain, FeatureKind::edge, patch), way.rank())) {
+      if (filter.is_new(discovery_key::extended(chain, FeatureKind::edge, patch), way.rank())) {
         for (uint32_t i = edges.patch_start[patch]; i < edges.patch_start[patch + 1]; ++i) {
           const uint32_t edge = edges.patch_edges[i];
           if (!from_receivers || edge_depths[edge] + way.interactions < walls.max_depth)
@@ -186,7 +177,7 @@ struct DiscoverPass {
     }
     if (rough && rough_patch_of != nullptr) {
       const uint32_t patch = rough_patch_of[triangle];
-      if (filter.is_news(discovery_key::extended(chain, FeatureKind::patch, patch), way.rank()))
+      if (filter.is_new(discovery_key::extended(chain, FeatureKind::patch, patch), way.rank()))
         record(chain, FeatureKind::patch, way, patch);
     }
   }

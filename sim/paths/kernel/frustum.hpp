@@ -133,7 +133,7 @@ struct Frustum {
   RF_HD static Frustum of_one(HalfSpace side) { return {{side, side, side, side, side}}; }
 };
 
-/// The boxes of a list of things in which neighbours follow each other, of runs of them, and of runs of those.
+/// The boxes of a list of things in which neighbours follow each other, of groups of them, and of districts of groups.
 struct BoxRuns {
   /// Three levels then pass over 256 items with one test.
   static constexpr uint32_t kFanOut = 16;

@@ -79,8 +79,7 @@ class LegWalls {
       return;
     }
     const Vec3d normal = scene.exact.surfaces[surface].normal;
-    constexpr double kParallelCosine =
-        0.99;  // Eight degrees: the two sheets of one wall, but not the walls of a corner.
+    constexpr double kParallelCosine = 0.99;  // Eight degrees: the two sheets of one wall, but not a corner.
     const auto parallel_to = [&](uint32_t other) {
       return other != kNone && std::abs(dot(normal, scene.exact.surfaces[other].normal)) > kParallelCosine;
     };
@@ -93,7 +92,7 @@ class LegWalls {
     if (leg.start_edge != nullptr && belongs_to_edge(leg, wall, surface, normal)) return;
     const uint32_t before = size_;
     add(wall);
-    constexpr uint32_t kTooMany = 3;
+    constexpr uint32_t kTooMany = 3;  // A leg has only two ends, so a roof or a floor stops it.
     if (size_ > before && scene.has_facades && scene.facades.wall(wall.triangle).slab.is_facade())
       facades_ += is_upright(normal) ? 1 : kTooMany;
   }
@@ -120,7 +119,7 @@ class LegWalls {
 
   Crossed walls_[kMaxDepth + 1];
   uint32_t size_ = 0, facades_ = 0;
-  Crossed landing_{}, rival_{};
+  Crossed landing_{}, rival_{};  ///< The rival is the nearest other face of the wall that it lands on.
 };
 
 }  // namespace rfsim

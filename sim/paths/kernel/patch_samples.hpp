@@ -6,13 +6,14 @@
 
 namespace rfsim {
 
-/// A sum of floats over 96 binary orders that does not depend on the order of its terms.
+/// A sum of floats over 96 binary orders that does not depend on the order of its terms. Each bin is a fixed-point
+/// number, with at least kDigits bits of every term in its range.
 struct WideSum {
   static constexpr int kBins = 8, kBinOrders = 12, kLowestOrder = -80, kDigits = 20;
   uint64_t bins[kBins];
 
   RF_HD void add(float value) {
-    const int order = static_cast<int>(bits_as<uint32_t>(value) >> 23) - 127;
+    const int order = binary_exponent(value);
     if (order < kLowestOrder) return;
     const int bin = min_of((order - kLowestOrder) / kBinOrders, kBins - 1);
     atomic_add(bins + bin, static_cast<uint64_t>(min_of(value / unit(bin), 0x1p40F)));
@@ -24,9 +25,7 @@ struct WideSum {
   }
 
  private:
-  RF_HD static float unit(int bin) {
-    return bits_as<float>(static_cast<uint32_t>(127 + kLowestOrder + bin * kBinOrders - kDigits) << 23);
-  }
+  RF_HD static float unit(int bin) { return power_of_two(kLowestOrder + bin * kBinOrders - kDigits); }
 };
 
 namespace patch_detail {
@@ -169,11 +168,11 @@ struct MissedPatchesPass {
     const Vec3f image = frame.coordinates(pairs.targets[target].position).as<float>();
     if (std::abs(image.z) < kInPlaneM) return;
     // Little of it can be in view, and most likely nothing is.
-    constexpr float kRaysWorthInView = 0.1F;
+    constexpr float kRaysInView = 0.1F;
     Sighting own;
     own.feature = lit.feature;
     own.source = static_cast<uint16_t>(target);
-    own.strength = min_of(kRaysWorthInView * ray_solid_angle / patch_detail::solid_angle(image, lit.patch.window), 1.F);
+    own.strength = min_of(kRaysInView * ray_solid_angle / patch_detail::solid_angle(image, lit.patch.window), 1.F);
     own.patch = {image, lit.patch.window};
     sampler.sample(own, [&](const auto& visit) { visit(lit); });
   }

@@ -90,7 +90,7 @@ class Propagation {
   }
 
   RF_HD static Complex<double> wanted(Complex<double> value) { return value; }
-  RF_HD static Complex<double> wanted(Complex<Dual> value) { return slope_of(value); }
+  RF_HD static Complex<double> wanted(Complex<Dual> value) { return {value.re.slope, value.im.slope}; }
 
   [[nodiscard]] RF_HD Wall<Real> wall_at(uint32_t face) const {
     return exact_wall_of<Real>(media_.faces, media_.exact, slabs_, face);

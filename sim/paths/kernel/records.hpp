@@ -45,7 +45,7 @@ struct Chain {
 
 enum class FeatureKind : uint32_t { surface, edge, patch };
 
-/// An edge or a rough patch, in one number.
+/// An edge or a rough patch, in one number: twice its index, and one more for a patch.
 struct FeatureId {
   uint32_t code;
 
