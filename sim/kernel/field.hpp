@@ -41,14 +41,4 @@ RF_HD Field<Real> join_field(const PolarizedPair<Real>& parts, Vec3<Real> te, Ve
   return {te * parts.te.re + tm * parts.tm.re, te * parts.te.im + tm * parts.tm.im};
 }
 
-template <class Real>
-RF_HD PolarizedPair<Real> operator*(const PolarizedPair<Real>& a, const PolarizedPair<Real>& b) {
-  return {a.te * b.te, a.tm * b.tm};
-}
-
-template <class Real>
-RF_HD PolarizedPair<Real> operator*(const PolarizedPair<Real>& pair, Real scale) {
-  return {pair.te * scale, pair.tm * scale};
-}
-
 }  // namespace rfsim

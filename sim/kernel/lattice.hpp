@@ -25,7 +25,6 @@ struct Lattice {
   uint32_t count = 0;
   uint32_t bands = 1;
   uint32_t key = 0;
-
   uint64_t step = 0, offset = 0;  ///< Along all bands laid end to end, in units of 2^-64.
 
   Lattice() = default;

@@ -28,6 +28,9 @@ struct alignas(alignof(Real) > 16 ? alignof(Real) : 16) Slab {
   WallKind kind;
 
   [[nodiscard]] RF_HD bool is_facade() const { return kind == WallKind::facade; }
+  /// Of the power that a smooth wall would reflect.
+  [[nodiscard]] RF_HD Real diffuse_share() const { return square(scattering); }
+  [[nodiscard]] RF_HD Real specular_share() const { return 1 - diffuse_share(); }
 };
 static_assert(sizeof(Slab<float>) == 32 && sizeof(Slab<double>) == 48, "a GPU loads these at every wall");
 
@@ -37,6 +40,11 @@ inline constexpr float kNepersPerDb = 0.115129255F;
 template <class Real>
 struct PolarizedPair {
   Complex<Real> te, tm;
+
+  friend RF_HD PolarizedPair operator*(const PolarizedPair& a, const PolarizedPair& b) {
+    return {a.te * b.te, a.tm * b.tm};
+  }
+  friend RF_HD PolarizedPair operator*(const PolarizedPair& a, Real scale) { return {a.te * scale, a.tm * scale}; }
 };
 
 template <class Real>

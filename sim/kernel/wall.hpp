@@ -30,28 +30,10 @@ RF_HD Slab<Real> slab_of(const Slab<Real>* slabs, uint32_t material) {
   return load_record(slabs + material);
 }
 
-/// For paths, in double precision. `slabs` is for `slab_of`.
-template <class Real, class Slabs>
-RF_HD Wall<Real> exact_wall_of(const Face* faces, const ExactView& exact, const Slabs& slabs, uint32_t triangle) {
-  const uint32_t material = faces[triangle].material;
-  return {exact.surfaces[exact.surface_of[triangle]].normal.as<Real>(), material, slab_of(slabs, material)};
-}
-
-/// Of the power that a smooth wall would reflect.
-template <class Real>
-RF_HD Real diffuse_share(const Slab<Real>& slab) {
-  return square(slab.scattering);
-}
-
-template <class Real>
-RF_HD Real specular_share(const Slab<Real>& slab) {
-  return 1 - diffuse_share(slab);
-}
-
 /// The coefficients of the mirror ray, roughness included.
 template <class Real>
 RF_HD PolarizedPair<Real> specular_reflection(const Slab<Real>& slab, Real cosine) {
-  return slab_response(slab, cosine).reflection * sqrt(specular_share(slab));
+  return slab_response(slab, cosine).reflection * sqrt(slab.specular_share());
 }
 
 /// With the automatic depth, a wave is too weak to go on once the walls behind it add up to this, each met head on.
@@ -108,7 +90,7 @@ class WallMeeting {
         te_(te_axis(incidence.direction, incidence.normal)) {}
 
   [[nodiscard]] RF_HD WallExit<Real> reflection() const {
-    return {incidence_.mirror, smooth_.reflection, specular_share(slab_)};
+    return {incidence_.mirror, smooth_.reflection, slab_.specular_share()};
   }
   [[nodiscard]] RF_HD WallExit<Real> transmission() const { return {incidence_.direction, smooth_.transmission, 1}; }
   [[nodiscard]] RF_HD WallExit<Real> exit(bool through) const { return through ? transmission() : reflection(); }
@@ -124,7 +106,7 @@ class WallMeeting {
       return te_power * norm(pair.te) + tm_power * norm(pair.tm);
     };
     const Real reflected = power_by(smooth_.reflection);
-    return {reflected * specular_share(slab_), power_by(smooth_.transmission), reflected * diffuse_share(slab_)};
+    return {reflected * slab_.specular_share(), power_by(smooth_.transmission), reflected * slab_.diffuse_share()};
   }
 
   /// The field that leaves by an exit.

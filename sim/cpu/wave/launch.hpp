@@ -55,19 +55,15 @@ RF_HD void launch_lane(const float* aim, const PacketPoints& points, RayPacket& 
   if (source.antenna.plain && source.antenna.elements() == 1) return alive;
   for (Lanes left = alive; left != 0; left &= left - 1) {
     const int lane = first_of(left);
-    MapRay<1> ray = packet.ray(lane, 0, &round);
-    ray.field[0] = source.emit(ray.direction, ray.key, ray.field[0].power());
-    packet.set(lane, ray);
+    const Field<float> field = source.emit(packet.direction.at(lane), packet.key[lane], packet.field(lane).power());
+    packet.field_re.set(lane, field.re);
+    packet.field_im.set(lane, field.im);
   }
   return alive;
 }
 
-RF_HD Ray ray_in_lane(const RayPacket& packet, int lane) {
-  return {packet.origin.at(lane), packet.direction.at(lane), kFar};
-}
-
 RF_HD float reach_of_lane(const MapSurface& surface, const RayPacket& packet, int lane) {
-  return surface.reach_to_plane(ray_in_lane(packet, lane), packet.focus_m[lane]);
+  return surface.reach_to_plane(packet.line(lane), packet.focus_m[lane]);
 }
 
 /// How far the rays of the last depth must be followed.
@@ -86,12 +82,11 @@ struct PacketCrossings {
 };
 
 RF_HD void cross_lane(const MapSurface& surface, const RayPacket& packet, PacketCrossings& out, int lane) {
-  const Ray ray = ray_in_lane(packet, lane);
+  const Ray ray = packet.line(lane);
   const float distance = surface.distance_to_plane(ray);
   out.distance[lane] = distance;
   out.point.set(lane, ray.origin + ray.direction * distance);
-  out.term[lane] =
-      Field<float>{packet.field_re.at(lane), packet.field_im.at(lane)}.power() * (1 / std::abs(ray.direction.z));
+  out.term[lane] = packet.field(lane).power() * (1 / std::abs(ray.direction.z));
   out.skims[lane] = surface.is_skimmed_by(ray, packet.focus_m[lane]) ? 1 : 0;
 }
 

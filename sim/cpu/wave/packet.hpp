@@ -12,27 +12,20 @@ struct RayPacket {
   Ints key;
   Ints member;  ///< Which round of the bundle.
 
+  [[nodiscard]] RF_HD Ray line(int lane) const { return {origin.at(lane), direction.at(lane), kFar}; }
+  [[nodiscard]] RF_HD Field<float> field(int lane) const { return {field_re.at(lane), field_im.at(lane)}; }
+
   [[nodiscard]] RF_HD MapRay<1> ray(int lane, uint32_t depth, const Round* round) const {
     MapRay<1> ray{};
     ray.origin = origin.at(lane);
     ray.direction = direction.at(lane);
-    ray.field[0] = {field_re.at(lane), field_im.at(lane)};
+    ray.field[0] = field(lane);
     ray.roulette = roulette[lane];
     ray.key = key[lane];
     ray.depth = depth;
     ray.round = round;
     ray.focus_m = focus_m[lane];
     return ray;
-  }
-
-  RF_HD void set(int lane, const MapRay<1>& ray) {
-    origin.set(lane, ray.origin);
-    direction.set(lane, ray.direction);
-    field_re.set(lane, ray.field[0].re);
-    field_im.set(lane, ray.field[0].im);
-    roulette[lane] = ray.roulette;
-    key[lane] = static_cast<int32_t>(ray.key);
-    focus_m[lane] = ray.focus_m;
   }
 
   /// Fills some lanes from the lanes `from` of another packet.

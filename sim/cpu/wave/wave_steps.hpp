@@ -147,8 +147,7 @@ class Wave {
       const int lane = first_of(rays);
       const auto triangle = static_cast<uint32_t>(query.triangle[lane]);
       if (scene_.overlaps.has_rival(triangle)) {
-        const Ray ray = ray_in_lane(packet, lane);
-        set(1U << lane, scene_.overlaps.settle(ray, {query.distance[lane], triangle}).triangle);
+        set(1U << lane, scene_.overlaps.settle(packet.line(lane), {query.distance[lane], triangle}).triangle);
         rays &= rays - 1;
       } else {
         const Lanes alike = equal(query.triangle, all(query.triangle[lane]));

@@ -11,7 +11,7 @@ struct Allowance {
 };
 
 /// An arm from a point to a device, solved by the images of a chain.
-class TracedArm {
+class ArmTrace {
  public:
   /// `from` gives the point and what it lies on. Null `chains` is the device at `device` without mirrors.
   /// An end that is inside a building needs a facade on its leg, unless one leg joins two such ends.

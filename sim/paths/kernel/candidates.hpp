@@ -147,9 +147,6 @@ struct MirroredEdges {
   DirectEdges lit;
   const Chain* chains;
 
-  [[nodiscard]] RF_HD bool leaves_room(const Chain& chain) const {
-    return chain.reflections > 0 && chain.interactions < scene.max_depth;
-  }
   [[nodiscard]] RF_HD uint32_t spare_walls(const Chain& chain) const {
     return scene.max_depth - 1 - chain.interactions;
   }
@@ -157,7 +154,7 @@ struct MirroredEdges {
   /// A bit for each box of a run that the chain's frustum touches. Each box holds `edges_each`.
   [[nodiscard]] RF_HD uint32_t touched(const CenteredBox* boxes, uint32_t edges_each, ChainAndRun run) const {
     const Chain& chain = chains[run.chain];
-    if (!leaves_room(chain)) return 0;
+    if (chain.reflections == 0 || chain.interactions >= scene.max_depth) return 0;  // No mirror, or no room left.
     const uint32_t count = (lit.behind_at_most[spare_walls(chain)] + edges_each - 1) / edges_each;
     if (run.first_box >= count) return 0;
     const Frustum frustum = chain.frustum;
@@ -203,11 +200,11 @@ struct MirroredEdgeCandidatesPass : MirroredEdges {
     const Vec3f image = chain.image.as<float>();
     const float slack_m = 0.01F + 2e-6F * (static_cast<float>(scene.extent_m) + length(image));
     const uint32_t count = min_of(BoxRuns::kFanOut, lit.behind_at_most[spare_walls(chain)] - run.first_box);
-    uint32_t near = 0, joined = 0;  // A bit for each edge of the run.
+    uint32_t near = 0, joined = 0;  // A bit for each edge of the run; x & -x is the lowest bit of x.
     for (uint32_t i = 0; i < count; ++i)
       near |= load_record(lit.stretches + run.first_box + i).may_join(frustum, image, slack_m) ? 1U << i : 0;
     for (; near != 0; near &= near - 1)
-      joined |= joins(chain, lit.sightings[run.first_box + lowest_bit(near)]) ? 1U << lowest_bit(near) : 0;
+      joined |= joins(chain, lit.sightings[run.first_box + lowest_bit(near)]) ? near & (0 - near) : 0;
     for (uint64_t at = candidates.reserve_few(set_bits(joined)); joined != 0; joined &= joined - 1) {
       const Sighting& other = lit.sightings[run.first_box + lowest_bit(joined)];
       candidates.put(

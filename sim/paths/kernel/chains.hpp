@@ -59,6 +59,7 @@ struct BuildChainsPass {
     }
     const auto way = bits_as<Discovery>(found.values[item]);
     if (way.reflections + 1 != reflections) return;
+    chain.source = way.source;
     const uint32_t parent = found.parent_of(static_cast<uint32_t>(item), way);
     const Chain& before = chains[parent];
     const PlaneFrame frame(scene.exact.surfaces[way.index]);
@@ -68,7 +69,6 @@ struct BuildChainsPass {
     chain.parent = parent;
     chain.surface = way.index;
     chain.reflections = reflections;
-    chain.source = way.source;
     chain.interactions = way.interactions + 1;
     chain.strength = way.strength();
     chain.is_late = way.is_late != 0;

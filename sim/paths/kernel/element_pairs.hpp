@@ -36,10 +36,10 @@ struct ElementPairPass {
     const Interaction* vertices = found.vertices + path.first_vertex;
     move_ends(path, vertices, sent_at, heard_at);
 
-    const PathTransfer centre = transfers[chosen[place]];
     const PathTransfer own =
         Propagation<>(media, media.slabs, path, vertices, from.position + sent_at, to.position + heard_at).transfer();
     const PortAmplitudes amplitudes(own, from.antenna, to.antenna, carrier_of(own, found.wavelength_m));
+    const PathTransfer centre = transfers[chosen[place]];
     PairPath out;
     for (int i = 0; i < 4; ++i) out.ports[i] = amplitudes.of[i].as<float>();
     out.more_delay_s = static_cast<float>((own.length_m - centre.length_m) / kLightMps);

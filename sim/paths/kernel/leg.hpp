@@ -3,7 +3,6 @@
 // coefficient jumps. Devices are moved off round coordinates (see placement.hpp), so no leg runs exactly into a corner.
 
 #include "sim/kernel/crossing.hpp"
-#include "sim/kernel/limits.hpp"
 #include "sim/paths/kernel/records.hpp"
 
 namespace rfsim {
@@ -45,7 +44,6 @@ class LegWalls {
   [[nodiscard]] RF_HD uint32_t size() const { return size_; }
   RF_HD Crossed operator[](uint32_t index) const { return walls_[index]; }
   [[nodiscard]] RF_HD uint32_t landing() const { return landing_.triangle; }
-
   [[nodiscard]] RF_HD uint32_t facades() const { return facades_; }
 
   /// False if the leg crosses more than `most` walls, or facades that it may not, or does not land.

@@ -89,11 +89,13 @@ class Propagation {
     return {{{axes.axis[0].as<Real>(), {}}, {axes.axis[1].as<Real>(), {}}}};
   }
 
-  RF_HD static Complex<double> wanted(Complex<double> value) { return value; }
-  RF_HD static Complex<double> wanted(Complex<Dual> value) { return {value.re.slope, value.im.slope}; }
+  RF_HD static Complex<float> wanted(Complex<double> z) { return z.as<float>(); }
+  RF_HD static Complex<float> wanted(Complex<Dual> z) { return wanted(Complex<double>{z.re.slope, z.im.slope}); }
 
   [[nodiscard]] RF_HD Wall<Real> wall_at(uint32_t face) const {
-    return exact_wall_of<Real>(media_.faces, media_.exact, slabs_, face);
+    const uint32_t material = media_.faces[face].material;
+    return {media_.exact.surfaces[media_.exact.surface_of[face]].normal.as<Real>(), material,
+            slab_of(slabs_, material)};
   }
 
   /// Fills in the coupling, from both devices' fields where they meet.
@@ -103,8 +105,7 @@ class Propagation {
       for (int j = 0; j < 2; ++j) {
         const Complex<Real> sum =
             sent.of[j].along(heard.of[i].re) + sent.of[j].along(heard.of[i].im) * Complex<Real>{0, 1};
-        const Complex<double> part = wanted(sum * scale.as<Real>());
-        transfer.coupling[i][j] = part.as<float>();
+        transfer.coupling[i][j] = wanted(sum * scale.as<Real>());
       }
     }
     return transfer;

@@ -27,7 +27,7 @@ struct SolveContext {
                : 0;
   }
 
-  RF_HD bool trace_arms(const Candidate& candidate, const Leg& from, TracedArm& before, TracedArm& after,
+  RF_HD bool trace_arms(const Candidate& candidate, const Leg& from, ArmTrace& before, ArmTrace& after,
                         Allowance& allowance) const {
     return after.trace(scene, receiver_chains, candidate.receiver_chain, targets[candidate.target].position,
                        targets[candidate.target].in_building, from, allowance) &&
@@ -36,7 +36,7 @@ struct SolveContext {
   }
 
   [[nodiscard]] RF_HD FoundPath path_of(const Candidate& candidate, PathKind kind) const {
-    FoundPath path{candidate.target, kind};
+    FoundPath path{candidate.target, kind, {}};
     path.is_late = transmitter_chains[candidate.transmitter_chain].is_late ||
                    (candidate.receiver_chain != kNone && receiver_chains[candidate.receiver_chain].is_late);
     return path;
@@ -52,23 +52,17 @@ struct SolveContext {
     return path.first_vertex;
   }
 
-  /// The same for a path whose first arm was traced to the transmitter, and that has `more` vertices after that arm's.
-  /// Returns the place of those.
-  RF_HD uint32_t store_with_arm(FoundPath path, const TracedArm& first, uint32_t more) const {
-    path.arms[0] = first.shape().reversed();
-    uint32_t at = store(path, first.size() + more);
-    for (uint32_t i = first.size(); i-- > 0;) vertices.put(at++, first[i]);
-    return at;
-  }
-
-  /// For a path whose two arms were traced from its joint, at `meeting`.
-  RF_HD void store_joined(FoundPath path, const TracedArm& before, Interaction meeting, const TracedArm& after) const {
-    path.arm_count = 2;
+  /// The same with the arms that were traced from one point: from the receiver, or both from a joint at `meeting`.
+  RF_HD void store_arms(FoundPath path, const ArmTrace& before, const ArmTrace* after = nullptr,
+                        Interaction meeting = {}) const {
+    path.arms[path.arm_count++] = before.shape().reversed();
+    if (after != nullptr) path.arms[path.arm_count++] = after->shape();
     path.joints[0].vertex = before.size();
-    path.arms[1] = after.shape();
-    uint32_t at = store_with_arm(path, before, 1 + after.size());
+    uint32_t at = store(path, before.size() + (after != nullptr ? 1 + after->size() : 0));
+    for (uint32_t i = before.size(); i-- > 0;) vertices.put(at++, before[i]);
+    if (after == nullptr) return;
     vertices.put(at++, meeting);
-    for (uint32_t i = 0; i < after.size(); ++i) vertices.put(at++, after[i]);
+    for (uint32_t i = 0; i < after->size(); ++i) vertices.put(at++, (*after)[i]);
   }
 };
 
@@ -85,18 +79,16 @@ struct SolveSpecularPass : SolveContext {
     // As in a map, a wave from outdoors reaches a hall through its walls and through its doors alike.
     from.may_skip_facade = target.covered && !source_in_building;
     from.most_facades = target.in_building || from.may_skip_facade ? 1 : 0;
-    TracedArm arm;
+    ArmTrace arm;
     if (arm.trace(scene, transmitter_chains, candidate.transmitter_chain, {}, source_in_building, from, allowance) &&
         !(target.over_roof && arm.size() == 0) && !is_too_weak(arm)) {
-      FoundPath path = path_of(candidate, PathKind::specular);
-      path.arm_count = 1;
-      store_with_arm(path, arm, 0);
+      store_arms(path_of(candidate, PathKind::specular), arm);
     }
     return allowance.segments;
   }
 
  private:
-  [[nodiscard]] RF_HD bool is_too_weak(const TracedArm& arm) const {
+  [[nodiscard]] RF_HD bool is_too_weak(const ArmTrace& arm) const {
     float walls_db = 0;
     for (uint32_t i = 0; i < arm.size() && arm.size() > scene.max_depth; ++i) {
       if (arm[i].kind() == InteractionKind::transmission)
@@ -114,7 +106,7 @@ struct SolveOverRoofPass : SolveContext {
   RF_HD uint32_t operator()(const Tracer& /*tracer*/, uint64_t item) const {
     if (!targets[item].over_roof) return 0;
     const Vec3d from = transmitter_chains[0].image, to = targets[item].position;
-    const FoundPath path{static_cast<uint32_t>(item), PathKind::over_roof};
+    const FoundPath path{static_cast<uint32_t>(item), PathKind::over_roof, {}};
     LegWalls walls;
     if (walls.trace(scene, Leg{to, normalized(from - to), length(from - to)}, 0) &&
         !is_below_horizon(scene.ridges.ground, from.as<float>(), to.as<float>())) {
@@ -196,7 +188,7 @@ struct SolveDiffractedPass : SolveContext {
     const EdgeJoint joint(*this, candidate);
     const Vec3d point = joint.point();
     Allowance allowance{crossings_left(candidate, 1), 0};
-    TracedArm before, after;
+    ArmTrace before, after;
     if (!trace_arms(candidate, Leg::leaving(joint.edge, point), before, after, allowance)) return allowance.segments;
     if (targets[candidate.target].over_roof && before.size() + after.size() == 0 &&
         replaced_by_roof_path(joint.edge, joint.from, joint.to))
@@ -205,7 +197,7 @@ struct SolveDiffractedPass : SolveContext {
     FoundPath path = path_of(candidate, PathKind::diffracted);
     path.joints[0].edge = candidate.feature;
     const uint32_t face = scene.edges.face_of[candidate.feature];
-    store_joined(path, before, Interaction::at(point.as<float>(), InteractionKind::diffraction, face), after);
+    store_arms(path, before, &after, Interaction::at(point.as<float>(), InteractionKind::diffraction, face));
     return allowance.segments;
   }
 };
@@ -224,12 +216,12 @@ struct SolveScatteredPass : SolveContext {
     LegWalls probe;
     if (!probe.trace(scene, onto_patch, 0) || scene.patch_of[probe.landing()] != candidate.feature) return 1;
     Allowance allowance{crossings_left(candidate, 1), 1};
-    TracedArm before, after;
+    ArmTrace before, after;
     if (!trace_arms(candidate, Leg::leaving(surface, point), before, after, allowance)) return allowance.segments;
 
-    FoundPath path{candidate.target, PathKind::scattered};
+    FoundPath path{candidate.target, PathKind::scattered, {}};
     path.joints[0].area_m2 = candidate.sample.area_m2;
-    store_joined(path, before, Interaction::at(point.as<float>(), InteractionKind::scattering, probe.landing()), after);
+    store_arms(path, before, &after, Interaction::at(point.as<float>(), InteractionKind::scattering, probe.landing()));
     return allowance.segments;
   }
 };

@@ -51,7 +51,7 @@ struct SolveStreetsPass : SolveContext {
   RF_HD void keep(uint32_t target, const StreetPath& street) const {
     const RoofPath<float>& roof = street.roof;
     if (!(norm(roof.factor) > 0)) return;
-    FoundPath path{target, PathKind::street};
+    FoundPath path{target, PathKind::street, {}};
     path.street = {roof.bends, street.way.weight, roof.factor, static_cast<float>(scene.wavenumber)};
     uint32_t at = store(path, roof.bends + street.way.count);
     for (uint32_t i = 1; i <= roof.bends; ++i)
