@@ -58,7 +58,7 @@ struct BuildChainsPass {
       return;
     }
     const auto way = bits_as<Discovery>(found.values[item]);
-    if (way.reflections + 1 != reflections) return;
+    if (way.reflections + 1U != reflections) return;
     chain.source = way.source;
     const uint32_t parent = found.parent_of(static_cast<uint32_t>(item), way);
     const Chain& before = chains[parent];

@@ -122,15 +122,15 @@ struct DiscoverPass {
         record_sightings(chain, way, hit.triangle, wall.slab.scattering > 0);
       const uint32_t surface = surface_of[hit.triangle];
       // A receiver's chain has to leave room for an edge or a patch.
-      const bool last = way.interactions + 1 >= walls.max_depth;
+      const bool last = way.interactions + 1U >= walls.max_depth;
       const bool reflects = walls.reflection && outside;
       if (reflects && !(last && from_receivers)) record_chain(chain, way, surface, scramble(~sample.key) % 4 != 0);
-      if (last && (!goes_on || walls_db > kMostWallsDb || way.interactions + 1 == kMaxDepth)) break;
+      if (last && (!goes_on || walls_db > kMostWallsDb || way.interactions + 1U == kMaxDepth)) break;
       // Nothing is found inside a building, so no ray enters one.
-      const Exits exits{reflects && way.reflections + 1 < walls.max_depth,
+      const Exits exits{reflects && way.reflections + 1U < walls.max_depth,
                         walls.transmission && may_go_through(wall, outside ? Side::entered : side)};
 
-      if (way.interactions + 1 >= kChoicesPerRoulette)
+      if (way.interactions + 1U >= kChoicesPerRoulette)
         sample.roulette = unit_float(subkey(sample.key, way.interactions));
       const Branch branch = turn(hit, wall, exits, sample.roulette, ray, power);
       if (branch == Branch::none) break;
@@ -170,7 +170,7 @@ struct DiscoverPass {
       if (filter.is_new(discovery_key::extended(chain, FeatureKind::edge, patch), way.rank())) {
         for (uint32_t i = edges.patch_start[patch]; i < edges.patch_start[patch + 1]; ++i) {
           const uint32_t edge = edges.patch_edges[i];
-          if (!from_receivers || edge_depths[edge] + way.interactions < walls.max_depth)
+          if (!from_receivers || uint32_t{edge_depths[edge]} + way.interactions < walls.max_depth)
             record(chain, FeatureKind::edge, way, edge);
         }
       }

@@ -55,8 +55,9 @@ struct SolveContext {
   /// The same with the arms that were traced from one point: from the receiver, or both from a joint at `meeting`.
   RF_HD void store_arms(FoundPath path, const ArmTrace& before, const ArmTrace* after = nullptr,
                         Interaction meeting = {}) const {
-    path.arms[path.arm_count++] = before.shape().reversed();
-    if (after != nullptr) path.arms[path.arm_count++] = after->shape();
+    path.arm_count = after != nullptr ? 2 : 1;
+    path.arms[0] = before.shape().reversed();
+    if (after != nullptr) path.arms[1] = after->shape();
     path.joints[0].vertex = before.size();
     uint32_t at = store(path, before.size() + (after != nullptr ? 1 + after->size() : 0));
     for (uint32_t i = before.size(); i-- > 0;) vertices.put(at++, before[i]);
