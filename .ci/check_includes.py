@@ -18,6 +18,37 @@ MAY_INCLUDE = {
     "cli": BELOW_APP | {"app", "bench"},
     "python": BELOW_APP | {"app", "bench"},
 }
+# Inside these, a folder may include itself and those before it. "" is the files that lie in none.
+INNER_ORDER = {
+    "sim": [
+        "kernel",
+        "scene",
+        "physics",
+        "device",
+        "plan",
+        "map",
+        "paths",
+        "network",
+        "analysis",
+        "cpu",
+        "backend",
+        "",
+    ],
+    "io": [
+        "format",
+        "document",
+        "geo",
+        "table",
+        "antenna",
+        "sections",
+        "sources",
+        "scene",
+        "picture",
+        "results",
+        "report",
+        "",
+    ],
+}
 # The folder that each public header belongs to, where that is not sim/.
 PUBLIC = {
     "error.hpp": "base",
@@ -35,6 +66,12 @@ NOT_IN_KERNELS = re.compile(r"(vector|string|memory|functional|map)$|(Eigen|tbb|
 INCLUDE = re.compile(r'\s*#\s*include\s*(["<])([^">]+)')
 
 
+def inner_rank(file: Path) -> int | None:
+    """The place of a file's folder in INNER_ORDER; None if it has none."""
+    order, inner = INNER_ORDER[file.parts[0]], file.parts[1] if len(file.parts) > 2 else ""
+    return order.index(inner) if inner in order else None
+
+
 def fault(file: Path, quote: str, header: str) -> str | None:
     """Why a file, named from the root, may not include a header; None if it may."""
     folder, target = file.parts[0], header.split("/")[0]
@@ -46,6 +83,10 @@ def fault(file: Path, quote: str, header: str) -> str | None:
     ours = quote == '"' or (target in MAY_INCLUDE and target != "cuda")
     if ours and target != folder and target not in MAY_INCLUDE[folder]:
         return f"{folder}/ may not include {header}"
+    if folder in INNER_ORDER and header.startswith(f"{folder}/"):
+        own, other = inner_rank(file), inner_rank(Path(header))
+        if own is None or other is None or other > own:
+            return f"{file.parent}/ may not include {header}; INNER_ORDER in .ci/check_includes.py has the order"
     if "kernel" in file.parts and ("/kernel/" not in header if ours else NOT_IN_KERNELS.match(header)):
         return f"a kernel header may not include {header}"
     return None

@@ -8,13 +8,11 @@
 #include "base/memory.hpp"
 #include "cuda/device_node.hpp"
 #include "cuda/gpu.hpp"
-#include "io/scene/settings.hpp"
-#include "io/scene/yaml.hpp"
+#include "io/document/yaml.hpp"
+#include "io/scene/override.hpp"
+#include "io/sections/settings.hpp"
 #include "sim/cpu/cpu_backend.hpp"
 #include "sim/insides.hpp"
-#include "sim/map/gas.hpp"
-#include "sim/map/layout.hpp"
-#include "sim/network/reach.hpp"
 #include "sim/network/reach_forecast.hpp"
 #include "sim/paths/link_memory.hpp"
 #include "sim/physics/buildings.hpp"
@@ -45,7 +43,7 @@ double wave_factor(double triangles) {
 double ray_ns(double triangles, const SolverSettings& solver) {
   const double by_size = kRayNsPerDecade * (std::log10(std::max(triangles, 30.0)) - 0.5);
   return by_size * (solver.sampling == Sampling::uniform ? kUniformRayFactor : 1) *
-         (1 + std::min(solver.max_depth, 12U)) / 6;
+         (1 + std::min(solver.depth(), 12U)) / 6;
 }
 
 /// What the parts of a job cost on one processor, in nanoseconds.
@@ -53,14 +51,15 @@ struct PartCosts {
   double ray, wave_factor, cell, trace, link;
 };
 
-PartCosts costs_on_cpu(const Scene& scene, const CpuBackend& cpu) {
+PartCosts costs_on_cpu(const Plan& plan, const CpuBackend& cpu) {
+  const Scene& scene = plan.scene;
   const SolverSettings& solver = scene.solver;
-  const bool bounces = has_triangles(scene) && solver.max_depth > 0;
-  const double threads = cpu.threads();
-  return {.ray = bounces ? ray_ns(static_cast<double>(scene.mesh->triangles.size()), solver) / threads : 0,
-          .wave_factor = scene.map && cpu.would_use_waves(without_faint_gas(scene, sites_of(scene)))
-                             ? wave_factor(static_cast<double>(scene.mesh->triangles.size()))
-                             : 1,
+  const bool bounces = has_triangles(scene) && solver.depth() > 0;
+  const bool has_waves =
+      plan.map && cpu.would_use_waves(scene, plan_trace(scene, *plan.map, {plan.map->sites.data(), 1}));
+  const double threads = cpu.threads(), triangles = static_cast<double>(scene.mesh->triangles.size());
+  return {.ray = bounces ? ray_ns(triangles, solver) / threads : 0,
+          .wave_factor = has_waves ? wave_factor(triangles) : 1,
           .cell = (kCellNs + (bounces && solver.over_roof ? kRoofCellNs : 0) +
                    (street_mechanisms(scene).over_roofs() ? kStreetCellNs : 0)) /
                   threads,
@@ -68,37 +67,33 @@ PartCosts costs_on_cpu(const Scene& scene, const CpuBackend& cpu) {
           .link = bounces ? (solver.diffraction ? kDiffractedLinkNs : kLinkNs) / threads : 0};
 }
 
-PartCosts costs_on_gpu(const Scene& scene) {
+PartCosts costs_on_gpu(const Plan& plan) {
   // In threads of that CPU. Each guided trace also waits for some hundred short launches.
   constexpr double kForRays = 1500, kForCells = 180, kForLinks = 600, kTraceNs = 2e7;
-  const PartCosts one = costs_on_cpu(scene, CpuBackend(1));
-  return {one.ray / kForRays, 1, one.cell / kForCells, scene.solver.sampling == Sampling::learned ? kTraceNs : 0,
+  const PartCosts one = costs_on_cpu(plan, CpuBackend(1));
+  return {one.ray / kForRays, 1, one.cell / kForCells, plan.scene.solver.sampling == Sampling::learned ? kTraceNs : 0,
           one.link / kForLinks};
 }
 
-double solver_ns(const Scene& scene, const std::vector<SitePlan>& plans, const PartCosts& costs, bool on_cpu) {
-  const SolverSettings& solver = scene.solver;
+double solver_ns(const Plan& plan, const PartCosts& costs) {
+  const Scene& scene = plan.scene;
   double ns = 0;
-  if (scene.map) {
-    const SamplingPlan sampling(with_rays_for(scene, on_cpu, plans));
-    const double unguided = sampling.learns_specular ? 0 : static_cast<double>(sampling.rays) * costs.wave_factor;
-    const bool has_stages = sampling.learns_specular || solver.diffraction || has_diffuse_rays(scene);
-    const double guided = has_stages ? static_cast<double>(sampling.guided_rays) * kGuidedRayFactor : 0;
-    for (const SitePlan& plan : plans)
-      ns += (unguided + guided) * costs.ray + static_cast<double>(plan.window.cells()) * costs.cell + costs.trace;
-    ns *= 1 + static_cast<double>(scene.map_options.more_heights_m.size());
+  if (plan.map) {
+    const RaySchedule schedule = plan_trace(scene, *plan.map, {plan.map->sites.data(), 1}).schedule;
+    const double even = schedule.guides_specular ? 0 : static_cast<double>(schedule.rays) * costs.wave_factor;
+    const bool has_stages = schedule.guides_specular || scene.solver.diffraction || has_diffuse_rays(scene);
+    const double guided = has_stages ? static_cast<double>(schedule.guided_rays()) * kGuidedRayFactor : 0;
+    for (const SitePlan& site : plan.map->sites)
+      ns += (even + guided) * costs.ray + static_cast<double>(site.window.cells()) * costs.cell + costs.trace;
+    ns *= static_cast<double>(plan.heights_m.size());
   }
   const size_t receivers = scene.receivers.size() + (scene.random_receivers ? scene.random_receivers->count : 0) +
                            (scene.measurements ? scene.measurements->points.size() / scene.transmitters.size() : 0);
   if (receivers > 0) {
     ns += static_cast<double>(scene.transmitters.size()) *
-          (static_cast<double>(solver.rays) * costs.ray + static_cast<double>(receivers) * costs.link);
+          (static_cast<double>(plan.paths.rays) * costs.ray + static_cast<double>(receivers) * costs.link);
   }
   return ns * scene.time.value_or(TimeSteps{}).count;
-}
-
-std::vector<SitePlan> whole_traces(const Scene& scene) {
-  return scene.map ? plan_traces(scene) : std::vector<SitePlan>();
 }
 
 }  // namespace
@@ -109,12 +104,13 @@ bool gpu_may_be_present() {
 
 BackendEstimate estimate_backend(const Scene& scene, unsigned threads) {
   const CpuBackend cpu(threads);
+  const Plan plan = make_plan(scene, {.is_cpu = true});
   BackendEstimate estimate;
   // The CPU builds a tree of its own, and a GPU starts while its tree is built.
   constexpr double kMoreBuildingNs = 350;
-  estimate.cpu_ms = (solver_ns(scene, whole_traces(scene), costs_on_cpu(scene, cpu), true) +
-                     kMoreBuildingNs * static_cast<double>(scene.mesh->triangles.size())) /
-                    1e6;
+  estimate.cpu_ms =
+      (solver_ns(plan, costs_on_cpu(plan, cpu)) + kMoreBuildingNs * static_cast<double>(scene.mesh->triangles.size())) /
+      1e6;
   estimate.prefers_gpu = estimate.cpu_ms > kGpuStartMs;
   estimate.reason = fmt::format("auto: the CPU is estimated to need {:.2f} s, and a GPU {:.2f} s just to start",
                                 estimate.cpu_ms / 1e3, kGpuStartMs / 1e3);
@@ -122,29 +118,30 @@ BackendEstimate estimate_backend(const Scene& scene, unsigned threads) {
 }
 
 double estimate_gpu_ms(const Scene& scene) {
-  return solver_ns(scene, whole_traces(scene), costs_on_gpu(scene), false) / 1e6;
+  const Plan plan = make_plan(scene, {.is_cpu = false});
+  return solver_ns(plan, costs_on_gpu(plan)) / 1e6;
 }
 
 JobEstimate estimate_job(const Simulator& simulator, unsigned threads) {
   const Scene& scene = simulator.scene();
   CpuBackend cpu(threads);
   JobEstimate estimate;
-  std::vector<SitePlan> plans;
-  if (scene.map) {
-    plans = plan_traces(scene);
-    estimate.warnings = plan_warnings(scene, plans);
-    foresee_windows(scene, SimulatorInsides::world(simulator), plans);
-    estimate.traces = plans.size();
-    estimate.traced_share = traced_share(plans, *scene.map);
+  Plan plan = make_plan(scene, {.is_cpu = true}), on_gpu = make_plan(scene, {.is_cpu = false});
+  if (plan.map) {
+    estimate.warnings = plan_warnings(scene, *plan.map);
+    foresee_windows(scene, SimulatorInsides::world(simulator), *plan.map);
+    on_gpu.map->sites = plan.map->sites;
+    estimate.traces = plan.map->sites.size();
+    estimate.traced_share = plan.map->traced_share();
   }
-  estimate.memory = memory_needs(scene, plans);
+  estimate.memory = memory_needs(scene, plan.map ? plan.map->sites : std::vector<SitePlan>());
   estimate.memory.working = std::max(estimate.memory.working, likely_search_bytes(scene, cpu.batch_memory()));
   // Of time steps, the first stays while each later one is solved and written.
   const double steps_held = std::min(scene.time.value_or(TimeSteps{}).count, 2U);
   estimate.memory.results = kProgramBytes + steps_held * (estimate.memory.results + likely_link_bytes(scene));
   estimate.threads = cpu.threads();
-  estimate.cpu_s = solver_ns(scene, plans, costs_on_cpu(scene, cpu), true) / 1e9;
-  estimate.gpu_s = solver_ns(scene, plans, costs_on_gpu(scene), false) / 1e9;
+  estimate.cpu_s = solver_ns(plan, costs_on_cpu(plan, cpu)) / 1e9;
+  estimate.gpu_s = solver_ns(on_gpu, costs_on_gpu(on_gpu)) / 1e9;
   return estimate;
 }
 
@@ -172,10 +169,11 @@ bool surely_prefers_gpu(const std::filesystem::path& scene_file, const std::vect
   try {
     Node root = load_yaml(scene_file);
     for (const std::string& assignment : overrides) apply_override(root, assignment, scene_file.parent_path());
-    SolverSettings solver;
-    if (const Node* node = root.find("solver")) read_solver(*node, solver);
-    const bool bounces = root.has("geometry") && !root.at("geometry").children().empty() && solver.max_depth > 0;
-    const double least_ns = static_cast<double>(solver.rays) * ray_ns(0, solver) * kWaveFactor;
+    Scene settings;
+    read_settings(root, settings);
+    const SolverSettings& solver = settings.solver;
+    const bool bounces = root.has("geometry") && !root.at("geometry").children().empty() && solver.depth() > 0;
+    const double least_ns = static_cast<double>(plan_paths(solver).rays) * ray_ns(0, solver) * kWaveFactor;
     return bounces && least_ns / CpuBackend(threads).threads() / 1e6 > kGpuStartMs;
   } catch (const InputError&) {
     return false;

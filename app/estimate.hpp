@@ -8,7 +8,7 @@
 
 #include "rfsim/scene.hpp"
 #include "rfsim/simulator.hpp"
-#include "sim/network/plan.hpp"
+#include "sim/plan/memory.hpp"
 
 namespace rfsim {
 

@@ -5,6 +5,7 @@
 #include "io/geo/gltf.hpp"
 #include "io/geo/gltf_seal.hpp"
 #include "io/scene/input_files.hpp"
+#include "io/scene/source.hpp"
 #include "rfsim/job.hpp"
 #include "sim/scene/objects.hpp"
 
@@ -30,7 +31,9 @@ void export_geometry(const Scene& scene, const std::filesystem::path& file) {
   if (file.has_parent_path()) std::filesystem::create_directories(file.parent_path());
   const std::filesystem::path partial = file.parent_path() / fmt::format(".{}.{}", file.filename().string(), getpid());
   try {
-    write_gltf(partial, with_objects_in_mesh(scene));
+    const SceneGeometry* read = scene.source ? scene.source->geometry.get() : nullptr;
+    write_gltf(partial, with_objects_in_mesh(scene),
+               read != nullptr ? GltfSite{read->subject, read->land.flat_ground_z} : GltfSite{});
     std::filesystem::rename(partial, file);
   } catch (...) {
     std::error_code ignored;

@@ -5,14 +5,12 @@
 #include <array>
 #include <cmath>
 
+#include "io/document/yaml.hpp"
 #include "io/format/checksum.hpp"
 #include "io/format/output_file.hpp"
-#include "io/scene/yaml.hpp"
 #include "rfsim/scene_file.hpp"
 #include "rfsim/version.hpp"
-#include "sim/map/gas.hpp"
-#include "sim/network/plan.hpp"
-#include "sim/physics/buildings.hpp"
+#include "sim/plan/memory.hpp"
 #include "sim/scene/motion.hpp"
 
 namespace rfsim {
@@ -28,25 +26,13 @@ void add_settings(const Node& node, Checksum& sum) {
 
 uint32_t scene_fingerprint(const Scene& scene) {
   Scene plain = scene;
-  plain.solver.rays = 1;
-  plain.solver.max_depth = 1;
+  plain.solver.rays = plain.solver.max_depth = 1;
+  plain.solver.through_walls = false;
   plain.launch = {};
-  if (plain.map) plain = without_faint_gas(plain, sites_of(plain));
-  for (Material& material : plain.materials) material.may_extrapolate = false;
   Node settings = parse_yaml(scene_to_json(plain), "scene");
   settings.erase("geometry");
   settings.erase("objects");
-  // Stored sweeps have fingerprints without these, so they count only where they change the work.
-  settings.erase("buildings");
-  settings.erase("indoor");
-  for (const char* key : {"location_probability", "overlap", "handset_power", "site_noise_figure", "uplink_margin"})
-    settings.find("network")->erase(key);
-
-  if (scene.prediction == Prediction::traced) settings.erase("prediction");
-  settings.set("format_version", uint32_t{1});
   Checksum sum;
-  if (has_facades(scene)) sum.add(static_cast<uint64_t>(scene.buildings.entry));
-  if (scene.vegetation.mesh && scene.vegetation.saturates) sum.add(uint64_t{1});
   add_settings(settings, sum);
 
   // Whole millimetres, because maths libraries differ in the last digits of projected and generated coordinates.

@@ -16,10 +16,10 @@
 #include "io/geo/gdal.hpp"
 #include "io/results/planned_files.hpp"
 #include "io/results/result_folder.hpp"
-#include "io/results/results_writer.hpp"
 #include "io/results/steps_writer.hpp"
+#include "io/results_writer.hpp"
 #include "io/scene/input_files.hpp"
-#include "io/scene/planning.hpp"
+#include "io/sections/optimize_section.hpp"
 #include "rfsim/scene_file.hpp"
 
 namespace rfsim {
@@ -109,7 +109,7 @@ Outcome run_job(const JobRequest& request) {
   std::optional<MpiTeam> processes;
   if (request.mpi) processes.emplace(*request.mpi);
   const Stopwatch load_watch;
-  Scene scene = load_scene(request.scene_file, request.overrides);
+  Scene scene = with_defaults(load_scene(request.scene_file, request.overrides));
   const double load_ms = load_watch.elapsed_ms();
   if (request.warn) request.warn(scene.warnings);
   if (as_team && scene.time) throw InputError("time steps run on one device, without --gpus or mpirun");

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <future>
 
-#include "sim/network/site_trace.hpp"
+#include "sim/network/site_layers.hpp"
 
 namespace rfsim {
 

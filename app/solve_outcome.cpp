@@ -10,10 +10,19 @@
 #include "app/estimate.hpp"
 #include "base/stopwatch.hpp"
 #include "rfsim/job.hpp"
-#include "sim/backend/progress.hpp"
+#include "sim/device/progress.hpp"
 
 namespace rfsim {
 namespace {
+
+void derive_network(Outcome& outcome) {
+  const Scene& scene = outcome.scene;
+  for (MapResults& map : outcome.results.more_heights) {
+    if (!map.network) map.network = network_maps(scene, map);
+  }
+  if (auto& map = outcome.results.map)
+    outcome.network = map->network ? std::exchange(map->network, std::nullopt) : network_maps(scene, *map);
+}
 
 /// Compares with any measurements, which may change the scene, and then solves its map and receivers.
 Outcome compare_and_solve(Simulator& simulator, const CalibrationOptions* calibration, const SolveControl& control) {
@@ -34,11 +43,7 @@ Outcome compare_and_solve(Simulator& simulator, const CalibrationOptions* calibr
   }
   if (has_own_solve) outcome.results = simulator.solve(part_of(control, parts - 1, parts));
   if (scene.measurements) add_solve(outcome.results, std::move(measuring));
-  for (MapResults& map : outcome.results.more_heights) {
-    if (!map.network) map.network = network_maps(scene, map);
-  }
-  if (auto& map = outcome.results.map)
-    outcome.network = map->network ? std::exchange(map->network, std::nullopt) : network_maps(scene, *map);
+  derive_network(outcome);
   outcome.results.timing_ms.total = watch.elapsed_ms();
   return outcome;
 }
@@ -124,6 +129,16 @@ void check_can_calibrate(const Scene& scene) {
 
 Outcome solve_outcome(Simulator& simulator, const SolveControl& control) {
   return solve_keeping_scene(simulator, nullptr, control);
+}
+
+Outcome outcome_of(Scene scene, Results results) {
+  Outcome outcome;
+  outcome.scene = std::move(scene);
+  outcome.scene.measurements.reset();
+  outcome.scene.time.reset();
+  outcome.results = std::move(results);
+  derive_network(outcome);
+  return outcome;
 }
 
 Outcome calibrate_outcome(Simulator& simulator, const CalibrationOptions& options, const SolveControl& control) {

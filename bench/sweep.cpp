@@ -19,6 +19,7 @@
 #include "io/format/output_file.hpp"
 #include "io/results/result_folder.hpp"
 #include "rfsim/scene_file.hpp"
+#include "sim/plan/plan.hpp"
 
 namespace rfsim::bench {
 namespace {
@@ -83,7 +84,7 @@ class Sweep {
  private:
   void adopt_own_scene() {
     const Stopwatch clock;
-    own_scene_ = load_scene(*request_.scene_file, request_.overrides);
+    own_scene_ = with_defaults(load_scene(*request_.scene_file, request_.overrides));
     own_load_ms_ = clock.elapsed_ms();
     own_job_ = own_scene_;
     // The other axes vary the transmitter's rays over a map, in a given number and without a guide.
@@ -94,11 +95,11 @@ class Sweep {
     own_scene_->measurements.reset();
     own_scene_->link_profiles = false;
     SolverSettings& solver = own_scene_->solver;
-    solver.automatic_rays = false;
+    solver.rays = plan_paths(solver).rays;
     if (solver.sampling == Sampling::learned) solver.sampling = Sampling::aimed;
     for (const std::string& warning : own_scene_->warnings) log_ << "warning: " << warning << '\n';
     plans_ = {{"scene", "user", own_scene_->mesh->triangles.size()}};
-    record_.reference = {"scene", own_scene_->solver.rays, own_scene_->solver.max_depth};
+    record_.reference = {"scene", *solver.rays, solver.depth()};
     if (!settings_.rays_given)
       std::erase_if(settings_.rays, [&](uint64_t rays) { return rays > record_.reference.rays; });
   }

@@ -18,7 +18,7 @@ constexpr const char* kUsage = R"(rfsim: radio coverage maps and multipath chann
   rfsim --init [scene.yaml]
   rfsim --sweep [sweep.yaml] [--scene scene.yaml] [--quick] [--out DIR]
   rfsim --compare A/sweep.json B/sweep.json... [--out DIR]
-  rfsim --devices | --version | --help
+  rfsim --devices | --keys | --version | --help
 )";
 
 /// What a command takes. The first is the one without a flag.
@@ -54,6 +54,7 @@ const std::vector<CommandRule>& command_rules() {
       {Command::compare, "--compare", 1, SIZE_MAX, "the sweep.json files to compare", "comparison", {"--out"}},
       {Command::difference, "--diff", 2, 2, "two folders of results", "difference", {"--out", "--threads"}},
       {Command::init, "--init", 0, 1, "one file name at most", "", {}},
+      {Command::keys, "--keys", 0, 0, "no file", "", {}},
       {Command::devices, "--devices", 0, 0, "no file", "", {}}};
   return rules;
 }
@@ -110,6 +111,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   app.add_flag("--optimize", arguments.optimize, "Choose tilts and azimuths, or sites, for the scene's goal");
   app.add_flag("--diff")->description("Map the difference between two runs, with its uncertainty");
   app.add_option("--export-geometry", out, "Write the prepared geometry as glTF, trace nothing")->type_name("FILE");
+  app.add_flag("--keys")->description("List the plain keys of a scene as JSON, with their ranges and defaults");
   app.add_flag("--init")->description("Write a commented starter scene");
   app.add_flag("--sweep")->description("Measure how speed depends on scene, rays and hardware");
   app.add_option("--scene", scene, "With --sweep: sweep this scene")->type_name("FILE");

@@ -9,7 +9,7 @@
 
 namespace rfsim {
 
-enum class Command { print, run, check, export_geometry, sweep, compare, difference, devices, init };
+enum class Command { print, run, check, export_geometry, sweep, compare, difference, devices, keys, init };
 
 struct Arguments {
   Command command = Command::run;

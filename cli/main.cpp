@@ -14,10 +14,11 @@
 #include "cli/arguments.hpp"
 #include "cli/terminal.hpp"
 #include "io/format/output_file.hpp"
-#include "io/scene/planning.hpp"
+#include "io/sections/optimize_section.hpp"
+#include "io/sections/plain_keys.hpp"
 #include "rfsim/job.hpp"
 #include "rfsim/scene_file.hpp"
-#include "sim/backend/world.hpp"
+#include "sim/device/world.hpp"
 
 namespace rfsim {
 namespace embedded {
@@ -175,6 +176,9 @@ void run_command(const Arguments& arguments) {
       return run_difference_command(arguments);
     case Command::devices:
       return fmt::print("{}", describe_devices());
+    case Command::keys:
+      std::cout << keys_as_json() << '\n';
+      return;
     case Command::init:
       return run_init_command(arguments);
   }

@@ -12,7 +12,8 @@
 #include "io/results/setting_changes.hpp"
 #include "rfsim/paths.hpp"
 #include "sim/network/goal.hpp"
-#include "sim/network/technology.hpp"
+#include "sim/plan/spectrum.hpp"
+#include "sim/scene/defaults.hpp"
 
 namespace rfsim {
 namespace {
@@ -116,7 +117,7 @@ void print_coverage_rows(const Scene& scene, const MapResults& map, const Networ
       part->usable += level >= usable_dbm ? weight : 0;
     }
   }
-  if (scene.indoor) std::swap(parts[0], parts[1]);
+  if (is_indoor(scene)) std::swap(parts[0], parts[1]);
   const std::string at_locations =
       network.deviations == 0 ? "" : fmt::format(" at {:g}% of locations", 100 * scene.network.location_probability);
   for (const Part& part : parts) {
@@ -230,11 +231,10 @@ void print_outcome(const Outcome& outcome, const std::filesystem::path& out) {
 void print_plan(const Scene& scene, uint64_t triangles, const JobEstimate& estimate, JobKind kind) {
   print_scene_rows(scene, triangles);
   const SolverSettings& solver = scene.solver;
-  const std::string rays =
-      scene.map && solver.chooses_rays()
-          ? fmt::format("until the map's error is {:g} dB, with a cap", solver.target_error_db.value_or(kUsualTargetDb))
-          : counted(solver.rays, "ray") + " per transmitter";
-  print_row("Rays", fmt::format("{}, depth {}", rays, solver.max_depth));
+  const std::string rays = scene.map && !solver.rays ? fmt::format("until the map's error is {:g} dB, with a cap",
+                                                                   solver.target_error_db.value_or(kUsualTargetDb))
+                                                     : counted(plan_paths(solver).rays, "ray") + " per transmitter";
+  print_row("Rays", fmt::format("{}, depth {}", rays, solver.depth()));
   if (scene.map) {
     print_carrier_rows(scene);
     print_row("Traces", fmt::format("{}, each over {:.3g}% of the map", estimate.traces, 100 * estimate.traced_share));

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "sim/backend/processor.hpp"
+#include "sim/device/processor.hpp"
 
 namespace rfsim {
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/stopwatch.hpp"
-#include "sim/backend/world.hpp"
+#include "sim/device/world.hpp"
 
 // Some toolkits package NVTX apart, and only profilers miss it.
 #if __has_include(<nvtx3/nvToolsExt.h>)

@@ -9,7 +9,7 @@
 
 #include "cuda/architectures.hpp"
 #include "cuda/launch_plan.hpp"
-#include "sim/backend/processor.hpp"
+#include "sim/device/processor.hpp"
 
 namespace rfsim {
 

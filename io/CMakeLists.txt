@@ -5,7 +5,7 @@ find_package(pugixml REQUIRED)
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
 
-rfsim_library(io antenna scene geo format picture results report)
+rfsim_library(io format document table antenna geo sections sources scene picture report results)
 target_link_libraries(rfsim_io
   PUBLIC rfsim_sim
   PRIVATE $<TARGET_NAME_IF_EXISTS:rfsim_import> $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>

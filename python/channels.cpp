@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "python/numpy.hpp"
-#include "sim/backend/processor.hpp"
+#include "sim/device/processor.hpp"
 #include "sim/scene/checks.hpp"
 
 namespace rfsim {

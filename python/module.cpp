@@ -79,6 +79,30 @@ class PythonSolver {
     return outcome;
   }
 
+  Trace trace() {
+    const nb::gil_scoped_release unlocked;
+    return simulator_.value().trace({.progress = [](double /*share*/) { raise_pending_signal(); }});
+  }
+
+  /// Of the trace's map alone, at one height.
+  Outcome layers(Trace& trace, size_t height) {
+    Results results;
+    results.map = trace.layers(height);
+    Scene scene = simulator_.value().scene();
+    scene.map = results.map->grid;
+    scene.map_options.more_heights_m.clear();
+    return outcome_of(std::move(scene), std::move(results));
+  }
+
+  Outcome finish(Trace& trace, const Scene& scene, const std::string& title) {
+    Results results = trace.finish();
+    Outcome outcome = outcome_of(simulator_.value().scene(), std::move(results));
+    outcome.results.timing_ms.total = outcome.results.timing_ms.trace + outcome.results.timing_ms.download;
+    outcome.title = title;
+    outcome.drop = scene.random_receivers;
+    return outcome;
+  }
+
   FoundPaths find_paths(nb::handle progress) {
     Simulator& simulator = simulator_.value();
     if (simulator.scene().receivers.empty()) throw InputError("paths are found to receivers, and the scene has none");
@@ -140,6 +164,14 @@ void bind_scene(nb::module_& module) {
       .def("changed", &change_scene, unlocked);
 }
 
+void bind_trace(nb::module_& module) {
+  const nb::call_guard<nb::gil_scoped_release> unlocked;
+  nb::class_<Trace>(module, "Trace").def("advance", &Trace::advance, unlocked).def("accuracy", [](Trace& trace) {
+    const MapAccuracy accuracy = trace.accuracy();
+    return nb::make_tuple(accuracy.rays, accuracy.target_error_db, accuracy.cells, accuracy.share_on_target());
+  });
+}
+
 void bind_outcome(nb::module_& module) {
   const nb::call_guard<nb::gil_scoped_release> unlocked;
   nb::class_<Outcome>(module, "Outcome")
@@ -191,12 +223,16 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the 
   rfsim::bind_channels(module);
   rfsim::bind_derivatives(module);
   nb::class_<rfsim::FoundPaths>(module, "FoundPaths").def("__len__", &rfsim::FoundPaths::size);
+  rfsim::bind_trace(module);
   nb::class_<rfsim::PythonSolver>(module, "Solver")
       .def(nb::init<const std::string&, unsigned, int>(), nb::call_guard<nb::gil_scoped_release>())
       .def("prepare", &rfsim::PythonSolver::prepare, nb::call_guard<nb::gil_scoped_release>())
       .def("warnings", &rfsim::PythonSolver::warnings)
       .def("device", &rfsim::PythonSolver::device)
       .def("find_paths", &rfsim::PythonSolver::find_paths, nb::arg("progress").none())
+      .def("trace", &rfsim::PythonSolver::trace)
+      .def("layers", &rfsim::PythonSolver::layers, nb::call_guard<nb::gil_scoped_release>())
+      .def("finish", &rfsim::PythonSolver::finish, nb::call_guard<nb::gil_scoped_release>())
       .def("evaluate", &rfsim::PythonSolver::evaluate)
       .def("solve", &rfsim::PythonSolver::solve, nb::arg("scene"), nb::arg("title"), nb::arg("progress").none(),
            nb::arg("bounds").none(), nb::arg("optimize"));

@@ -1,6 +1,6 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 
-rfsim_library(sim analysis backend cpu cpu/wave map network paths physics scene)
+rfsim_library(sim scene physics device plan map paths network analysis cpu cpu/wave backend)
 target_link_libraries(rfsim_sim PUBLIC rfsim_geometry PRIVATE Eigen3::Eigen)
 # It compiles every pass once more, and no solve waits for it.
 set_source_files_properties(backend/emulation.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rfsim/simulator.hpp"
-#include "sim/backend/world.hpp"
+#include "sim/device/world.hpp"
 
 namespace rfsim {
 

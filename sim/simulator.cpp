@@ -3,20 +3,18 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/stopwatch.hpp"
 #include "geometry/inside.hpp"
-#include "sim/analysis/link_profile.hpp"
-#include "sim/backend/progress.hpp"
-#include "sim/backend/pulse.hpp"
-#include "sim/backend/world.hpp"
+#include "sim/device/pulse.hpp"
+#include "sim/device/scene_warnings.hpp"
+#include "sim/device/world.hpp"
 #include "sim/insides.hpp"
-#include "sim/network/solver.hpp"
 #include "sim/paths/reuse.hpp"
 #include "sim/paths/slopes.hpp"
 #include "sim/paths/solver.hpp"
+#include "sim/scene/changes.hpp"
 #include "sim/scene/motion.hpp"
 #include "sim/scene/objects.hpp"
-#include "sim/scene/warnings.hpp"
+#include "sim/simulator_state.hpp"
 
 namespace rfsim {
 namespace {
@@ -24,12 +22,6 @@ namespace {
 /// Builds what the solvers will ask for now, while a GPU may still be starting.
 void build_ahead(const Scene& scene, World& world) {
   if (scene.solver.diffraction || scene.solver.over_roof) world.host_edges();
-}
-
-/// Without a mesh, the local frame follows the first transmitter.
-bool suits(const World& world, const Scene& before, const Scene& scene) {
-  if (scene.mesh != before.mesh || (scene.earth ? scene.terrain : nullptr) != world.rounded_terrain()) return false;
-  return !scene.mesh->triangles.empty() || scene.transmitters.front().position == before.transmitters.front().position;
 }
 
 /// Checks a scene against its geometry, and turns any random drop into receivers.
@@ -49,16 +41,7 @@ Warnings take_in(Scene& scene, World& world) {
 
 }  // namespace
 
-struct Simulator::State {
-  std::shared_ptr<Processor> backend;
-  Scene scene;
-  std::shared_ptr<World> world;
-  Warnings warnings;
-  TraceCache traces{};
-  bool has_solved = false;  ///< This scene.
-};
-
-Simulator::Simulator(Scene scene, std::shared_ptr<Backend> backend) : state_(std::make_unique<State>()) {
+Simulator::Simulator(Scene scene, std::shared_ptr<Backend> backend) : state_(std::make_shared<SimulatorState>()) {
   if (!backend) throw InputError("a simulator needs a back end; open_backend() gives one");
   state_->backend = std::static_pointer_cast<Processor>(std::move(backend));
   set_scene(std::move(scene));
@@ -113,11 +96,13 @@ World& SimulatorInsides::world(const Simulator& simulator) {
 void Simulator::set_scene(Scene scene) {
   check_scene(scene);
   settle_at_start(scene);
+  scene = with_defaults(std::move(scene));
+  state_->solve.reset();
   std::shared_ptr<World> world = state_->world;
-  const bool keeps_world = world && suits(*world, state_->scene, scene);
+  const bool keeps_world = world && !stale_by(kGeometry, state_->scene, scene);
   if (!keeps_world) {
     world = std::make_shared<World>(*scene.mesh, scene.transmitters.front().position, state_->backend,
-                                    scene.earth ? scene.terrain : nullptr);
+                                    rounded_terrain(scene));
   }
   const bool moves = !keeps_world || !stand_alike(state_->scene, scene);
   Warnings warnings;
@@ -128,54 +113,27 @@ void Simulator::set_scene(Scene scene) {
     if (moves && keeps_world) world->arrange(state_->scene);
     throw;
   }
-  TraceCache traces = world == state_->world ? std::move(state_->traces) : TraceCache();
-  *state_ = {state_->backend, std::move(scene), std::move(world), std::move(warnings), std::move(traces)};
+  if (!keeps_world) state_->traces.clear();
+  state_->scene = std::move(scene);
+  state_->world = std::move(world);
+  state_->warnings = std::move(warnings);
+  state_->has_solved = false;
 }
 
 Results SimulatorInsides::run(Simulator& simulator, const std::function<Work(const Scene&, World&, Results&)>& job) {
-  const Simulator::State& state = *simulator.state_;
-  World& world = *state.world;
-  Processor& backend = *state.backend;
-  const StartUp& start_up = backend.start_up();
-  Results results;
-  results.backend = backend.is_host() ? "cpu" : "gpu";
-  results.device = start_up.device;
-  results.triangles = world.geometry().triangles.size();
-  results.warnings = state.warnings;
-  results.warnings.append(start_up.warnings);
-
-  backend.take_work();
-  const double preparing_before = world.build_ms() + world.upload_ms();
-  const Stopwatch clock;
-  Work work = job(state.scene, world, results);
-  work += backend.take_work();
-
-  Timings& timing = results.timing_ms;
-  timing.build = world.build_ms();
-  timing.upload = world.upload_ms();
-  timing.device_init = start_up.context_ms + start_up.module_ms;
-  timing.trace = clock.elapsed_ms() - timing.download - (timing.build + timing.upload - preparing_before);
-  timing.ray_kernel = work.ray_kernel_ms;
-  timing.cell_passes = work.other_passes_ms;
-  results.segments = work.segments;
-  results.ray_segments = work.ray_segments;
-  results.launch = work.launch;
+  SimulatorState& state = *simulator.state_;
+  Results results = state.begin_results();
+  state.book(results, [&] { return job(state.scene, *state.world, results); });
   return results;
 }
 
 Results Simulator::solve(const SolveControl& control) {
-  const Pulse pulse(*state_->backend, control);
-  return SimulatorInsides::run(*this, [&](const Scene& scene, World& world, Results& results) {
-    const size_t parts = scene.map && !scene.receivers.empty() ? 2 : 1;
-    Work work;
-    // Who solves one scene twice is timing it, or checking that it repeats.
-    if (std::exchange(state_->has_solved, true) || !control.keeps_traces) state_->traces.clear();
-    if (scene.map) work = solve_network(scene, world, part_of(pulse.control(), 0, parts), state_->traces, results);
-    if (!scene.receivers.empty())
-      work += solve_paths(scene, world, part_of(pulse.control(), parts - 1, parts), results);
-    if (scene.link_profiles) results.profiles = link_profiles(scene, world);
-    return work;
-  });
+  return Trace(state_, state_->begin_solve(control)).finish();
+}
+
+Trace Simulator::trace(const SolveControl& control) {
+  if (!state_->scene.map) throw InputError("only a map can be traced step by step, and the scene has none");
+  return {state_, state_->begin_solve(control)};
 }
 
 FoundPaths Simulator::find_paths(const SolveControl& control) {
@@ -186,7 +144,8 @@ FoundPaths Simulator::find_paths(const SolveControl& control) {
   Results report;
   const FoundSink keep = [&](FoundBatch batch) { found->batches.push_back(std::move(batch)); };
   const Pulse pulse(*state_->backend, control);
-  found->placements = rfsim::find_paths(found->scene, *state_->world, pulse.control(), report, keep);
+  found->placements = rfsim::find_paths({found->scene, plan_paths(found->scene.solver), {}, {}}, *state_->world,
+                                        pulse.control(), report, keep);
   found->warnings = report.warnings;
   return FoundPaths(found);
 }

@@ -5,7 +5,7 @@
 
 #include "app/calibration/calibration.hpp"
 #include "app/calibration/model.hpp"
-#include "sim/backend/progress.hpp"
+#include "sim/device/progress.hpp"
 #include "sim/insides.hpp"
 #include "sim/paths/reuse.hpp"
 #include "sim/physics/buildings.hpp"

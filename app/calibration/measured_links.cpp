@@ -6,7 +6,8 @@
 #include <map>
 #include <utility>
 
-#include "sim/backend/progress.hpp"
+#include "sim/device/progress.hpp"
+#include "sim/plan/plan.hpp"
 #include "sim/scene/motion.hpp"
 
 namespace rfsim {
@@ -39,7 +40,7 @@ Scene scene_of_batch(Scene scene, const std::vector<uint32_t>& batch) {
   scene.receivers.clear();
   // A local mean hardly needs the faint paths that a channel does, so few rays may mean few from the receivers too.
   constexpr uint64_t kRaysPerReceiverRay = 2500, kFewestReceiverRays = 512, kUsualReceiverRays = 4096;
-  if (const uint64_t share = scene.solver.rays / kRaysPerReceiverRay;
+  if (const uint64_t share = plan_paths(scene.solver).rays / kRaysPerReceiverRay;
       !scene.solver.receiver_rays && share < kUsualReceiverRays)
     scene.solver.receiver_rays = static_cast<uint32_t>(std::max(share, kFewestReceiverRays));
   for (const uint32_t i : batch) {

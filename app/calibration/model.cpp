@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "io/results/summary.hpp"
-#include "io/scene/materials.hpp"
+#include "io/sections/materials.hpp"
 #include "sim/physics/material.hpp"
 
 namespace rfsim {

@@ -89,7 +89,7 @@ std::vector<PathSamples> sample_paths(Simulator& simulator, const std::vector<Sc
   for_each_measured_batch(
       simulator, scenes.front(), control, totals, [&](const PointSet& points, const SolveControl& part) {
         return SimulatorInsides::run(simulator, [&](const Scene& scene, World& world, Results& results) {
-          find_paths(scene, world, part, results,
+          find_paths(make_plan(scene, {}), world, part, results,
                      [&](const FoundBatch& batch) { sample_batch(batch, scene, points, scenes, world, samples); });
           return Work{};
         });

@@ -3,9 +3,9 @@
 #include "app/calibration/measured_links.hpp"
 #include "app/optimization/search.hpp"
 #include "base/stopwatch.hpp"
-#include "io/scene/planning.hpp"
+#include "io/sections/optimize_section.hpp"
 #include "rfsim/job.hpp"
-#include "sim/backend/progress.hpp"
+#include "sim/device/progress.hpp"
 #include "sim/network/goal.hpp"
 #include "sim/scene/motion.hpp"
 

@@ -4,16 +4,17 @@
 #include <numeric>
 #include <utility>
 
+#include "base/statistics.hpp"
 #include "geometry/parallel.hpp"
-#include "sim/analysis/statistics.hpp"
-#include "sim/backend/progress.hpp"
-#include "sim/backend/pulse.hpp"
+#include "sim/device/progress.hpp"
+#include "sim/device/pulse.hpp"
 #include "sim/insides.hpp"
 #include "sim/network/goal.hpp"
+#include "sim/network/level_trace.hpp"
 #include "sim/network/reach.hpp"
-#include "sim/network/solver.hpp"
 #include "sim/physics/antenna.hpp"
 #include "sim/physics/town.hpp"
+#include "sim/plan/memory.hpp"
 
 namespace rfsim {
 namespace {
@@ -94,16 +95,19 @@ void SampledNetwork::choose_samples(const std::vector<float>& weights) {
 
 void SampledNetwork::trace_sites(const Scene& scene, World& world, const OptimizeSettings& settings,
                                  double active_share, const SolveControl& control, Results& totals, Work& work) {
-  plans_ = plan_traces(scene);
-  narrow_windows(scene, world, control, plans_, active_share);
-  const Scene chosen = with_rays_for(scene, world.backend().is_host(), plans_);
+  MapPlan map = *make_plan(scene, {.is_cpu = world.backend().is_host()}).map;
+  narrow_windows(scene, world, control, map, active_share);
+  plans_ = map.sites;
   check_fits(scene, memory_needs(scene, plans_), world.backend().own_memory() > 0);
   Uploads uploads(world.backend());
-  const PlacedSurface surface(scene, world, uploads);
+  const PlacedSurface surface(scene, map.grid, world, uploads);
   choose_samples(goal_weights(scene, settings, indoor_cells(surface, world)));
   for (const SitePlan& plan : plans_) {
-    const MapWindow trace =
-        trace_site(chosen, surface, plan, world, part_of(control, sites_.size(), plans_.size()), work);
+    SiteTracer tracer(scene, map, {&plan, 1}, surface, world, part_of(control, sites_.size(), plans_.size()));
+    std::optional<MapWindow> finished;
+    while (!finished) finished = tracer.advance();
+    const MapWindow& trace = *finished;
+    work += tracer.work();
     totals.rays += trace.accuracy.front().rays;
     std::vector<uint32_t> samples, own_cells;
     for (uint32_t sample = 0; sample < cells_.size(); ++sample) {

@@ -2,10 +2,10 @@
 // A network at a sample of its cells, in host memory, on which antennas are tried without tracing.
 
 #include "rfsim/simulator.hpp"
-#include "sim/backend/world.hpp"
-#include "sim/network/kernel/antenna_pass.hpp"
-#include "sim/network/plan.hpp"
-#include "sim/network/technology.hpp"
+#include "sim/device/world.hpp"
+#include "sim/map/kernel/antenna_pass.hpp"
+#include "sim/plan/plan.hpp"
+#include "sim/plan/spectrum.hpp"
 
 namespace rfsim {
 

@@ -7,7 +7,8 @@
 #include "app/optimization/mast_choice.hpp"
 #include "app/optimization/sampled_network.hpp"
 #include "base/text.hpp"
-#include "sim/backend/progress.hpp"
+#include "sim/device/progress.hpp"
+#include "sim/scene/defaults.hpp"
 
 namespace rfsim {
 namespace {
@@ -31,7 +32,7 @@ std::vector<Mast> masts_of(const Scene& scene, const OptimizeSettings& settings)
   for (uint32_t i = 0; i < scene.transmitters.size(); ++i) {
     auto mast = std::ranges::find_if(masts, [&](const Mast& known) {
       const Vec3d gap = known.position - scene.transmitters[i].position;
-      return scene.indoor ? length(gap) < kSameIndoorsM : std::hypot(gap.x, gap.y) < kSameMastM;
+      return is_indoor(scene) ? length(gap) < kSameIndoorsM : std::hypot(gap.x, gap.y) < kSameMastM;
     });
     if (mast == masts.end()) mast = masts.insert(mast, {scene.transmitters[i].position});
     mast->transmitters.push_back(i);

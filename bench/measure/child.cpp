@@ -17,9 +17,9 @@
 #include "base/limits.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
+#include "io/document/yaml.hpp"
 #include "io/format/output_file.hpp"
-#include "io/scene/yaml.hpp"
-#include "sim/backend/processor.hpp"
+#include "sim/device/processor.hpp"
 
 namespace rfsim::bench {
 namespace {

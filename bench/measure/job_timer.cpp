@@ -12,7 +12,7 @@ JobTimer::JobTimer(const Scene& scene, std::shared_ptr<Gpu> gpu, std::function<v
     : gpu_(std::move(gpu)), poll_(std::move(poll)), simulator_(scene, gpu_) {
   const Scene whole = simulator_.scene();
   Scene small = whole;
-  small.solver.rays = std::min<uint64_t>(whole.solver.rays, 200'000);
+  small.solver.rays = std::min<uint64_t>(whole.solver.rays.value_or(UINT64_MAX), 200'000);
   small.receivers.resize(std::min<size_t>(whole.receivers.size(), 32));
   simulator_.set_scene(small);
   solve();

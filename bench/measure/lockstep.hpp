@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/map/probe.hpp"
+#include "sim/backend/probe.hpp"
 
 namespace rfsim::bench {
 

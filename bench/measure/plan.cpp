@@ -99,12 +99,12 @@ MapGrid map_over(const Mesh& mesh, uint32_t side) {
 Scene make_city_scene(const ScenePlan& plan, const SweepSettings& settings) {
   const std::string text = fmt::format(
       "frequency: 3.5 GHz\n"
-      "format_version: 1\n"
+      "technology: other\nbuildings: {{model: shell}}\natmosphere: {{gas: false}}\n"
       "geometry: [{{city: {{{}triangles: {}, seed: {}}}}}]\n"
       "transmitters: [{{name: tx, position: [0, 0, 40]}}]\n"
       "map: {{center: [0, 0], size: [100, 100], cell: 10, height: 1.5}}\n"
       "solver: {{rays: {}, max_depth: {}, reflection: true, transmission: true, scattering: false, diffraction: false, "
-      "over_roof: false}}\n",
+      "over_roof: false, sampling: aimed}}\n",
       plan.family == "detail" ? "blocks: [3, 3], " : "", plan.triangles, settings.seed, settings.reference_rays,
       settings.reference_depth);
   Scene scene = parse_scene(text, plan.name, {});

@@ -5,7 +5,7 @@
 
 #include "bench/measure/lockstep.hpp"
 #include "bench/record/record.hpp"
-#include "sim/backend/world.hpp"
+#include "sim/device/world.hpp"
 
 namespace rfsim::bench {
 

@@ -10,8 +10,9 @@
 #include "bench/measure/scale_up.hpp"
 #include "bench/report/table.hpp"
 #include "sim/insides.hpp"
+#include "sim/map/site_placer.hpp"
 #include "sim/network/reach.hpp"
-#include "sim/paths/batch_solver.hpp"
+#include "sim/plan/memory.hpp"
 #include "sim/scene/ranges.hpp"
 
 namespace rfsim::bench {
@@ -56,7 +57,7 @@ class Rehearsal {
   void run() {
     job_.summary = summary_of(scene_);
     job_.unmodelled = unmodelled_work(scene_);
-    job_.rays = scene_.solver.chooses_rays() ? 0 : scene_.solver.rays;
+    job_.rays = scene_.solver.rays.value_or(0);
     // The context and a batch of receivers.
     job_.device_bytes = uint64_t{400} << 20;
     job_.device_bytes += static_cast<uint64_t>(memory_needs(scene_, {}).geometry);
@@ -76,21 +77,22 @@ class Rehearsal {
   }
 
   /// One site over its own window, in cells that are few enough for the host.
-  [[nodiscard]] Scene likeness_of(const Scene& chosen, const SitePlan& plan, uint64_t rays) const {
+  [[nodiscard]] Scene likeness_of(const MapPlan& map, const SitePlan& plan, uint64_t rays) const {
     // Fewer cells would get no fan over the roofs, and so do other work than the job.
     constexpr double kRaysPerCell = 60, kFewestCells = 10'000;
-    Scene small = chosen;
+    Scene small = scene_;
     small.receivers.clear();
     small.channel.reset();
     small.optimize.reset();
     small.transmitters.clear();
-    for (const uint32_t i : plan.site.transmitters) small.transmitters.push_back(chosen.transmitters[i]);
+    for (const uint32_t i : plan.site.transmitters) small.transmitters.push_back(scene_.transmitters[i]);
     small.solver.shared_trace = plan.site.shared.has_value();
-    small.solver.rays = std::min(chosen.solver.rays, rays);
+    small.solver.rays = std::min(map.rays, rays);
+    small.solver.target_error_db = plan_trace(scene_, map, {&plan, 1}).target_error_db;
     small.map_options = {.more_heights_m = {},
-                         .per_transmitter = keeps_layers(chosen),
+                         .per_transmitter = map.keeps_layers,
                          .reach_m = {},
-                         .by_building = chosen.map_options.by_building,
+                         .by_building = scene_.map_options.by_building,
                          .classes = {}};
     const double cells = std::max(kFewestCells, static_cast<double>(rays) / kRaysPerCell);
     const double coarser = std::max(1.0, std::sqrt(static_cast<double>(plan.window.cells()) / cells));
@@ -100,36 +102,36 @@ class Rehearsal {
     grid.cell_m *= coarser;
     grid.columns = static_cast<uint32_t>(std::ceil(plan.window.columns / coarser));
     grid.rows = static_cast<uint32_t>(std::ceil(plan.window.rows / coarser));
-    small.solver.smoothing_m = std::min(chosen.solver.smoothing_m * coarser, ranges::kSmoothing.max);
+    small.solver.smoothing_m = std::min(scene_.solver.smoothing_m * coarser, ranges::kSmoothing.max);
     return small;
   }
 
   void rehearse_map() {
     constexpr size_t kMostSites = 3;
-    std::vector<SitePlan> plans = plan_traces(scene_);
+    MapPlan map = *make_plan(scene_, {.is_cpu = false}).map;
+    const std::vector<SitePlan>& plans = map.sites;
     backend_->take_ledgers();
-    narrow_windows(scene_, world_, control_, plans);
+    narrow_windows(scene_, world_, control_, map);
     const PhaseLedgers narrowing = backend_->take_ledgers();
     job_.device_bytes += static_cast<uint64_t>(memory_needs(scene_, plans).working);
-    const Scene chosen = with_rays_for(scene_, false, plans);
     const size_t heights = 1 + scene_.map_options.more_heights_m.size();
     for (size_t height = 0; height < heights; ++height) add_ledgers(narrowing, job_.expected);
 
     const std::vector<SitePlan> picked = evenly_picked(plans, kMostSites);
     for (size_t part = 0; part < picked.size(); ++part) {
-      const Scene small = likeness_of(chosen, picked[part], rays_ / picked.size());
+      const Scene small = likeness_of(map, picked[part], rays_ / picked.size());
       const MapAccuracy accuracy = solve(small).map->accuracy.front();
       PhaseLedgers rehearsed = backend_->take_ledgers();
       const size_t triangles = world_.geometry().triangles.size();
-      if (is_horizon_worth_finding(chosen.solver.rays, triangles) &&
-          !is_horizon_worth_finding(small.solver.rays, triangles))
+      if (is_horizon_worth_finding(map.rays, triangles) && !is_horizon_worth_finding(*small.solver.rays, triangles))
         rehearsed["map"].book(Launch{.count = triangles, .pass = "HorizonPass"}.tally());
-      const TraceShape from = shape_of(small, plan_traces(small).front(), static_cast<double>(accuracy.rays));
+      const MapPlan small_map = *make_plan(small, {.is_cpu = false}).map;
+      const TraceShape from = shape_of(small, small_map, small_map.sites.front(), static_cast<double>(accuracy.rays));
       const double rays_per_cell = rays_per_cell_for_target(accuracy, from.cells);
       for (size_t site = part * plans.size() / picked.size(); site < (part + 1) * plans.size() / picked.size();
            ++site) {
         const TraceShape to =
-            shape_of(chosen, plans[site], rays_per_cell * static_cast<double>(plans[site].window.cells()));
+            shape_of(scene_, map, plans[site], rays_per_cell * static_cast<double>(plans[site].window.cells()));
         for (size_t height = 0; height < heights; ++height) scale_up_trace(rehearsed, from, to, job_.expected);
       }
     }
@@ -144,19 +146,20 @@ class Rehearsal {
     small.optimize.reset();
     small.transmitters = evenly_picked(scene_.transmitters, 1);
     small.receivers = evenly_picked(scene_.receivers, kMostReceivers);
-    small.solver.receiver_rays = receiver_rays_of(scene_.solver);
-    const uint64_t rays = std::min(scene_.solver.rays, rays_);
+    const PathPlan whole = plan_paths(scene_.solver);
+    small.solver.receiver_rays = whole.receiver_rays;
+    const uint64_t rays = std::min(whole.rays, rays_);
     const auto with_rays = [&](uint64_t count) {
       small.solver.rays = count;
       solve(small);
       return backend_->take_ledgers();
     };
-    const PhaseLedgers fewer = rays < scene_.solver.rays ? with_rays(rays / 4) : PhaseLedgers();
-    scale_up_paths(fewer, with_rays(rays),
-                   {static_cast<double>(scene_.solver.rays) / static_cast<double>(rays),
-                    static_cast<double>(small.receivers.size()), static_cast<double>(scene_.receivers.size()),
-                    static_cast<double>(scene_.transmitters.size())},
-                   job_.expected);
+    const PhaseLedgers fewer = rays < whole.rays ? with_rays(rays / 4) : PhaseLedgers();
+    scale_up_paths(
+        fewer, with_rays(rays),
+        {static_cast<double>(whole.rays) / static_cast<double>(rays), static_cast<double>(small.receivers.size()),
+         static_cast<double>(scene_.receivers.size()), static_cast<double>(scene_.transmitters.size())},
+        job_.expected);
   }
 
   void add_profiles() {

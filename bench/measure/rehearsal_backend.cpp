@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "sim/backend/emulation.hpp"
-#include "sim/backend/world.hpp"
+#include "sim/device/world.hpp"
 #include "sim/kernel/lattice.hpp"
 #include "sim/kernel/random.hpp"
 

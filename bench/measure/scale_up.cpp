@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "sim/map/finisher.hpp"
+#include "sim/map/guided_estimator.hpp"
 #include "sim/map/kernel/roof_fan.hpp"
 #include "sim/map/layout.hpp"
-#include "sim/map/stage_tracer.hpp"
 #include "sim/paths/explorer.hpp"
 
 namespace rfsim::bench {
@@ -83,8 +83,8 @@ Growth growth_of(const std::string& phase, const std::string& pass) {
   return {&S::once, &S::cells};
 }
 
-void add_stages(const SamplingPlan& plan, uint32_t count, TraceShape& shape) {
-  // As StageTracer has them.
+void add_stages(const RaySchedule& plan, uint32_t count, TraceShape& shape) {
+  // As GuidedEstimator has them.
   constexpr uint32_t kKindsOfRay = 3;
   for (uint32_t stage = 0; stage < count; ++stage) {
     const double rays = plan.stages[stage], boxes = Learner::boxes_for(plan.stages[stage] / kKindsOfRay);
@@ -112,35 +112,25 @@ void add_evaluation(uint64_t rays, double cells_in_focus, TraceShape& shape) {
 
 }  // namespace
 
-TraceShape shape_of(const Scene& scene, const SitePlan& plan, double enough_rays) {
-  Scene own = scene;
-  own.map->columns = plan.window.columns;
-  own.map->rows = plan.window.rows;
-  if (plan.site.shared) own.solver.sampling = Sampling::learned;
-  const SamplingPlan sampling(own);
-  const bool may_stop = scene.solver.target_error_db.has_value();
-  const std::vector<Checkpoint> checks =
-      may_stop ? sampling.checkpoints(true)
-               : std::vector{Checkpoint{.rays = sampling.rays,
-                                        .stages = static_cast<uint32_t>(sampling.stages.size()),
-                                        .cell_rays = sampling.rays}};
+TraceShape shape_of(const Scene& scene, const MapPlan& map, const SitePlan& plan, double enough_rays) {
+  const RaySchedule schedule = plan_trace(scene, map, {&plan, 1}).schedule;
   TraceShape shape;
   shape.antennas = static_cast<double>(plan.site.transmitters.size());
   shape.cells = static_cast<double>(plan.window.cells());
   shape.cells_by_antennas = shape.cells * shape.antennas;
-  const double focus = kPi<double> * square(plan.site.focus_m / scene.map->cell_m);
-  Checkpoint last;
-  for (const Checkpoint& check : checks) {
-    last = check;
-    ++shape.checks;
-    if (check.cell_rays > 0)
-      add_evaluation(check.cell_rays, focus < 1 ? shape.cells : std::min(focus, shape.cells), shape);
-    if (static_cast<double>(check.rays) >= enough_rays) break;
+  const double focus = kPi<double> * square(plan.site.focus_m / map.grid.cell_m);
+  Step last;
+  for (const Step& step : schedule.steps(true)) {
+    last = step;
+    if (step.is_checked) ++shape.checks;
+    if (step.cell_rays > 0)
+      add_evaluation(step.cell_rays, focus < 1 ? shape.cells : std::min(focus, shape.cells), shape);
+    if (step.is_checked && static_cast<double>(step.rays) >= enough_rays) break;
   }
   shape.cells_by_checks = shape.cells * shape.checks;
   shape.round_rays = static_cast<double>(last.rays);
-  add_stages(sampling, last.stages, shape);
-  shape.scouts = static_cast<double>(sampling.rays);
+  add_stages(schedule, last.stages, shape);
+  shape.scouts = static_cast<double>(schedule.rays);
   // More scouts find ever fewer new ways to an edge.
   shape.lit_edges = std::sqrt(shape.scouts);
   return shape;

@@ -2,7 +2,7 @@
 // Carries the launches of a small rehearsal over to the job that it stands for.
 
 #include "bench/measure/rehearsal_backend.hpp"
-#include "sim/network/plan.hpp"
+#include "sim/plan/plan.hpp"
 
 namespace rfsim::bench {
 
@@ -16,9 +16,8 @@ struct TraceShape {
   double evaluations = 0, cells_by_evaluations = 0, radials = 0, direct_points = 0, roof_points = 0, street_points = 0;
 };
 
-/// Of the trace of `plan` in a scene whose rays have been chosen. If the scene has a target, the trace ends at the
-/// first check after `enough_rays`.
-TraceShape shape_of(const Scene& scene, const SitePlan& plan, double enough_rays);
+/// Of one of a map's traces. If it has a target, it ends at the first check after `enough_rays`.
+TraceShape shape_of(const Scene& scene, const MapPlan& map, const SitePlan& plan, double enough_rays);
 
 /// The rays per cell at which a map will meet its target, given how a trace over `cells` cells came out.
 double rays_per_cell_for_target(const MapAccuracy& accuracy, double cells);

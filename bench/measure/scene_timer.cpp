@@ -11,10 +11,9 @@
 #include "io/format/checksum.hpp"
 #include "io/format/output_file.hpp"
 #include "rfsim/paths.hpp"
-#include "sim/backend/world.hpp"
 #include "sim/cpu/cpu_backend.hpp"
+#include "sim/device/world.hpp"
 #include "sim/insides.hpp"
-#include "sim/map/layout.hpp"
 
 namespace rfsim::bench {
 
@@ -153,11 +152,10 @@ std::vector<Trial> SceneTimer::search(const Point& adaptive) {
 Profile SceneTimer::profile(const Work& work, uint32_t budget) {
   const Scene scene = scene_for(work);
   main_.set_scene(scene);
-  const RayProbe probe(main_);
+  const RayProbe probe(main_.scene(), SimulatorInsides::world(main_));
   WarpSource source;
   source.warps = probe.warps() * scene.transmitters.size();
-  const SamplingPlan plan(scene);
-  source.warps_per_round = probe.warps() / (plan.rounds / plan.bundle());
+  source.warps_per_round = probe.warps_per_round();
   source.record_bytes = bytes_of_records();
   source.geometry_bytes = traced_bytes(SimulatorInsides::world(main_));
   source.trace = [&](uint64_t warp) { return probe.record(warp % probe.warps()); };

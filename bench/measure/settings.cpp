@@ -5,7 +5,7 @@
 
 #include "base/files.hpp"
 #include "base/limits.hpp"
-#include "io/scene/yaml.hpp"
+#include "io/document/yaml.hpp"
 #include "rfsim/scene.hpp"
 
 namespace rfsim::bench {

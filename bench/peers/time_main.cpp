@@ -5,8 +5,8 @@
 #include <iostream>
 
 #include "base/stopwatch.hpp"
+#include "io/document/yaml.hpp"
 #include "io/format/npy.hpp"
-#include "io/scene/yaml.hpp"
 #include "rfsim/backend.hpp"
 #include "rfsim/job.hpp"
 #include "rfsim/paths.hpp"

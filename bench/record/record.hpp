@@ -12,7 +12,7 @@
 #include "bench/record/reuse.hpp"
 #include "rfsim/results.hpp"
 #include "rfsim/scene.hpp"
-#include "sim/backend/ledger.hpp"
+#include "sim/device/ledger.hpp"
 
 namespace rfsim::bench {
 

@@ -86,6 +86,9 @@ Outcome run_job(const JobRequest& request);
 /// Solves the simulator's scene, and derives all that the scene asks for. The total time is that of this call.
 Outcome solve_outcome(Simulator& simulator, const SolveControl& control = {});
 
+/// Derives the network's layers for the results of a solve or a trace. Measurements and time steps are left out.
+Outcome outcome_of(Scene scene, Results results);
+
 /// Fits the simulator's scene to its measurements. The outcome's scene, map and paths are those of the fitted scene;
 /// the simulator keeps its own.
 Outcome calibrate_outcome(Simulator& simulator, const CalibrationOptions& options, const SolveControl& control = {});

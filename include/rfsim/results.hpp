@@ -23,6 +23,14 @@ struct MapAccuracy {
   [[nodiscard]] double share_on_target() const {
     return cells == 0 ? 1 : static_cast<double>(cells_on_target) / static_cast<double>(cells);
   }
+  /// Adds the counts of other cells, or of another trace.
+  MapAccuracy& operator+=(const MapAccuracy& other) {
+    rays += other.rays;
+    cells += other.cells;
+    cells_on_target += other.cells_on_target;
+    cells_unknown += other.cells_unknown;
+    return *this;
+  }
 };
 
 /// Each is [y, x] and describes the cell's best server: the transmitter with the highest RSRP, the first of
@@ -75,7 +83,7 @@ struct MapResults {
   size_t transmitters = 0;
   // [tx, y, x], and empty unless the map keeps layers per transmitter.
   std::vector<float> path_gain;        ///< Linear; 0 is no signal.
-  std::vector<float> error_db;         ///< One standard error; 0 where there is no signal.
+  std::vector<float> error_db;         ///< Two of it span the converged gain 19 times in 20; 0 without a signal.
   std::vector<float> delay_spread_ns;  ///< Empty unless the scene asks for it.
   std::vector<uint8_t> line_of_sight;  ///< 1 where at least half of the cell sees the transmitter.
   // [y, x]
@@ -166,26 +174,5 @@ double occupied_subcarriers(double bandwidth_hz, double spacing_hz);
 
 /// Thermal noise at 290 K in a receiver of this bandwidth and noise figure.
 double noise_power_dbm(double bandwidth_hz, double noise_figure_db);
-
-/// How a layer in dB is distributed over some of the cells, in steps of 1 dB.
-struct Distribution {
-  static constexpr int kLowestDb = -400, kHighestDb = 200;
-
-  uint64_t cells = 0;  ///< With or without a signal.
-  /// Cells from each whole dB up to the next; the first and last also hold all beyond them.
-  std::vector<uint64_t> counts = std::vector<uint64_t>(kHighestDb - kLowestDb + 1);
-
-  /// The share of `cells` at or above a level; with kLowestDb, of those that have a signal.
-  [[nodiscard]] double share_at_least(int level_db) const;
-};
-
-struct Coverage {
-  Distribution outdoor, indoor;
-};
-
-Coverage coverage_of(const std::vector<float>& layer_db, const std::vector<uint8_t>& indoor);
-/// The same for one of the network's layers, at the location probability.
-Coverage assured_coverage(const NetworkMaps& network, const std::vector<float>& layer_db,
-                          const std::vector<uint8_t>& indoor);
 
 }  // namespace rfsim

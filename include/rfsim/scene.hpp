@@ -1,6 +1,7 @@
 #pragma once
 // A job as plain data, in the input's coordinates: metres, Z up, X east, Y north. Cheap to copy.
-// docs/scene.md explains each member under its key in a scene file, with its range.
+// The defaults are those of a scene file, and docs/keys.md gives each member's key and range. An empty optional leaves
+// the choice to rfsim.
 
 #include <map>
 #include <memory>
@@ -64,7 +65,7 @@ struct Transmitter : Device {
   double frequency_hz = 3.5e9;
   double bandwidth_hz = 20e6;
   double power_dbm = 30;
-  Technology technology = Technology::other;
+  Technology technology = Technology::automatic;
   /// Unset: the usual one of the technology in this band; for `other`, the network's.
   std::optional<double> subcarrier_spacing_hz{};
   double feeder_loss_db = 0;
@@ -119,10 +120,8 @@ struct Atmosphere {
 struct Vegetation {
   /// Wound outwards. Its material indices select from `loss_db_per_m`.
   std::shared_ptr<const Mesh> mesh;
-  /// Unset: woodland at the transmitter's frequency, by ITU-R P.833.
+  /// Unset: woodland at the transmitter's frequency, whose loss levels off with depth, by ITU-R P.833.
   std::vector<std::optional<double>> loss_db_per_m;
-  /// Whether the loss of such woodland levels off with depth, as in ITU-R P.833. A loss that is set never does.
-  bool saturates = false;
 };
 
 /// A `shell` is a hollow slab. A `facade` is rough outside and lossy inside, and nothing passes through the building.
@@ -233,25 +232,25 @@ struct OptimizeSettings {
   std::vector<std::string> fixed;  ///< Patterns for the names of transmitters that stay, and stay as they are.
 };
 
-/// How a transmitter's rays are spread: by where the map is, evenly over the sphere, or by where earlier rays found
-/// that the map needs them.
+/// How a transmitter's rays are spread. `learned` guides them to where earlier rays found that the map needs them. The
+/// others spread them evenly: over the directions that lead to the map, or over the sphere.
 enum class Sampling { aimed, uniform, learned };
 
-inline constexpr uint32_t kDefaultDepth = 5;
-inline constexpr uint64_t kDefaultRays = 10'000'000;
+inline constexpr uint32_t kUsualDepth = 5;
 inline constexpr double kUsualTargetDb = 1;
-inline constexpr double kUsualPruningDb = 50;
 
 struct SolverSettings {
-  uint64_t rays = kDefaultRays;        ///< Per transmitter.
-  uint32_t max_depth = kDefaultDepth;  ///< Interactions per path.
+  /// Per transmitter. Unset: a map is traced to `target_error_db`, or else to kUsualTargetDb, under a cap that follows
+  /// from the scene and the back end.
+  std::optional<uint64_t> rays;
+  std::optional<uint32_t> max_depth;  ///< Interactions per path. Unset: kUsualDepth.
   uint64_t seed = 0;
   bool reflection = true;
   bool transmission = true;
   bool scattering = true;
   bool diffraction = true;
   bool over_roof = true;
-  Sampling sampling = Sampling::aimed;
+  Sampling sampling = Sampling::learned;
   double smoothing_m = 2;  ///< How far the power of noisy guided rays may spread in a map, as a standard deviation.
   /// Trace until 95% of the cells above `target_floor_db` have this standard error, `rays` at most.
   std::optional<double> target_error_db;
@@ -259,20 +258,17 @@ struct SolverSettings {
   uint32_t paths_per_link = 128;  ///< The most diffracted paths kept for a link, and the most scattered ones.
   /// Launched from each receiver, to find reflections after an edge or a rough wall. Unset: chosen from `rays`.
   std::optional<uint32_t> receiver_rays;
-  /// While `max_depth` is kDefaultDepth, rays also go on through walls until they are too weak to matter.
-  bool automatic_depth = false;
-  /// While `rays` is kDefaultRays, a map is traced to `target_error_db`, or else to kUsualTargetDb, under a cap that
-  /// follows from the scene and the back end.
-  bool automatic_rays = false;
+  /// At the usual depth, rays also go on through walls until they are too weak to matter. Unset: they do if `max_depth`
+  /// is unset too, unless the scene is a town with all transmitters under open sky.
+  std::optional<bool> through_walls;
   /// Whether a map traces each site without its antennas, and applies them afterwards. Unset: sites with several
   /// antennas, if `sampling` is learned. Antennas with beams always are.
   std::optional<bool> shared_trace{};
   bool direct = true;  ///< Whether the path that meets nothing counts.
   /// Diffracted paths this far below their link's power are left out.
-  double pruning_db = kUsualPruningDb;
+  double pruning_db = 50;
 
-  [[nodiscard]] bool walls_are_free() const { return automatic_depth && max_depth == kDefaultDepth; }
-  [[nodiscard]] bool chooses_rays() const { return automatic_rays && rays == kDefaultRays; }
+  [[nodiscard]] uint32_t depth() const { return max_depth.value_or(kUsualDepth); }
 };
 
 inline constexpr uint64_t kMaxRays = 10'000'000'000'000;
@@ -312,15 +308,19 @@ struct Scene {
   Warnings warnings;                          ///< From loading.
   std::shared_ptr<const SceneSource> source;  ///< Null for a scene that was built in code.
 
-  // A scene that is built in code starts with these as release 0.1 had them; a scene file has its own defaults.
+  bool is_map_data = false;  ///< The mesh is that of a real place: footprints or a city model.
+  bool has_rooms = false;    ///< The mesh is a floor plan with a ceiling.
   Buildings buildings;
-  std::optional<Earth> earth;  ///< Unset: a terrain is flat faces and sharp edges, like any mesh.
+  /// Unset: the usual Earth under a terrain whose material has the role `terrain`. Any other terrain is then flat faces
+  /// and sharp edges, like the rest of the mesh.
+  std::optional<Earth> earth;
   /// The height of what stands on the ground and is not in the mesh, in metres. Each post stands for the area round it.
   std::shared_ptr<const Terrain> land_cover;
-  Prediction prediction = Prediction::traced;
+  std::optional<Prediction> prediction;  ///< Unset: expected with map data, land cover or that terrain.
   Blend blend;
-  /// The job is about rooms: results do not set indoor cells apart, and transmitters belong under a roof.
-  bool indoor = false;
+  /// The job is about rooms: results do not set indoor cells apart, and transmitters belong under a roof. Unset: if the
+  /// scene has rooms, or is one small site with its transmitters and most of its map and receivers under a roof.
+  std::optional<bool> indoor;
 
   MapOptions map_options;
   /// People per square metre, by which coverage is also weighed. Each post stands for the area round it.
@@ -335,6 +335,10 @@ struct Scene {
   /// The entry for a name, which is added if only the mesh has it. Throws InputError if neither has.
   SceneObject& object(const std::string& name);
 };
+
+/// The scene with `prediction`, `earth`, `indoor`, `solver.max_depth` and `solver.through_walls` as rfsim chooses them
+/// where they are unset. A simulator does this with every scene that it is given.
+Scene with_defaults(Scene scene);
 
 /// The scene when its objects and devices have followed their velocities and routes for so long. It has neither routes
 /// nor time steps.

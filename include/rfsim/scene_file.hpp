@@ -19,14 +19,10 @@ Scene load_scene(const std::filesystem::path& file, const std::vector<std::strin
 Scene parse_scene(const std::string& text, const std::string& name, const std::filesystem::path& base_dir,
                   const std::vector<std::string>& overrides = {});
 
-/// Like `parse_scene`, but takes over the geometry of `previous` without reading it again if the text describes
-/// the same, so that a simulator keeps what it has prepared.
-Scene reparse_scene(const Scene& previous, const std::string& text, const std::string& name,
-                    const std::filesystem::path& base_dir, const std::vector<std::string>& overrides = {});
-
-/// The scene as if it had been read with these overrides after its earlier ones. Geometry, receivers and measurements
-/// are not read again unless they or their ground change. What a program or a calibration has changed in `scene` is
-/// kept, apart from the points of its measurements. Throws InputError if its geometry does not come from a scene file.
+/// The scene as if it had been read with these overrides after its earlier ones. A plain key, such as a tilt or a
+/// power, only sets its member. For other keys the scene is read again, though not its geometry, receivers and
+/// measurements unless they or their ground change; that throws InputError if the geometry does not come from a scene
+/// file. What a program or a calibration has changed in `scene` is kept, apart from the points of its measurements.
 Scene change_scene(const Scene& scene, const std::vector<std::string>& overrides);
 
 /// What an override of this key would set, such as `materials.concrete.permittivity` or

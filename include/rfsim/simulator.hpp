@@ -24,6 +24,7 @@ class Team {
 
 class SiteStore;
 struct Outcome;
+struct SimulatorState;
 
 struct SolveControl {
   /// Called on the solving thread several times a second with the share done, 0 to 1. Throw from it to stop.
@@ -50,6 +51,30 @@ class FoundPaths {
   std::shared_ptr<const Data> data_;
 };
 
+/// A solve that its caller takes step by step, to watch the map sharpen or to stop when it is good enough. Sites and
+/// heights are traced one after the other. Looking at it changes no result.
+///
+/// It ends with `finish`, with an exception from a step, and when its simulator solves, traces or gets a scene again.
+/// Any call after that throws InputError.
+class Trace {
+ public:
+  /// Takes the next step. False if there was none left.
+  bool advance();
+  /// Of all traces so far, added up.
+  [[nodiscard]] MapAccuracy accuracy();
+  /// A copy of the map as it stands, at one of its heights that the trace has come to. Sites that it has not come to
+  /// have no signal. Of a map that a GPU traces in strips, it has the rows that have been begun.
+  [[nodiscard]] MapResults layers(size_t height = 0);
+  /// Takes the remaining steps, and solves for the receivers. The results are those of `Simulator::solve`, to the bit.
+  Results finish();
+
+ private:
+  friend class Simulator;
+  Trace(std::shared_ptr<SimulatorState> state, uint64_t number) : state_(std::move(state)), number_(number) {}
+  std::shared_ptr<SimulatorState> state_;
+  uint64_t number_;
+};
+
 /// Owns the prepared geometry and a back end, and solves many times.
 class Simulator {
  public:
@@ -59,7 +84,7 @@ class Simulator {
   Simulator& operator=(Simulator&&) noexcept;
   ~Simulator();
 
-  /// The scene being solved, with any random drop turned into receivers.
+  /// The scene being solved: with its defaults, and with any random drop turned into receivers.
   [[nodiscard]] const Scene& scene() const;
 
   /// Replaces the scene. The prepared geometry stays if `scene.mesh` is the same object, whatever `scene.objects`
@@ -69,6 +94,9 @@ class Simulator {
 
   /// Start-up times and warnings are those of the geometry in use, and so repeat from one solve to the next.
   Results solve(const SolveControl& control = {});
+
+  /// Begins a solve, and takes no step yet. Throws InputError if the scene has no map.
+  Trace trace(const SolveControl& control = {});
 
   /// The first half of solving for the scene's receivers. It keeps every path, at about 200 bytes each.
   FoundPaths find_paths(const SolveControl& control = {});
@@ -93,8 +121,7 @@ class Simulator {
 
  private:
   friend struct SimulatorInsides;
-  struct State;
-  std::unique_ptr<State> state_;
+  std::shared_ptr<SimulatorState> state_;
 };
 
 }  // namespace rfsim

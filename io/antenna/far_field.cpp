@@ -7,7 +7,7 @@
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "io/antenna/reading.hpp"
-#include "io/scene/csv.hpp"
+#include "io/table/csv.hpp"
 #include "rfsim/kernel/vec.hpp"
 
 namespace rfsim {

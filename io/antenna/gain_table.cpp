@@ -6,8 +6,8 @@
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "io/antenna/reading.hpp"
-#include "io/scene/csv.hpp"
-#include "io/scene/table.hpp"
+#include "io/table/csv.hpp"
+#include "io/table/table.hpp"
 
 namespace rfsim {
 namespace {

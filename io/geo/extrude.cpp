@@ -104,7 +104,7 @@ class Extruder {
       const double top = std::max(feature.top_z.value_or(zero + height), ground.highest + std::min(height, 2.0));
       const double bottom = feature.bottom_z.value_or(base > 0 ? zero + base : foot_of(ground));
       const double eaves = std::max(top - tagged.roof, base > 0 ? bottom : ground.highest);
-      if (!settings_.shapes_roofs || !add_roofed_prism(model.mesh, feature, polygon, bottom, eaves, top, parts, where_))
+      if (!add_roofed_prism(model.mesh, feature, polygon, bottom, eaves, top, parts, where_))
         add_prism(model.mesh, polygon, bottom, top, parts, where_);
     }
     const std::string name = feature.tag({"name", "id", "osm_id", "osm_way_id"});
@@ -125,7 +125,7 @@ class Extruder {
         wall_parts_.try_emplace({material, feature.layer, feature.thickness_m}, static_cast<uint32_t>(parts.size()));
     if (!is_new) return entry->second;
     Part& part = parts.emplace_back(Part{material.empty() ? feature.layer : material, feature.layer});
-    if (settings_.knows_plans) part.in_plan = plan_element(feature.layer);
+    part.in_plan = plan_element(feature.layer);
     part.drawn_thickness_m = feature.thickness_m;
     return entry->second;
   }

@@ -17,11 +17,9 @@ struct ExtrusionSettings {
   HeightRules heights;
   double default_height_m = 10;  ///< Of buildings and walls.
   double tree_height_m = 15;
-  bool shapes_roofs = true;
-  bool knows_plans = true;  ///< Walls tell their thickness, and doors and windows are told by their layers.
-  bool walls = false;       ///< Lines become walls.
-  bool woods = true;        ///< Areas tagged as woods become vegetation.
-  bool all_woods = false;   ///< So does every other area.
+  bool walls = false;      ///< Lines become walls.
+  bool woods = true;       ///< Areas tagged as woods become vegetation.
+  bool all_woods = false;  ///< So does every other area.
 };
 
 /// Buildings and walls, and the closed volumes of woods, wound outwards. The parts are named after the features'

@@ -23,7 +23,6 @@ struct FeatureQuery {
   std::optional<std::string> text{};    ///< To read in place of what the file holds.
   /// Decides between an outline and its parts.
   std::function<TaggedHeights(const Feature&)> heights{};
-  bool as_shown = true;  ///< Of a drawing: without hidden layers, and each part of a block on its own layer.
 };
 
 /// How a file orders its first two coordinates. In the last two cases, only the other order may fit the area of the

@@ -10,7 +10,7 @@
 #include "io/format/output_file.hpp"
 #include "io/geo/gltf_seal.hpp"
 #include "io/geo/json.hpp"
-#include "io/scene/source.hpp"
+#include "sim/scene/keys.hpp"
 #include "sim/scene/ranges.hpp"
 
 namespace rfsim {
@@ -47,7 +47,7 @@ GltfJson optional_number(std::optional<double> value) {
 
 class GlbBuilder {
  public:
-  explicit GlbBuilder(const Scene& scene) {
+  GlbBuilder(const Scene& scene, const GltfSite& site) : site_(site) {
     // Vertices are floats. They are kept small, and the shift is one that a float holds exactly.
     const Vec3d middle = scene.mesh->bounds().center();
     center_ = {std::round(middle.x / 256) * 256, std::round(middle.y / 256) * 256, 0};
@@ -154,7 +154,7 @@ class GlbBuilder {
                                 {"loss", optional_number(material.loss_db)},
                                 {"scattering", material.scattering},
                                 {"cross_polarization", material.cross_polarization},
-                                {"lobe", lobe_names()[static_cast<size_t>(material.lobe)]},
+                                {"lobe", choices_of(keys::material(), "lobe")[static_cast<size_t>(material.lobe)]},
                                 {"back_exponent", material.back_exponent},
                                 {"forward_share", material.forward_share},
                                 {"rough", material.automatic_scattering},
@@ -184,16 +184,14 @@ class GlbBuilder {
     }
     if (!scene.mesh->object_names.empty() && !objects_.empty())
       extras["objects"] = {{"names", scene.mesh->object_names}, {"of_triangles", add_view(bytes_of(objects_))}};
-    if (scene.source) {
-      const SceneGeometry& geometry = *scene.source->geometry;
-      const auto& [low, high] = geometry.subject;
-      if (!geometry.subject.empty()) extras["extent"] = {low.x, low.y, high.x, high.y};
-      extras["map_data"] = geometry.has_map_data;
-      if (geometry.land.flat_ground_z) extras["ground_z"] = *geometry.land.flat_ground_z;
-    }
+    const auto& [low, high] = site_.subject;
+    if (!site_.subject.empty()) extras["extent"] = {low.x, low.y, high.x, high.y};
+    extras["map_data"] = scene.is_map_data;
+    if (site_.flat_ground_z) extras["ground_z"] = *site_.flat_ground_z;
     model_.extras = gltf_value({{"rfsim", extras}});
   }
 
+  GltfSite site_;
   tinygltf::Model model_;
   Vec3d center_{};
   std::vector<uint32_t> own_index_;
@@ -300,15 +298,15 @@ class GlbExtrasReader {
     part.conductivity = optional_in(radio.at("conductivity"), ranges::kConductivity);
     part.thickness_m = optional_in(radio.at("thickness"), ranges::kThickness).value_or(INFINITY);
     if (radio.contains("loss")) part.loss_db = optional_in(radio.at("loss"), ranges::kWallLoss);
-    part.scattering = optional_in(radio.at("scattering"), ranges::kScattering);
-    part.cross_polarization = optional_in(radio.at("cross_polarization"), ranges::kCrossPolarization);
+    part.scattering = optional_in(radio.at("scattering"), ranges::kShare);
+    part.cross_polarization = optional_in(radio.at("cross_polarization"), ranges::kShare);
     if (part.scattering == 0 && radio.value("rough", false)) part.scattering.reset();
     const auto choice = [&](const char* key, const std::vector<std::string>& names) {
       const auto found = std::ranges::find(names, radio.value(key, names.front()));
       require(found != names.end());
       return found - names.begin();
     };
-    part.lobe = static_cast<ScatteringLobe>(choice("lobe", lobe_names()));
+    part.lobe = static_cast<ScatteringLobe>(choice("lobe", choices_of(keys::material(), "lobe")));
     part.role = static_cast<MaterialRole>(choice("role", role_names()));
     const auto exponent = [&](const char* key) -> std::optional<int> {
       if (!radio.contains(key)) return std::nullopt;
@@ -317,8 +315,7 @@ class GlbExtrasReader {
     };
     part.lobe_exponent = exponent("lobe_exponent");
     part.back_exponent = exponent("back_exponent");
-    if (radio.contains("forward_share"))
-      part.forward_share = optional_in(radio["forward_share"], ranges::kForwardShare);
+    if (radio.contains("forward_share")) part.forward_share = optional_in(radio["forward_share"], ranges::kShare);
     require(!part.itu_name.empty() || (part.permittivity && part.conductivity));
     return part;
   }
@@ -344,8 +341,8 @@ tinygltf::Model parse_glb(std::string bytes, const std::string& name) {
 
 }  // namespace
 
-void write_gltf(const std::filesystem::path& file, const Scene& scene) {
-  GlbBuilder(scene).write(file);
+void write_gltf(const std::filesystem::path& file, const Scene& scene, const GltfSite& site) {
+  GlbBuilder(scene, site).write(file);
 }
 
 std::optional<GltfExtras> parse_gltf_extras(std::string bytes, const std::string& name) {

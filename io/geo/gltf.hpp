@@ -7,10 +7,16 @@
 
 namespace rfsim {
 
+/// What a scene file's reader knows of the geometry, and a Scene does not.
+struct GltfSite {
+  Box<double> subject;  ///< What a map covers by default; may be empty.
+  std::optional<double> flat_ground_z;
+};
+
 /// Writes the scene's geometry as binary glTF (.glb), with a mesh for each material. It also holds the origin, the
 /// materials, the objects, the terrain's grid and the vegetation, so that `file:` can load it in place of all the
 /// geodata.
-void write_gltf(const std::filesystem::path& file, const Scene& scene);
+void write_gltf(const std::filesystem::path& file, const Scene& scene, const GltfSite& site = {});
 
 /// What write_gltf() adds to the meshes.
 struct GltfExtras {

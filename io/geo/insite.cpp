@@ -109,11 +109,11 @@ class InSiteReader {
     if (keyword == "dielectrichalfspace") material_.is_half_space = true;
     if (keyword == "diffuse_scattering_model") material_.scattering_model = lower_case(value);
     if (material_.scattering_model == "none") return;
-    if (keyword == "fields_diffusively_scattered") part.scattering = number(value, ranges::kScattering);
-    if (keyword == "cross_polarized_power") part.cross_polarization = number(value, ranges::kCrossPolarization);
+    if (keyword == "fields_diffusively_scattered") part.scattering = number(value, ranges::kShare);
+    if (keyword == "cross_polarized_power") part.cross_polarization = number(value, ranges::kShare);
     if (keyword == "directive_alpha") part.lobe_exponent = exponent();
     if (keyword == "directive_beta") part.back_exponent = exponent();
-    if (keyword == "directive_lambda") part.forward_share = number(value, ranges::kForwardShare);
+    if (keyword == "directive_lambda") part.forward_share = number(value, ranges::kShare);
   }
 
   void add_material() {

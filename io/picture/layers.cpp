@@ -7,8 +7,8 @@
 #include <limits>
 
 #include "base/text.hpp"
-#include "sim/network/fold.hpp"
 #include "sim/network/goal.hpp"
+#include "sim/plan/memory.hpp"
 
 namespace rfsim {
 namespace {
@@ -54,7 +54,7 @@ class LayerList {
 
   MapLayer& add(const char* name, const std::string& title, const char* unit, std::function<float(size_t)> value,
                 double widest, double resolution, Prediction prediction) {
-    ColorScale scale = scale_for(sample_for_scale(scene_.indoor, view_.map.indoor, value), widest);
+    ColorScale scale = scale_for(sample_for_scale(scene_.indoor == true, view_.map.indoor, value), widest);
     const auto& classes = scene_.map_options.classes;
     if (const auto found = classes.find(replace_all(name, "assured_", "")); found != classes.end())
       scale.classes = found->second;

@@ -164,12 +164,12 @@ std::vector<WallLine> wall_lines(const Scene& scene, double height_m, const Plot
   return lines.empty() ? lines_from_triangles(*mesh, area, add_upright_outline) : lines;
 }
 
-Plan::Plan(const Scene& scene, const MapGrid& grid) : Plan(scene, area_of_grid(grid), grid.height_m) {}
+PlanView::PlanView(const Scene& scene, const MapGrid& grid) : PlanView(scene, area_of_grid(grid), grid.height_m) {}
 
-Plan::Plan(const Scene& scene, const std::vector<PlanPoint>& points)
-    : Plan(scene, area_of_points(scene, points), typical_height_m(scene, points)) {}
+PlanView::PlanView(const Scene& scene, const std::vector<PlanPoint>& points)
+    : PlanView(scene, area_of_points(scene, points), typical_height_m(scene, points)) {}
 
-Plan::Plan(const Scene& scene, const PlotArea& area, double height_m)
+PlanView::PlanView(const Scene& scene, const PlotArea& area, double height_m)
     : scene_(scene),
       area_(area),
       walls_(wall_lines(scene, height_m, area)),
@@ -186,7 +186,7 @@ Plan::Plan(const Scene& scene, const PlotArea& area, double height_m)
   }
 }
 
-void Plan::draw_relief(Figure& figure) const {
+void PlanView::draw_relief(Figure& figure) const {
   // Faint enough that colours can still be read off the legend.
   constexpr float kMostOpacity = 0.25F;
   for (int y = 0; y < area_.height && !relief_.empty(); ++y) {
@@ -199,7 +199,7 @@ void Plan::draw_relief(Figure& figure) const {
   }
 }
 
-void Plan::draw_walls(Figure& figure) const {
+void PlanView::draw_walls(Figure& figure) const {
   draw_relief(figure);
   for (int y = 0; y < area_.height; ++y) {
     const uint8_t* coverage = &wall_coverage_[static_cast<size_t>(y) * area_.width];
@@ -210,7 +210,7 @@ void Plan::draw_walls(Figure& figure) const {
   }
 }
 
-void Plan::draw_transmitters(Figure& figure) const {
+void PlanView::draw_transmitters(Figure& figure) const {
   constexpr size_t kMostLabels = 12;
   Canvas& canvas = figure.canvas();
   // A city's markers would hide its map.
@@ -238,20 +238,21 @@ void Plan::draw_transmitters(Figure& figure) const {
   }
 }
 
-void Plan::finish(Figure& figure, const std::filesystem::path& path, const std::string& title) const {
+void PlanView::finish(Figure& figure, const std::filesystem::path& path, const std::string& title) const {
   figure.draw_axes(title, "x, east (m)", "y, north (m)");
   draw_transmitters(figure);
   figure.canvas().write_png(path);
 }
 
-void Plan::write_layer(const std::filesystem::path& path, const MapLayer& layer) const {
+void PlanView::write_layer(const std::filesystem::path& path, const MapLayer& layer) const {
   constexpr size_t kLongestLegend = 90;
   const std::vector<LegendEntry> legend = layer.legend();
   const bool has_legend = !legend.empty() && legend.size() <= kLongestLegend;
   const int plain_margin_px = legend.empty() ? Figure::kColorBarMarginPx : Figure::kPlainMarginPx;
   Figure figure(area_, has_legend ? Figure::legend_margin_px(legend, area_.height) : plain_margin_px);
   // Where a pixel holds more than a cell, hatching would only darken the picture.
-  draw_layer_cells(figure, area_, layer, !scene_.indoor && area_.width >= static_cast<int>(layer.map->grid.columns));
+  draw_layer_cells(figure, area_, layer,
+                   scene_.indoor != true && area_.width >= static_cast<int>(layer.map->grid.columns));
   draw_walls(figure);
   if (has_legend) figure.draw_legend(legend);
   if (legend.empty()) figure.draw_color_bar(layer.scale, fmt::format("{} ({})", layer.title, layer.unit));
@@ -265,8 +266,8 @@ void Plan::write_layer(const std::filesystem::path& path, const MapLayer& layer)
                          layer.map->grid.height_m));
 }
 
-void Plan::write_points(const std::filesystem::path& path, const std::vector<PlanPoint>& points,
-                        const ColorScale& scale, const std::string& title, const std::string& label) const {
+void PlanView::write_points(const std::filesystem::path& path, const std::vector<PlanPoint>& points,
+                            const ColorScale& scale, const std::string& title, const std::string& label) const {
   Figure figure(area_, Figure::kColorBarMarginPx);
   draw_walls(figure);
   const double radius = std::clamp(250 / std::sqrt(static_cast<double>(points.size())), 1.5, 9.0);

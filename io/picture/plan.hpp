@@ -24,12 +24,12 @@ struct PlanPoint {
 
 /// Pictures of a scene from above, with its walls and transmitters. Walls are found once for all of them, and several
 /// can be drawn at once.
-class Plan {
+class PlanView {
  public:
   /// Over the cells of a map.
-  Plan(const Scene& scene, const MapGrid& grid);
+  PlanView(const Scene& scene, const MapGrid& grid);
   /// Around the transmitters and some points.
-  Plan(const Scene& scene, const std::vector<PlanPoint>& points);
+  PlanView(const Scene& scene, const std::vector<PlanPoint>& points);
 
   [[nodiscard]] const PlotArea& area() const { return area_; }
   [[nodiscard]] const std::vector<WallLine>& walls() const { return walls_; }
@@ -39,7 +39,7 @@ class Plan {
                     const std::string& title, const std::string& label) const;
 
  private:
-  Plan(const Scene& scene, const PlotArea& area, double height_m);
+  PlanView(const Scene& scene, const PlotArea& area, double height_m);
   void draw_relief(Figure& figure) const;
   void draw_walls(Figure& figure) const;
   void draw_transmitters(Figure& figure) const;

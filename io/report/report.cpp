@@ -72,7 +72,7 @@ void append_report_blob(OutputFile& file, const std::string& name, std::string_v
 
 }  // namespace
 
-Report::Report(const Outcome& outcome, const Plan& plan, const std::vector<MapLayer>& layers)
+Report::Report(const Outcome& outcome, const PlanView& plan, const std::vector<MapLayer>& layers)
     : outcome_(outcome), layers_(layers), area_(plan.area()) {
   tbb::parallel_invoke([&] { pack_layers(1); }, [&] { triangles_ = pack_triangles(outcome.scene, area_); },
                        [&] { walls_ = pack_walls(plan.walls(), area_); },

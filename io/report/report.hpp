@@ -15,7 +15,7 @@ namespace rfsim {
 class Report {
  public:
   /// Does the slow part, so that it can run beside other writing. The arguments must outlive the report.
-  Report(const Outcome& outcome, const Plan& plan, const std::vector<MapLayer>& layers);
+  Report(const Outcome& outcome, const PlanView& plan, const std::vector<MapLayer>& layers);
 
   /// Pictures of the measurements are taken from the same folder.
   void write(const std::filesystem::path& path, const Json& summary) const;

@@ -8,6 +8,7 @@
 #include "io/format/output_file.hpp"
 #include "io/picture/plan.hpp"
 #include "rfsim/scene_file.hpp"
+#include "sim/scene/defaults.hpp"
 
 namespace rfsim {
 namespace {
@@ -67,7 +68,7 @@ void write_residual_map(const std::filesystem::path& path, const Scene& scene, c
     points.push_back({point.position, static_cast<float>(comparison.predicted_dbm[points.size()] - point.power_dbm)});
   }
   const double reach_db = 5 * std::max(1.0, std::ceil(2.5 * comparison.scores.front().rmse_db / 5));
-  Plan(scene, points)
+  PlanView(scene, points)
       .write_points(
           path, points, {-reach_db, reach_db, &diverging_ramp()},
           comparison.calibration ? "Residuals, held out" : "Residuals",
@@ -91,7 +92,7 @@ double mean_of(const std::vector<double>& values) {
 void write_comparison(const Scene& scene, const Comparison& comparison, const std::filesystem::path& folder) {
   const Measurements& measurements = scene.measurements.value();
   write_file(folder / "residuals.csv", residuals_csv(scene, measurements, comparison));
-  write_scatter_plot(folder / "scatter.png", measurements, comparison, scene.prediction);
+  write_scatter_plot(folder / "scatter.png", measurements, comparison, prediction_of(scene));
   write_residual_map(folder / "residuals.png", scene, measurements, comparison);
   if (!comparison.calibration) return;
   write_file(folder / "calibrated.yaml",

@@ -6,15 +6,18 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/statistics.hpp"
 #include "geometry/parallel.hpp"
 #include "io/format/escape.hpp"
 #include "io/picture/layers.hpp"
-#include "sim/analysis/statistics.hpp"
 #include "sim/network/goal.hpp"
 #include "sim/scene/objects.hpp"
 
 namespace rfsim {
 namespace {
+
+/// Levels are counted in steps of 1 dB, and the first and the last step also hold all beyond them.
+constexpr int kLowestDb = -400, kHighestDb = 200;
 
 struct Quantity {
   const char* name;
@@ -34,8 +37,8 @@ class WeightedTally {
     with_signal += weight;
     sum_ += value * weight;
     for (size_t i = 0; i < reaching_.size() && value >= quantity_.thresholds[i]; ++i) reaching_[i] += weight;
-    const double level = std::clamp<double>(value, Distribution::kLowestDb, Distribution::kHighestDb);
-    by_level_[static_cast<size_t>(level - Distribution::kLowestDb)] += weight;
+    const double level = std::clamp<double>(value, kLowestDb, kHighestDb);
+    by_level_[static_cast<size_t>(level - kLowestDb)] += weight;
   }
 
   [[nodiscard]] double percent(double weight) const { return total > 0 ? rounded(100 * weight / total, 4) : 0; }
@@ -51,7 +54,7 @@ class WeightedTally {
                last = std::find_if(by_level_.rbegin(), by_level_.rend(), is_used).base();
     double under = total - with_signal;
     for (auto at = first; at <= last && at != by_level_.end(); under += *at++) {
-      levels.push_back(at - by_level_.begin() + Distribution::kLowestDb);
+      levels.push_back(at - by_level_.begin() + kLowestDb);
       below.push_back(percent(under));
     }
     return {{"percent_at_least", at_least}, {"cdf", {{"level", levels}, {"percent_below", below}}}};
@@ -62,8 +65,7 @@ class WeightedTally {
  private:
   const Quantity& quantity_;
   double sum_ = 0;
-  std::vector<double> reaching_,
-      by_level_ = std::vector<double>(Distribution::kHighestDb - Distribution::kLowestDb + 1);
+  std::vector<double> reaching_, by_level_ = std::vector<double>(kHighestDb - kLowestDb + 1);
 };
 
 std::vector<Quantity> quantities_of(const Scene& scene, const NetworkMaps& network) {

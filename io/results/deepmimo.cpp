@@ -10,6 +10,7 @@
 #include "io/results/summary.hpp"
 #include "sim/physics/buildings.hpp"
 #include "sim/physics/material.hpp"
+#include "sim/plan/plan.hpp"
 #include "sim/scene/checks.hpp"
 
 namespace rfsim {
@@ -180,7 +181,7 @@ uint32_t most_in_a_path(const PathResults& results, std::string_view letters) {
 
 Json scenario_tracing(const Scene& scene, const PathResults& results) {
   const SolverSettings& solver = scene.solver;
-  const auto depth_if = [&](bool is_on) { return is_on ? solver.max_depth : 0; };
+  const auto depth_if = [&](bool is_on) { return is_on ? solver.depth() : 0; };
   // Bends over roofs, and crossings of free walls, have no setting that limits them.
   const auto at_least = [&](uint32_t setting, std::string_view letters) {
     return std::max(setting, most_in_a_path(results, letters));
@@ -188,7 +189,7 @@ Json scenario_tracing(const Scene& scene, const PathResults& results) {
   return {{"raytracer_name", "rfsim"},
           {"raytracer_version", version()},
           {"frequency", scene.transmitters.front().frequency_hz},
-          {"max_path_depth", at_least(solver.max_depth, "ORTDS")},
+          {"max_path_depth", at_least(solver.depth(), "ORTDS")},
           {"max_reflections", depth_if(solver.reflection)},
           {"max_diffractions", at_least(solver.diffraction ? 1 : 0, "OD")},
           {"max_scattering", street_mechanisms(scene).scatters_twice ? 2 : (solver.scattering ? 1 : 0)},
@@ -201,7 +202,7 @@ Json scenario_tracing(const Scene& scene, const PathResults& results) {
           {"terrain_reflection", solver.reflection},
           {"terrain_diffraction", solver.over_roof},
           {"terrain_scattering", solver.scattering},
-          {"num_rays", solver.rays},
+          {"num_rays", plan_paths(solver).rays},
           {"ray_casting_method", "uniform"},
           {"synthetic_array", true},
           {"ray_casting_range_az", 360.0},

@@ -6,13 +6,13 @@
 
 #include "base/files.hpp"
 #include "base/limits.hpp"
+#include "base/statistics.hpp"
 #include "io/format/npy.hpp"
 #include "io/geo/geotiff.hpp"
 #include "io/picture/plan.hpp"
 #include "io/results/result_folder.hpp"
 #include "io/results/setting_changes.hpp"
 #include "io/results/summary.hpp"
-#include "sim/analysis/statistics.hpp"
 
 namespace rfsim {
 namespace {
@@ -91,7 +91,7 @@ LayerChange judge_change(const std::string& name, const StoredRun& run, const st
   LayerChange judged{name};
   std::vector<float> counted;
   for (size_t cell = 0; cell < change.size(); ++cell) {
-    if (std::isnan(change[cell]) || (run.map.indoor[cell] != 0) != run.scene.indoor) continue;
+    if (std::isnan(change[cell]) || (run.map.indoor[cell] != 0) != (run.scene.indoor == true)) continue;
     counted.push_back(change[cell]);
     judged.mean_db += change[cell];
     if (std::abs(change[cell]) > 2 * error[cell])
@@ -104,7 +104,7 @@ LayerChange judge_change(const std::string& name, const StoredRun& run, const st
   return judged;
 }
 
-void write_change_layer(const std::filesystem::path& folder, const StoredRun& run, const Plan& plan,
+void write_change_layer(const std::filesystem::path& folder, const StoredRun& run, const PlanView& plan,
                         const MapLayer& layer, const std::vector<float>& values) {
   write_npy(folder / (layer.name + ".npy"), {run.map.grid.rows, run.map.grid.columns}, values);
   plan.write_layer(folder / (layer.name + ".png"), layer);
@@ -142,7 +142,7 @@ std::vector<LayerChange> write_difference(const std::filesystem::path& before, c
   const DifferenceNotes found = notes_on(old, now);
   if (notes != nullptr) *notes = found;
   ResultFolder folder(out, "difference");
-  const Plan plan(now.scene, now.map.grid);
+  const PlanView plan(now.scene, now.map.grid);
   const auto old_errors = old.errors_db(), new_errors = now.errors_db();
   std::vector<LayerChange> changes;
   Json summary = {{"format_version", 1}, {"before", before.string()}, {"after", after.string()}};

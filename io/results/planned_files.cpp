@@ -7,7 +7,7 @@
 #include "io/results/steps_writer.hpp"
 #include "io/results/tables.hpp"
 #include "sim/analysis/responses.hpp"
-#include "sim/network/plan.hpp"
+#include "sim/plan/memory.hpp"
 
 namespace rfsim {
 namespace {

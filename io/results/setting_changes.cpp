@@ -6,6 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
+#include "io/scene/migrate.hpp"
+#include "io/sections/plain_keys.hpp"
 
 namespace rfsim {
 namespace {
@@ -26,6 +28,15 @@ nlohmann::json parts_of(const nlohmann::json& value) {
   return parts;
 }
 
+/// Earlier releases left out some keys that were at their defaults.
+bool goes_without_saying(const std::string& key, const nlohmann::json& value) {
+  if (!value.is_structured()) return is_a_default(key, parse_yaml(json_text(value, -1), ""));
+  const keys::Section* section = keys::section_named(key);
+  bool all_do = section != nullptr && section->is_in(Scene());
+  for (const auto& part : value.items()) all_do = all_do && goes_without_saying(part.key(), part.value());
+  return all_do;
+}
+
 void add_setting_changes(const std::string& key, const nlohmann::json& before, const nlohmann::json& after,
                          std::vector<SettingChange>& changes) {
   if (before == after) return;
@@ -37,14 +48,22 @@ void add_setting_changes(const std::string& key, const nlohmann::json& before, c
   }
   nlohmann::json all = old;
   all.update(now);
-  for (const auto& part : all.items())
-    add_setting_changes(key_below(key, part.key()), old[part.key()], now[part.key()], changes);
+  for (const auto& part : all.items()) {
+    const nlohmann::json &was = old[part.key()], &is = now[part.key()];
+    if (was.is_null() == is.is_null() || !goes_without_saying(part.key(), part.value()))
+      add_setting_changes(key_below(key, part.key()), was, is, changes);
+  }
 }
 
 nlohmann::json settings_compared(const Json& summary) {
   nlohmann::json settings = summary.at("scene");
+  if (settings.value("format_version", 0U) != kSceneFormatVersion) {
+    Node scene = parse_yaml(json_text(settings, -1), "summary.json");
+    Warnings unused;
+    migrate(scene, unused);
+    settings = nlohmann::json::parse(to_json(scene));
+  }
   for (const char* key : {"rfsim_version", "backend", "triangles"}) settings[key] = summary.at(key);
-  settings["prediction"] = summary.value("prediction", name_of(Prediction::traced));
   settings["map"]["height"] = summary.at("map").at("height");
   return settings;
 }

@@ -7,12 +7,13 @@
 #include "io/results/comparison.hpp"
 #include "io/results/coverage.hpp"
 #include "io/results/tables.hpp"
-#include "io/scene/planning.hpp"
+#include "io/sections/optimize_section.hpp"
 #include "rfsim/job.hpp"
 #include "rfsim/paths.hpp"
 #include "rfsim/scene_file.hpp"
 #include "sim/network/goal.hpp"
-#include "sim/network/technology.hpp"
+#include "sim/plan/spectrum.hpp"
+#include "sim/scene/defaults.hpp"
 
 namespace rfsim {
 namespace {
@@ -210,7 +211,7 @@ Json summary_of(const Outcome& outcome) {
                   {"backend", results.backend},
                   {"device", results.device},
                   {"backend_reason", outcome.backend_reason},
-                  {"prediction", name_of(outcome.scene.prediction)},
+                  {"prediction", name_of(prediction_of(outcome.scene))},
                   {"triangles", results.triangles},
                   {"transmitters", outcome.scene.transmitters.size()},
                   {"receivers", outcome.scene.receivers.size()},

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "io/format/escape.hpp"
-#include "sim/network/technology.hpp"
+#include "sim/plan/spectrum.hpp"
 
 namespace rfsim {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "io/scene/devices.hpp"
-#include "io/scene/settings.hpp"
 #include "io/scene/source.hpp"
+#include "io/sections/devices.hpp"
+#include "io/sections/settings.hpp"
 
 namespace rfsim {
 namespace {
@@ -58,15 +58,14 @@ class ChangeFinder {
     }
   }
 
-  void compare(const std::vector<Transmitter>& before, const std::vector<Transmitter>& now, uint32_t format_version) {
+  void compare(const std::vector<Transmitter>& before, const std::vector<Transmitter>& now) {
     if (before.size() != now.size()) {
       Node list = Node::list();
-      for (const Transmitter& transmitter : now)
-        list.children().push_back(transmitter_node(transmitter, format_version));
+      for (const Transmitter& transmitter : now) list.children().push_back(transmitter_node(transmitter));
       return add({{"transmitters"}}, std::move(list));
     }
     for (size_t i = 0; i < now.size(); ++i) {
-      compare(transmitter_node(before[i], format_version), transmitter_node(now[i], format_version),
+      compare(transmitter_node(before[i]), transmitter_node(now[i]),
               {{"transmitters"}, {std::to_string(i), KeyStep::Form::index}});
     }
   }
@@ -78,8 +77,8 @@ class ChangeFinder {
 
 }  // namespace
 
-std::vector<Override> changes_in_code(const Scene& scene, const SceneSource& source) {
-  const Scene& read = source.as_read;
+std::vector<Override> changes_in_code(const Scene& read, const Scene& scene) {
+  const SceneSource& source = *scene.source;
   const auto has_other_shape = [&](const SceneObject& object) {
     const ObjectShapes::Shape* shape = source.objects->named(object.name);
     return shape == nullptr ? object.mesh || object.material
@@ -90,14 +89,13 @@ std::vector<Override> changes_in_code(const Scene& scene, const SceneSource& sou
       scene.population != read.population)
     throw InputError("the geometry of this scene was replaced in code, so overrides cannot change the scene");
   ChangeFinder finder;
-  finder.compare(all_but_devices(read), all_but_devices(scene), {});
-  // In a file, describing the air switches its absorption on.
-  const Atmosphere &air = scene.atmosphere, &old = read.atmosphere;
-  if (air.temperature_c != old.temperature_c || air.pressure_hpa != old.pressure_hpa ||
-      air.water_vapour_g_m3 != old.water_vapour_g_m3) {
-    finder.add({{"atmosphere"}, {"gas"}}, Node::of(air.gas));
-  }
-  finder.compare(read.transmitters, scene.transmitters, source.geometry->format_version);
+  // As it was read, it has no receivers to tell whether it is indoors.
+  Scene before = read;
+  const std::vector<Receiver>& receivers = scene.receivers;
+  for (size_t i = 0; i < receivers.size() && !read.indoor; i += receivers.size() / 64 + 1)
+    before.receivers.push_back(receivers[i]);
+  finder.compare(all_but_devices(with_defaults(std::move(before))), all_but_devices(with_defaults(scene)), {});
+  finder.compare(read.transmitters, scene.transmitters);
   if (const auto& drop = scene.random_receivers) {
     if (!read.random_receivers || !says_the_same(random_drop_node(*read.random_receivers), random_drop_node(*drop)))
       finder.add({{"receivers"}}, random_drop_node(*drop));

@@ -5,8 +5,8 @@
 
 namespace rfsim {
 
-/// What a program, such as a calibration, has changed in a scene since `source` was read, as overrides that touch
+/// What a program, such as a calibration, has changed in a scene since it was as `read`, as overrides that touch
 /// little else. Throws InputError if it replaced the geometry, which no override can say.
-std::vector<Override> changes_in_code(const Scene& scene, const SceneSource& source);
+std::vector<Override> changes_in_code(const Scene& read, const Scene& scene);
 
 }  // namespace rfsim

@@ -8,8 +8,8 @@
 #include "base/limits.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
-#include "io/scene/devices.hpp"
-#include "io/scene/materials.hpp"
+#include "io/sections/devices.hpp"
+#include "io/sections/materials.hpp"
 
 namespace rfsim {
 namespace {

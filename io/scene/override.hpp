@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "io/scene/yaml.hpp"
+#include "io/document/yaml.hpp"
 
 namespace rfsim {
 
@@ -13,6 +13,8 @@ struct KeyStep {
 
   std::string text;
   Form form = Form::bare;
+
+  auto operator<=>(const KeyStep&) const = default;
 };
 
 /// The items of a list that a step stands for; none if it fits none.
@@ -33,5 +35,8 @@ struct Override {
   /// `node` is where the first `steps_taken` steps of the key lead.
   void apply(Node& node, size_t steps_taken = 0) const;
 };
+
+/// Applies `key.sub=value`.
+void apply_override(Node& root, const std::string& assignment, const std::filesystem::path& folder = {});
 
 }  // namespace rfsim

@@ -3,22 +3,25 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "io/scene/antenna_section.hpp"
 #include "io/scene/changes_in_code.hpp"
-#include "io/scene/devices.hpp"
-#include "io/scene/measurements.hpp"
-#include "io/scene/planning.hpp"
-#include "io/scene/settings.hpp"
+#include "io/scene/plain_override.hpp"
 #include "io/scene/slips.hpp"
 #include "io/scene/source.hpp"
-#include "io/scene/surroundings.hpp"
-#include "sim/physics/buildings.hpp"
+#include "io/sections/antenna_section.hpp"
+#include "io/sections/devices.hpp"
+#include "io/sections/map_section.hpp"
+#include "io/sections/measurements.hpp"
+#include "io/sections/optimize_section.hpp"
+#include "io/sections/plain_keys.hpp"
+#include "io/sections/settings.hpp"
 #include "sim/scene/checks.hpp"
 #include "sim/scene/motion.hpp"
+#include "sim/scene/surroundings.hpp"
 
 namespace rfsim {
 namespace {
@@ -57,15 +60,13 @@ class SceneReader {
     const WrittenScene& written = source_->written;
     const Node& root = written.root;
     check_keys(root);
-    scene_.atmosphere.gas = version_of(root) > 1;
     read_settings(root, scene_);  // First, so that a typing mistake shows before a large mesh is read.
     scene_.warnings = written.warnings;
     take_geometry(root);
-    fill_in_model(root);
+    check_prediction(root);
     if (!written.transmitters) root.fail("'transmitters' is missing");
     scene_.warnings.append(written.transmitters->warnings());
-    read_transmitters(written.transmitters->node(), root, version_of(root), land_, scene_);
-    choose_effort(root);
+    read_transmitters(written.transmitters->node(), root, land_, scene_);
     if (written.receivers) take_receivers(*written.receivers);
     if (const Node* measurements = root.find("measurements")) take_measurements(*measurements);
     const SceneGeometry& geometry = *source_->geometry;
@@ -78,14 +79,12 @@ class SceneReader {
         !earlier_.reach && (reach.min != geometry.reach.min || reach.max != geometry.reach.max)) {
       return SceneReader(written, {.reach = reach}).read();
     }
-    scene_.indoor = geometry.format_version > 1 && (geometry.has_rooms || is_indoor_job(scene_));
-    root.read("indoor", scene_.indoor);
     if (const Node* goal = root.find("optimize")) scene_.optimize = read_optimize(*goal, scene_);
     warn_of_slips(root, land_, geometry, scene_);
     scene_.origin = land_.origin;
 
     std::vector<Receiver> receivers = std::exchange(scene_.receivers, {});
-    source_->as_read = scene_;
+    source_->as_read = std::make_shared<Scene>(scene_);
     scene_.receivers = std::move(receivers);
     scene_.source = source_;
     return std::move(scene_);
@@ -93,44 +92,22 @@ class SceneReader {
 
  private:
   static void check_keys(const Node& root) {
-    root.allow({"frequency",    "bandwidth",      "origin",    "geometry",     "materials", "vegetation", "atmosphere",
-                "transmitters", "receivers",      "channel",   "measurements", "map",       "network",    "solver",
-                "launch",       "format_version", "buildings", "prediction",   "earth",     "land_cover", "blend",
-                "indoor",       "population",     "profiles",  "optimize",     "objects",   "time",       "deepmimo"});
+    std::vector<std::string> allowed = names_of(keys::section_named("")->keys, common_transmitter_keys());
+    allowed.insert(allowed.end(),
+                   {"origin", "geometry", "materials", "vegetation", "land_cover", "population", "objects",
+                    "transmitters", "receivers", "measurements", "optimize", "format_version"});
+    for (const keys::Section& section : keys::sections()) {
+      if (*section.name != 0) allowed.emplace_back(section.name);
+    }
+    root.allow(allowed);
   }
 
-  static uint32_t version_of(const Node& root) {
-    const Node* version = root.find("format_version");
-    if (version == nullptr) return kSceneFormatVersion;
-    if (version->number() != 1 && version->number() != kSceneFormatVersion)
-      version->fail(fmt::format("this rfsim reads versions 1 and {}", kSceneFormatVersion));
-    return static_cast<uint32_t>(version->number());
-  }
-
-  /// The defaults that follow from the geometry.
-  void fill_in_model(const Node& root) {
-    const SceneGeometry& geometry = *source_->geometry;
-    if (!scene_.earth && scene_.terrain && has_terrain_material(scene_)) scene_.earth.emplace();
-    if (!root.has("prediction") && geometry.format_version > 1 && (geometry.has_map_data || scene_.land_cover))
-      scene_.prediction = Prediction::expected;
-    if (scene_.prediction == Prediction::expected) return;
-    if (scene_.network.location_probability != 0.5)
-      root.at("network")
-          .at("location_probability")
-          .fail("this needs 'prediction: expected', which has a spread to take it from");
-    if (const Node* cover = root.find("land_cover"))
+  void check_prediction(const Node& root) {
+    if (const auto fault = location_probability_fault(scene_))
+      root.at("network").at("location_probability").fail(*fault);
+    if (const Node* cover = root.find("land_cover"); cover != nullptr && scene_.prediction == Prediction::traced)
       scene_.warnings.add("land_cover_unused", cover->where(),
                           "land cover changes only the expected level, and this scene has 'prediction: traced'");
-  }
-
-  void choose_effort(const Node& root) {
-    const Node* solver = root.find("solver");
-    if (solver == nullptr || !(solver->has("max_depth") || solver->has("through_walls"))) {
-      scene_.solver.automatic_depth = version_of(root) > 1 && !is_town_seen_from_outside(scene_);
-    }
-    if (version_of(root) == 1) return;
-    scene_.solver.automatic_rays = solver == nullptr || !solver->has("rays");
-    if (solver == nullptr || !solver->has("sampling")) scene_.solver.sampling = Sampling::learned;
   }
 
   void check_requests(const Node& root) const {
@@ -151,11 +128,12 @@ class SceneReader {
   }
 
   void take_geometry(const Node& root) {
-    source_->geometry =
-        read_geometry(root, version_of(root), earlier_.geometry, earlier_.reach.value_or(Box<double>{}));
+    source_->geometry = read_geometry(root, earlier_.geometry, earlier_.reach.value_or(Box<double>{}));
     const SceneGeometry& geometry = *source_->geometry;
     land_ = geometry.land;
     scene_.mesh = geometry.mesh;
+    scene_.is_map_data = geometry.has_map_data;
+    scene_.has_rooms = geometry.has_rooms;
     scene_.terrain = land_.terrain;
     scene_.vegetation = geometry.vegetation;
     scene_.land_cover = geometry.land_cover;
@@ -187,7 +165,7 @@ class SceneReader {
   /// A pattern file may have another pattern for another frequency.
   [[nodiscard]] bool keeps_patterns(const Scene& earlier) const {
     const auto has_file = [](const auto& device) { return device.antenna.grid != nullptr; };
-    return earlier.source->as_read.transmitters.front().frequency_hz == scene_.transmitters.front().frequency_hz ||
+    return earlier.source->as_read->transmitters.front().frequency_hz == scene_.transmitters.front().frequency_hz ||
            (std::ranges::none_of(earlier.receivers, has_file) &&
             !(earlier.random_receivers && has_file(*earlier.random_receivers)));
   }
@@ -210,8 +188,8 @@ class SceneReader {
   void take_measurements(const Node& section) {
     const SceneSource* earlier = earlier_.measurements;
     if (earlier != nullptr && earlier->measurements.land == land_ &&
-        std::ranges::equal(earlier->as_read.transmitters, scene_.transmitters, {}, &Device::name, &Device::name)) {
-      scene_.measurements = earlier->as_read.measurements;
+        std::ranges::equal(earlier->as_read->transmitters, scene_.transmitters, {}, &Device::name, &Device::name)) {
+      scene_.measurements = earlier->as_read->measurements;
       source_->measurements = earlier->measurements;
     } else {
       source_->measurements = read_places(read_measurements, section);
@@ -225,14 +203,16 @@ class SceneReader {
   Scene scene_;
 };
 
-void add_overrides(const std::vector<std::string>& assignments, const std::filesystem::path& folder,
-                   std::vector<Override>& changes) {
+std::vector<Override> parse_overrides(const std::vector<std::string>& assignments,
+                                      const std::filesystem::path& folder) {
+  std::vector<Override> changes;
+  changes.reserve(assignments.size());
   for (const std::string& assignment : assignments) changes.push_back(Override::parse(assignment, folder));
+  return changes;
 }
 
 Scene read_scene(const std::string& bytes, const std::string& name, const std::filesystem::path& base_dir,
-                 const std::vector<std::string>& overrides, const Scene* previous,
-                 const std::filesystem::path& file = {}) {
+                 const std::vector<std::string>& overrides, const std::filesystem::path& file = {}) {
   // The scene may be changed later, from another working folder.
   const auto folder = base_dir.empty() ? std::filesystem::current_path() : std::filesystem::absolute(base_dir);
   Scene scene;
@@ -244,22 +224,48 @@ Scene read_scene(const std::string& bytes, const std::string& name, const std::f
     written.root = std::move(root);
     written.file = file;
     written.folder = folder;
-    std::vector<Override> changes;
-    add_overrides(overrides, folder, changes);
-    written.apply(std::move(changes));
-    Reusable earlier;
-    if (previous != nullptr && previous->source)
-      earlier = {.geometry = previous->source->geometry, .objects = previous->source->objects};
-    scene = SceneReader(std::move(written), earlier).read();
+    written.apply(parse_overrides(overrides, folder));
+    scene = SceneReader(std::move(written), {}).read();
   });
   return scene;
 }
 
-Scene change_as_written(const Scene& scene, const std::vector<std::string>& overrides) {
+/// Nothing unless all of them are plain. Its source remembers them, for when the scene is next read.
+std::optional<Scene> with_members_set(const Scene& scene, std::vector<Override>& overrides) {
+  // They must choose the same transmitters then.
+  if (overrides.empty() || (scene.source && !std::ranges::equal(scene.source->as_read->transmitters, scene.transmitters,
+                                                                {}, &Device::name, &Device::name)))
+    return std::nullopt;
+  std::vector<MemberSetter> setters;
+  for (const Override& change : overrides) {
+    if (!setters.emplace_back(plain_setter(change, scene))) return std::nullopt;
+  }
+  Scene changed = scene;
+  for (const MemberSetter& set : setters) set(changed);
+  if (!scene.source) return changed;
+  const auto source = std::make_shared<SceneSource>(*scene.source);
+  std::set<std::vector<KeyStep>> keys;
+  for (const Override& change : overrides) keys.insert(change.key);
+  std::erase_if(source->plain_overrides, [&](const auto& earlier) { return keys.contains(earlier->key); });
+  for (Override& change : overrides) source->plain_overrides.push_back(std::make_shared<Override>(std::move(change)));
+  changed.source = source;
+  return changed;
+}
+
+Scene read_again(const Scene& scene, const std::vector<Override>& overrides) {
   const SceneSource& source = *scene.source;
   WrittenScene written = source.written;
-  std::vector<Override> changes = changes_in_code(scene, source);
-  add_overrides(overrides, written.folder, changes);
+  Scene as_written = *source.as_read;
+  std::vector<Override> changes;
+  for (const auto& change : source.plain_overrides) {
+    // Where a program has changed an antenna, the override may be plain no longer; the difference then has it.
+    const MemberSetter set = plain_setter(*change, as_written);
+    if (!set) continue;
+    set(as_written);
+    changes.push_back(*change);
+  }
+  std::ranges::move(changes_in_code(as_written, scene), std::back_inserter(changes));
+  changes.insert(changes.end(), overrides.begin(), overrides.end());
   const auto stays = [&](std::string_view section) {
     return std::ranges::none_of(changes, [&](const Override& change) { return change.key[0].text == section; });
   };
@@ -276,38 +282,20 @@ Scene change_as_written(const Scene& scene, const std::vector<std::string>& over
 
 Scene load_scene(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
   const std::filesystem::path found = find_file(file.string(), {}, {});
-  return read_scene(read_bytes(found, limits::kYamlFileBytes), found.string(), found.parent_path(), overrides, nullptr,
+  return read_scene(read_bytes(found, limits::kYamlFileBytes), found.string(), found.parent_path(), overrides,
                     std::filesystem::absolute(found));
 }
 
 Scene parse_scene(const std::string& text, const std::string& name, const std::filesystem::path& base_dir,
                   const std::vector<std::string>& overrides) {
-  return read_scene(text, name, base_dir, overrides, nullptr);
-}
-
-Scene reparse_scene(const Scene& previous, const std::string& text, const std::string& name,
-                    const std::filesystem::path& base_dir, const std::vector<std::string>& overrides) {
-  return read_scene(text, name, base_dir, overrides, &previous);
+  return read_scene(text, name, base_dir, overrides);
 }
 
 Scene change_scene(const Scene& scene, const std::vector<std::string>& overrides) {
-  if (!scene.source) throw InputError("this scene was built in code, so overrides cannot change it");
-  try {
-    return change_as_written(scene, overrides);
-  } catch (const InputError& as_written) {
-    // Release 0.1 took keys that only the scene with its defaults has, such as `velocity.0`.
-    std::optional<Scene> changed;
-    try {
-      changed = reparse_scene(scene, scene_to_json(scene), "scene", scene.source->written.folder, overrides);
-    } catch (const InputError&) {
-      throw as_written;
-    }
-    const auto is_of_measurements = [](const std::string& change) { return change.starts_with("measurements"); };
-    if (changed->source->geometry != scene.source->geometry || std::ranges::any_of(overrides, is_of_measurements))
-      return *changed;
-    changed->source = scene.source;  // So that only what differs replaces what was written.
-    return change_as_written(*changed, {});
-  }
+  std::vector<Override> changes = parse_overrides(overrides, scene.source ? scene.source->written.folder : "");
+  if (std::optional<Scene> changed = with_members_set(scene, changes)) return std::move(*changed);
+  if (!scene.source) throw InputError("this scene was built in code, so overrides can change only its plain keys");
+  return read_again(scene, changes);
 }
 
 }  // namespace rfsim

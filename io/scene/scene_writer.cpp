@@ -3,9 +3,10 @@
 #include <map>
 #include <set>
 
-#include "io/scene/devices.hpp"
-#include "io/scene/settings.hpp"
+#include "io/scene/migrate.hpp"
 #include "io/scene/source.hpp"
+#include "io/sections/devices.hpp"
+#include "io/sections/settings.hpp"
 #include "rfsim/scene_file.hpp"
 
 namespace rfsim {
@@ -40,13 +41,11 @@ Node scene_node(const Scene& scene) {
   const SceneSource none;
   const SceneSource& source = scene.source ? *scene.source : none;
   Node root;
-  // A scene that was built in code has the defaults of version 1.
-  const uint32_t format_version = source.geometry ? source.geometry->format_version : 1;
-  root.set("format_version", format_version);
+  root.set("format_version", kSceneFormatVersion);
   if (scene.origin) root.set("origin", origin_node(*scene.origin));
   if (source.geometry) root.fill_from(source.geometry->resolved);
   if (!scene.objects.empty()) root.set("objects", objects_node(scene.objects, source.objects.get()));
-  write_transmitters(scene.transmitters, format_version, root);
+  write_transmitters(scene.transmitters, root);
   root.set("materials", materials_node(scene, source));
   if (!scene.receivers.empty() || scene.random_receivers) root.set("receivers", receivers_node(scene, source));
   if (scene.measurements && !source.measurements.section.is_null()) {
@@ -56,9 +55,6 @@ Node scene_node(const Scene& scene) {
     root.set("measurements", measurements);
   }
   write_settings(scene, root);
-  // With other transmitters, reading might decide otherwise.
-  const bool has_other_transmitters = scene.source && scene.transmitters.size() != source.as_read.transmitters.size();
-  if (source.written.root.has("indoor") || has_other_transmitters) root.set("indoor", scene.indoor);
   return root;
 }
 
@@ -85,13 +81,13 @@ void restore_lat_lon(const DeviceSection& written, Landscape land, Node& devices
 }  // namespace
 
 std::string scene_to_json(const Scene& scene) {
-  return to_json(scene_node(scene));
+  return to_json(scene_node(with_defaults(scene)));
 }
 
 std::string scene_to_yaml(const Scene& scene) {
-  Node root = scene_node(scene);
+  Node root = scene_node(with_defaults(scene));
   if (const SceneSource* source = scene.source.get();
-      source != nullptr && scene.origin && Landscape{scene.origin} == Landscape{source->as_read.origin}) {
+      source != nullptr && scene.origin && Landscape{scene.origin} == Landscape{source->as_read->origin}) {
     Landscape land = source->geometry->land;
     land.origin = scene.origin;
     restore_lat_lon(*source->written.transmitters, land, *root.find("transmitters"));

@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "io/scene/surroundings.hpp"
+#include "io/sources/mesh_slips.hpp"
+#include "sim/scene/surroundings.hpp"
 
 namespace rfsim {
 namespace {
@@ -18,11 +19,6 @@ double plan_gap_m(const Box<double>& a, const Box<double>& b) {
 
 std::string plan_extent(const Box<double>& box) {
   return fmt::format("x {:.0f} to {:.0f}, y {:.0f} to {:.0f}", box.min.x, box.max.x, box.min.y, box.max.y);
-}
-
-bool is_town_sized(const Box<double>& box) {
-  constexpr double kNarrowestTownM = 200;
-  return !box.empty() && std::min(box.size().x, box.size().y) >= kNarrowestTownM;
 }
 
 class SlipFinder {
@@ -144,31 +140,6 @@ void warn_of_slips(const Node& root, const Landscape& land, const SceneGeometry&
                        fmt::format("material {0} is {1:g} m thick; a bare thickness is in metres: was {1:g} cm meant?",
                                    in_quotes(material.name), material.thickness_m));
   }
-}
-
-bool lacks_ground(const Mesh& mesh) {
-  const Box<double> bounds = mesh.bounds();
-  if (!is_town_sized(bounds)) return false;
-  double area = 0;
-  for (const auto& [a, b, c] : mesh.triangles)
-    area += std::abs(cross(mesh.vertices[b] - mesh.vertices[a], mesh.vertices[c] - mesh.vertices[a]).z) / 2;
-  return area < 0.7 * bounds.size().x * bounds.size().y;
-}
-
-bool looks_y_up(const Mesh& mesh) {
-  const Box<double> bounds = mesh.bounds();
-  const Vec3d size = bounds.size();
-  if (!(size.y > 0) || size.y > 0.5 * std::min(size.x, size.z)) return false;
-  // Twice the areas seen along y and z, and of what closes the mesh off at its greatest y, as a wall's far face would.
-  double along_y = 0, along_z = 0, lid = 0;
-  for (const auto& triangle : mesh.triangles) {
-    const Vec3d a = mesh.vertices[triangle[0]], b = mesh.vertices[triangle[1]], c = mesh.vertices[triangle[2]];
-    const Vec3d normal = cross(b - a, c - a);
-    along_y += std::abs(normal.y);
-    along_z += std::abs(normal.z);
-    if (std::min({a.y, b.y, c.y}) > bounds.max.y - 0.01 * size.y) lid += std::abs(normal.y);
-  }
-  return along_y > 0.5 * along_z && lid < size.x * size.z;
 }
 
 }  // namespace rfsim

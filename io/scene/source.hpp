@@ -1,12 +1,9 @@
 #pragma once
 
-#include "io/scene/objects_section.hpp"
 #include "io/scene/written.hpp"
+#include "io/sources/objects_section.hpp"
 
 namespace rfsim {
-
-/// The newest. A file of version 1 keeps the defaults of release 0.1.
-inline constexpr uint32_t kSceneFormatVersion = 2;
 
 /// What it takes to use again what a section of places gave, without reading it.
 struct PlacesRead {
@@ -23,8 +20,10 @@ struct SceneSource {
   std::shared_ptr<const ObjectShapes> objects;
   PlacesRead receivers, measurements;
   /// The scene before any change in code. A checksum stands for its receivers, which may fill gigabytes.
-  Scene as_read;
+  std::shared_ptr<const Scene> as_read;
   uint32_t receivers_checksum = 0;
+  /// The overrides of plain keys since then, which `written` and `as_read` lack. Each key stands once.
+  std::vector<std::shared_ptr<const Override>> plain_overrides;
 };
 
 }  // namespace rfsim

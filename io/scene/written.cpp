@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "io/scene/devices.hpp"
-#include "io/scene/objects_section.hpp"
+#include "io/scene/migrate.hpp"
+#include "io/sections/devices.hpp"
+#include "io/sources/objects_section.hpp"
 
 namespace rfsim {
 namespace {
@@ -77,6 +78,7 @@ void WrittenScene::apply(std::vector<Override> changes) {
     change.apply(root);
     take_devices();
   }
+  migrate(root, warnings);
   // Transmitters are read after every change, and their file may be gone by then.
   of_transmitters.keep_rows();
   if (receivers && receivers->has_changed_rows()) of_receivers.keep_rows();

@@ -11,9 +11,11 @@ from ._found import Derivatives, FoundPaths
 from ._results import Links, Map, Measurements, Paths, Results, SceneWarning
 from ._simulator import Simulator
 from ._tensors import Tensor
+from ._trace import Accuracy, Trace
 
 __version__ = _version()
 __all__ = [
+    "Accuracy",
     "Derivatives",
     "FoundPaths",
     "InputError",
@@ -25,5 +27,6 @@ __all__ = [
     "SceneWarning",
     "Simulator",
     "Tensor",
+    "Trace",
     "devices",
 ]

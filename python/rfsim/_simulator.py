@@ -18,6 +18,7 @@ from ._background import Steps
 from ._found import Changes, Derivatives, FoundPaths, own_material_values
 from ._results import Results, SceneWarning
 from ._tensors import Device
+from ._trace import Trace
 
 Progress = Callable[[float], object]
 
@@ -172,6 +173,20 @@ class Simulator:
         `time`, it is the scene after so many seconds of its velocities and routes; the simulator's own stays as it is.
         """
         return self._run(progress, None, time=time)
+
+    def trace(self) -> Trace:
+        """Begins a solve to take step by step, so that its map can be watched. It leaves out measurements and time."""
+        with self._lock:
+            scene = self._scene
+            self._prepare(scene)
+            self._warn(self._solver.warnings(), 3)
+
+            def finish(trace: _core.Trace) -> Results:
+                outcome = self._solver.finish(trace, scene, self._title)
+                self._warn(outcome.warnings())
+                return Results(outcome, self._device)
+
+            return Trace(self._solver, self._lock, finish)
 
     def find_paths(self, progress: Progress | None = None, *, time: float | None = None) -> FoundPaths:
         """The first half of solving for the receivers, which can then be evaluated and differentiated many times."""

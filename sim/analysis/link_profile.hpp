@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/backend/world.hpp"
+#include "sim/device/world.hpp"
 
 namespace rfsim {
 

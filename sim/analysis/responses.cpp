@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "geometry/parallel.hpp"
-#include "sim/backend/world.hpp"
+#include "sim/device/world.hpp"
 #include "sim/paths/kernel/passes.hpp"
 
 namespace rfsim {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <span>
 
-#include "sim/analysis/channel_table.hpp"
+#include "sim/paths/channel_table.hpp"
 
 namespace rfsim {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "sim/backend/processor.hpp"
+#include "sim/device/processor.hpp"
 
 namespace rfsim {
 

@@ -4,7 +4,7 @@
 #include <typeinfo>
 
 #include "base/text.hpp"
-#include "sim/backend/processor.hpp"
+#include "sim/device/processor.hpp"
 #include "sim/map/kernel/passes.hpp"
 #include "sim/paths/kernel/passes.hpp"
 

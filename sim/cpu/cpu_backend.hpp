@@ -2,10 +2,12 @@
 
 #include <memory>
 
-#include "sim/backend/processor.hpp"
 #include "sim/cpu/spare_blocks.hpp"
+#include "sim/device/processor.hpp"
 
 namespace rfsim {
+
+struct TracePlan;
 
 class CpuBackend : public Processor {
  public:
@@ -34,7 +36,7 @@ class CpuBackend : public Processor {
   Work take_work() override;
 
   /// Whether a scene's map would get its transmitters' rays from sim/cpu/wave, which is several times faster.
-  [[nodiscard]] bool would_use_waves(const Scene& scene) const;
+  [[nodiscard]] bool would_use_waves(const Scene& scene, const TracePlan& plan) const;
   /// Behaves as a processor with narrower vectors would. Below 8 lanes there are no waves.
   void limit_lanes(unsigned lanes) { most_lanes_ = lanes; }
   [[nodiscard]] uint64_t launches_in_waves() const { return launches_in_waves_; }

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "geometry/embree_tracer.hpp"
-#include "sim/backend/world.hpp"
 #include "sim/cpu/cpu_backend.hpp"
 #include "sim/cpu/wave/packet_tree.hpp"
+#include "sim/device/world.hpp"
 
 namespace rfsim {
 

@@ -16,11 +16,11 @@ bool is_dense_enough_for_waves(uint64_t rays_per_bundle, uint64_t triangles) {
 
 }  // namespace
 
-bool CpuBackend::would_use_waves(const Scene& scene) const {
-  const SamplingPlan plan(scene);
-  return widest_wave_tracer(most_lanes_) != nullptr && !needs_general_rays(scene) && !plan.learns_specular &&
+bool CpuBackend::would_use_waves(const Scene& scene, const TracePlan& plan) const {
+  const RaySchedule& schedule = plan.schedule;
+  return widest_wave_tracer(most_lanes_) != nullptr && !plan.has_general_source_rays && !schedule.guides_specular &&
          std::ranges::none_of(scene.objects, is_loose) &&
-         is_dense_enough_for_waves(uint64_t{plan.rays_in(0)} * plan.bundle(), scene.mesh->triangles.size());
+         is_dense_enough_for_waves(uint64_t{schedule.rays_in(0)} * schedule.bundle(), scene.mesh->triangles.size());
 }
 
 std::unique_ptr<PassRunner> CpuBackend::runner_for(World& world) {

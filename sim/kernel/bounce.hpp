@@ -15,7 +15,7 @@ struct Walls {
   float tolerance = 0;
   uint32_t max_depth = 0;
   bool reflection = false, transmission = false;
-  bool are_free = false;  ///< See SolverSettings::walls_are_free.
+  bool are_free = false;  ///< See walls_are_free().
 
   /// False for a ray on the geometry's bounding box that is heading out.
   [[nodiscard]] RF_HD bool may_be_hit(Vec3f from, Vec3f direction) const {

@@ -16,7 +16,7 @@ void Finisher::finish(const SourceGroup& group, uint64_t rays, MapWindow& window
                          .noise = noise.data(),
                          .delay_spread_ns = window.delay_spread_ns.data(),
                          .line_of_sight = window.line_of_sight.data(),
-                         .trims = scene_.solver.sampling == Sampling::learned && scene_.solver.smoothing_m > 0};
+                         .trims = launcher_.plan().sampling == Sampling::learned && scene_.solver.smoothing_m > 0};
   world_.run(MapPass{gains}, {noise.size()});
   const ErrorPass errors{.columns = surface_.columns,
                          .rows = surface_.rows,
@@ -32,7 +32,7 @@ void Finisher::finish(const SourceGroup& group, uint64_t rays, MapWindow& window
 Buffer<SampledCell> Finisher::smooth(const Tallies& tallies, size_t items) {
   // The weights of the next cells give the spread its variance, which a sampled Gaussian does only if it is wide.
   constexpr double kLeastFalloff = 0.03;
-  const double variance = square(scene_.solver.smoothing_m / scene_.map->cell_m);
+  const double variance = square(scene_.solver.smoothing_m / launcher_.plan().grid.cell_m);
   const double falloff = std::max(std::exp(-0.5 / std::max(variance, 1e-3)), std::min(variance, 1.0) / 2);
   smoothing_ = {};
   if (falloff < kLeastFalloff || items == 0) return {};

@@ -2,8 +2,8 @@
 
 #include "sim/map/kernel/smooth_pass.hpp"
 #include "sim/map/launcher.hpp"
-#include "sim/map/sink.hpp"
 #include "sim/map/source_group.hpp"
+#include "sim/map/window.hpp"
 
 namespace rfsim {
 

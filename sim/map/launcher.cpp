@@ -9,25 +9,23 @@
 
 namespace rfsim {
 
-bool needs_general_rays(const Scene& scene, bool from_edges) {
-  const Atmosphere& air = scene.atmosphere;
-  const bool lossy_air = air.gas || air.rain_mm_h > 0 || air.clutter_db_per_m > 0;
-  return scene.terrain || scene.vegetation.mesh || lossy_air || scene.map_delay_spread || has_facades(scene) ||
-         (!from_edges && scene.solver.walls_are_free() && scene.solver.transmission);
-}
-
 Walls walls_for_map(const Scene& scene, World& world, Uploads& uploads) {
   Walls walls = world.walls(scene.solver);
   if (has_diffuse_rays(scene)) walls.lobes = uploads.copy(make_lobes(scene.materials));
   return walls;
 }
 
-Launcher::Launcher(const Scene& scene, const SamplingPlan& plan, World& world, const MapSurface& surface,
+Launcher::Launcher(const Scene& scene, const TracePlan& plan, World& world, const MapSurface& surface,
                    const SolveControl& control)
-    : scene_(scene), world_(world), control_(control), plan_(plan), uploads_(world.backend()) {
+    : scene_(scene),
+      world_(world),
+      control_(control),
+      plan_(plan),
+      schedule_(plan.schedule),
+      uploads_(world.backend()) {
   batch_.walls = walls_for_map(scene, world, uploads_);
   batch_.surface = surface;
-  batch_.bundle_bits = plan_.bundle_bits;
+  batch_.bundle_bits = schedule_.bundle_bits;
   batch_.delays = scene.map_delay_spread;
   if (control.team != nullptr) {
     batch_.worker = control.team->rank();
@@ -37,17 +35,19 @@ Launcher::Launcher(const Scene& scene, const SamplingPlan& plan, World& world, c
   // The workers of a team must form the same batches, whatever memory each has.
   constexpr size_t kTeamBatchBytes = size_t{256} << 20;
   const size_t bytes = batch_.workers > 1 ? kTeamBatchBytes : world.backend().batch_memory();
-  const size_t by_memory = bytes / (plan_.sums_per_round * sizeof(uint64_t));
-  const size_t by_numbering = (size_t{1} << 30) / (plan_.rays_in(0) / kRayGranule + 1);
-  const size_t wanted = plan_.learns_specular ? 1 : scene.transmitters.size() * plan_.rounds;
-  rounds_at_once_ = std::max<size_t>(std::min({by_memory, by_numbering, wanted}) / plan_.bundle(), 1) * plan_.bundle();
+  const size_t by_memory = bytes / (schedule_.sums_per_round * sizeof(uint64_t));
+  const size_t by_numbering = (size_t{1} << 30) / (schedule_.rays_in(0) / kRayGranule + 1);
+  const size_t wanted = schedule_.guides_specular ? 1 : scene.transmitters.size() * schedule_.rounds;
+  rounds_at_once_ =
+      std::max<size_t>(std::min({by_memory, by_numbering, wanted}) / schedule_.bundle(), 1) * schedule_.bundle();
 }
 
 ExactSums Launcher::sums(size_t round) {
-  if (sums_.size() == 0) sums_ = Buffer<uint64_t>(world_.backend(), rounds_at_once_ * plan_.sums_per_round);
+  if (sums_.size() == 0) sums_ = Buffer<uint64_t>(world_.backend(), rounds_at_once_ * schedule_.sums_per_round);
   if (!std::exchange(sums_are_clear_, true)) sums_.fill_bytes(0);
-  const size_t member = round % plan_.bundle();
-  return {sums_.data() + (round - member) * plan_.sums_per_round + member, batch_.surface.cells(), plan_.bundle_bits};
+  const size_t member = round % schedule_.bundle();
+  return {sums_.data() + (round - member) * schedule_.sums_per_round + member, batch_.surface.cells(),
+          schedule_.bundle_bits};
 }
 
 void Launcher::trace(const MapPass& pass, uint64_t items, uint32_t cost) {

@@ -3,11 +3,9 @@
 #include "rfsim/simulator.hpp"
 #include "sim/map/kernel/ray_pass.hpp"
 #include "sim/map/layout.hpp"
+#include "sim/plan/plan.hpp"
 
 namespace rfsim {
-
-/// Whether a scene's rays need the kernels with terrain, lossy air, facades and the like compiled in.
-bool needs_general_rays(const Scene& scene, bool from_edges = false);
 
 /// The walls with their diffuse lobes, if the scene has any.
 Walls walls_for_map(const Scene& scene, World& world, Uploads& uploads);
@@ -15,10 +13,10 @@ Walls walls_for_map(const Scene& scene, World& world, Uploads& uploads);
 /// Runs a map's long passes in pieces that fit the back end, shares rays with the team, and reports the progress.
 class Launcher {
  public:
-  Launcher(const Scene& scene, const SamplingPlan& plan, World& world, const MapSurface& surface,
+  Launcher(const Scene& scene, const TracePlan& plan, World& world, const MapSurface& surface,
            const SolveControl& control);
 
-  [[nodiscard]] const SamplingPlan& plan() const { return plan_; }
+  [[nodiscard]] const TracePlan& plan() const { return plan_; }
   /// Without rounds.
   [[nodiscard]] const RoundBatch& batch() const { return batch_; }
   /// How many rounds have room for their sums; a multiple of the bundle.
@@ -31,7 +29,7 @@ class Launcher {
   /// Traces this worker's items of a ray pass. `cost` is that of a ray, in reflected ones.
   void trace(const MapPass& pass, uint64_t items, uint32_t cost);
   /// Adds up what the team has traced into the sums of the first rounds, or into other numbers.
-  void share_sums(size_t rounds) { share(sums_, rounds * plan_.sums_per_round); }
+  void share_sums(size_t rounds) { share(sums_, rounds * schedule_.sums_per_round); }
   void share(const Buffer<uint64_t>& numbers, size_t count);
 
   /// Runs a pass that may be long. On the CPU it reports the progress so far now and then, so that it can be cancelled.
@@ -49,7 +47,8 @@ class Launcher {
   const Scene& scene_;
   World& world_;
   const SolveControl& control_;
-  const SamplingPlan& plan_;
+  const TracePlan& plan_;
+  const RaySchedule& schedule_;
   Uploads uploads_;
   RoundBatch batch_;
 

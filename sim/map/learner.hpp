@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "sim/backend/world.hpp"
+#include "sim/device/world.hpp"
 #include "sim/map/kernel/ray_pass.hpp"
 
 namespace rfsim {

@@ -48,7 +48,7 @@ LitEdges find_lit_edges(World& world, Launcher& launcher, uint64_t rays, Source&
   const Buffer<Source> on_device(backend, &source, 1);
   const Walls& walls = launcher.batch().walls;
 
-  EdgeScoutPass<false> scout{walls, scene, on_device.data(), Curve("", "21")};
+  EdgeScoutPass<false> scout{walls, scene, on_device.data(), sphere_curve()};
   Buffer<uint64_t> keys, proposals;
   if (walls.max_depth > 1 && (walls.reflection || walls.transmission))
     send_scouts(world, launcher, rays, scramble(~source.site.key), scout, keys, proposals);

@@ -2,45 +2,14 @@
 
 #include <algorithm>
 
+#include "base/statistics.hpp"
 #include "base/stopwatch.hpp"
 #include "geometry/large_array.hpp"
 #include "geometry/parallel.hpp"
-#include "sim/analysis/statistics.hpp"
-#include "sim/cpu/cpu_backend.hpp"
 #include "sim/map/kernel/passes.hpp"
+#include "sim/plan/memory.hpp"
 
 namespace rfsim {
-namespace {
-
-/// One transmitter's part of layers such as those of a MapWindow or of MapResults.
-template <class Layers>
-HeardLayers heard_layers(const Layers& layers, size_t first, CellWindow window, uint32_t map_columns, bool has_beams) {
-  const auto part = [&](const auto& layer) { return layer.size() == 0 ? nullptr : layer.data() + first; };
-  const float* level = part(layers.expected_gain.size() > 0 ? layers.expected_gain : layers.path_gain);
-  return {.window = window,
-          .map_columns = map_columns,
-          .path_gain = part(layers.path_gain),
-          .error_db = part(layers.error_db),
-          .level = level,
-          .interfering = has_beams && layers.mean_beam_gain.size() > 0 ? part(layers.mean_beam_gain) : level,
-          .exposing = has_beams && layers.mean_beam_path_gain.size() > 0 ? part(layers.mean_beam_path_gain)
-                                                                         : part(layers.path_gain),
-          .prediction_error_db = part(layers.prediction_error_db),
-          .delay_spread_ns = part(layers.delay_spread_ns),
-          .beam = part(layers.beam),
-          .line_of_sight = part(layers.line_of_sight)};
-}
-
-}  // namespace
-
-uint32_t ranks_kept(size_t transmitters) {
-  constexpr size_t kMostRanks = 6;
-  return static_cast<uint32_t>(std::min(transmitters, kMostRanks));
-}
-
-bool has_beams(const Scene& scene) {
-  return std::ranges::any_of(scene.transmitters, [](const Transmitter& each) { return !each.antenna.beams.empty(); });
-}
 
 Ranking NetworkFold::View::ranking() const {
   return {served.size(), static_cast<uint32_t>(transmitters.size() / served.size()), transmitters.data(),
@@ -67,6 +36,19 @@ NetworkFold::NetworkFold(const Scene& scene, const MapGrid& grid, Processor& bac
     views_.back().transmitters.fill_bytes(0xFF);
     views_.back().rsrp_dbm.fill_bytes(0xFF);
   }
+}
+
+NetworkFold NetworkFold::branch() const {
+  NetworkFold other = *this;
+  const auto detach = [&](auto& buffer) { buffer = {backend_, buffer.to_vector(buffer.size())}; };
+  detach(other.totals_);
+  detach(other.rim_mw_);
+  for (View& view : other.views_) {
+    detach(view.transmitters);
+    detach(view.rsrp_dbm);
+    detach(view.served);
+  }
+  return other;
 }
 
 template <class Pass>
@@ -162,34 +144,6 @@ double NetworkFold::finish(NetworkMaps& network, size_t cells, size_t first_cell
     }
   }
   return fetching_ms;
-}
-
-NetworkMaps network_maps(const Scene& scene, const MapResults& map) {
-  if (map.path_gain.empty() && map.network) return *map.network;
-  const MapGrid& grid = map.grid;
-  if (map.path_gain.size() != scene.transmitters.size() * grid.cells())
-    throw InputError("the map has no layer for each of the scene's transmitters");
-  Scene as_mapped;
-  as_mapped.transmitters = scene.transmitters;
-  as_mapped.network = scene.network;
-  as_mapped.map_delay_spread = !map.delay_spread_ns.empty();
-  as_mapped.prediction = map.expected_gain.empty() ? Prediction::traced : Prediction::expected;
-
-  constexpr uint32_t kCellsPerStrip = 1 << 18;
-  CpuBackend host;
-  NetworkMaps network;
-  MapGrid strip = grid;
-  for (uint32_t row = 0; row < grid.rows; row += strip.rows) {
-    strip.rows = std::min(kCellsPerStrip / grid.columns + 1, grid.rows - row);
-    NetworkFold fold(as_mapped, strip, host, nullptr, false);
-    const size_t first_cell = size_t{row} * grid.columns;
-    for (uint32_t i = 0; i < scene.transmitters.size(); ++i) {
-      fold.add(i, heard_layers(map, i * grid.cells() + first_cell, {0, 0, strip.columns, strip.rows}, grid.columns,
-                               !scene.transmitters[i].antenna.beams.empty()));
-    }
-    fold.finish(network, grid.cells(), first_cell);
-  }
-  return network;
 }
 
 }  // namespace rfsim

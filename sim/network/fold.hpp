@@ -1,16 +1,30 @@
 #pragma once
 
-#include "sim/backend/world.hpp"
-#include "sim/map/sink.hpp"
-#include "sim/network/kernel/serve_pass.hpp"
-#include "sim/network/technology.hpp"
+#include "sim/device/world.hpp"
+#include "sim/map/kernel/serve_pass.hpp"
+#include "sim/map/window.hpp"
+#include "sim/plan/spectrum.hpp"
 
 namespace rfsim {
 
-/// How many of a cell's strongest transmitters are kept.
-uint32_t ranks_kept(size_t transmitters);
-
-bool has_beams(const Scene& scene);
+/// One transmitter's part of layers such as those of a MapWindow or of MapResults.
+template <class Layers>
+HeardLayers heard_layers(const Layers& layers, size_t first, CellWindow window, uint32_t map_columns, bool has_beams) {
+  const auto part = [&](const auto& layer) { return layer.size() == 0 ? nullptr : layer.data() + first; };
+  const float* level = part(layers.expected_gain.size() > 0 ? layers.expected_gain : layers.path_gain);
+  return {.window = window,
+          .map_columns = map_columns,
+          .path_gain = part(layers.path_gain),
+          .error_db = part(layers.error_db),
+          .level = level,
+          .interfering = has_beams && layers.mean_beam_gain.size() > 0 ? part(layers.mean_beam_gain) : level,
+          .exposing = has_beams && layers.mean_beam_path_gain.size() > 0 ? part(layers.mean_beam_path_gain)
+                                                                         : part(layers.path_gain),
+          .prediction_error_db = part(layers.prediction_error_db),
+          .delay_spread_ns = part(layers.delay_spread_ns),
+          .beam = part(layers.beam),
+          .line_of_sight = part(layers.line_of_sight)};
+}
 
 /// Folds transmitters into a network's layers. The last bits of its interference depend on their order.
 class NetworkFold {
@@ -20,6 +34,9 @@ class NetworkFold {
 
   void add(uint32_t transmitter, const HeardLayers& heard, const Rim& rim = {});
   void add(const MapWindow& window, const Rim& rim);
+
+  /// One that goes on from here by itself.
+  [[nodiscard]] NetworkFold branch() const;
 
   /// Puts the layers into those of a map of `cells`, from one cell on. Returns the time spent fetching them.
   double finish(NetworkMaps& network, size_t cells, size_t first_cell = 0);

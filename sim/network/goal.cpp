@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "geometry/parallel.hpp"
+#include "sim/scene/defaults.hpp"
 
 namespace rfsim {
 namespace {
@@ -24,7 +25,7 @@ bool is_wifi_job(const Scene& scene) {
     const double ghz = transmitter.frequency_hz / 1e9;
     return (ghz >= 2.4 && ghz <= 2.495) || (ghz >= 5 && ghz <= 7.125) || (ghz >= 57 && ghz <= 71);
   };
-  return scene.indoor && std::ranges::all_of(scene.transmitters, in_wifi_band);
+  return is_indoor(scene) && std::ranges::all_of(scene.transmitters, in_wifi_band);
 }
 
 double usable_level_dbm(const Scene& scene) {

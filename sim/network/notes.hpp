@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "sim/map/sink.hpp"
+#include "sim/map/window.hpp"
 
 namespace rfsim {
 

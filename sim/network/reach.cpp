@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "base/statistics.hpp"
 #include "geometry/parallel.hpp"
-#include "sim/analysis/statistics.hpp"
 #include "sim/paths/expected_links.hpp"
+#include "sim/scene/defaults.hpp"
 
 namespace rfsim {
 namespace {
@@ -42,16 +43,16 @@ double class_power_dbm(const Scene& scene, const Site& site) {
 
 /// What each site is likely to bring to each probe, in milliwatts; 0 where the surroundings say nothing.
 std::vector<std::vector<float>> likely_powers(const Scene& scene, World& world, const SolveControl& control,
-                                              const std::vector<SitePlan>& plans, const Probes& probes) {
+                                              const MapPlan& map, const Probes& probes) {
   constexpr double kUsualAntennaDbi = 17;
-  const MapGrid& grid = *scene.map;
+  const MapGrid& grid = map.grid;
   std::vector<Vec3d> points;
   for (const auto [column, row] : probes.cells) {
     const double x = grid.center_x(column), y = grid.center_y(row);
     points.push_back(world.to_local({x, y, grid.height_m + (scene.terrain ? scene.terrain->height_at(x, y) : 0)}));
   }
   std::vector<std::vector<float>> powers_mw;
-  for (const SitePlan& plan : plans) {
+  for (const SitePlan& plan : map.sites) {
     if (control.progress) control.progress(0);
     const Vec3d source = world.to_local(plan.site.position);
     const std::vector<Expectation> found = expectations_at(scene, world, plan.site.frequency_hz, source, points);
@@ -98,18 +99,19 @@ void set_window(SitePlan& plan, const MapGrid& grid, const Box<double>& in_cells
   cut_at(north + 1 < grid.rows, north, rim.row);
 }
 
-std::vector<SitePlan> where_sites_matter(const Scene& scene, World& world, const SolveControl& control,
-                                         std::vector<SitePlan> plans, double active_share) {
+MapPlan where_sites_matter(const Scene& scene, World& world, const SolveControl& control, MapPlan map,
+                           double active_share) {
   // A site matters where it is this much of noise and interference, and may serve where it is this much of the best.
   constexpr double kLeastShare = 0.01, kServingShare = 0.5;
   // Of the farthest place that it may serve. Attention fades slowly beyond a focus, and most served cells lie well
   // inside.
   constexpr double kFocusShare = 0.7;
   constexpr double kProbesPerSite = 25, kFewestProbes = 1024, kMostPairs = 3e7;
-  const MapGrid& grid = *scene.map;
+  const MapGrid& grid = map.grid;
+  std::vector<SitePlan>& plans = map.sites;
   const auto sites = static_cast<double>(plans.size());
   const Probes probes(grid, std::max(std::min(kProbesPerSite * sites, kMostPairs / sites), kFewestProbes));
-  const std::vector<std::vector<float>> powers_mw = likely_powers(scene, world, control, plans, probes);
+  const std::vector<std::vector<float>> powers_mw = likely_powers(scene, world, control, map, probes);
 
   struct Heard {
     float total = 0, best = 0;
@@ -149,35 +151,28 @@ std::vector<SitePlan> where_sites_matter(const Scene& scene, World& world, const
         plan.site.focus_m = kFocusShare * (std::sqrt(focus) + margin.x) * grid.cell_m;
       },
       1);
-  return plans;
+  return map;
 }
 
-bool saves_enough(const std::vector<SitePlan>& narrowed, const MapGrid& grid) {
+bool saves_enough(const MapPlan& narrowed) {
   constexpr double kMostShare = 0.5;
-  return traced_share(narrowed, grid) < kMostShare;
+  return narrowed.traced_share() < kMostShare;
 }
 
-double traced_share(const std::vector<SitePlan>& plans, const MapGrid& grid) {
-  double cells = 0;
-  for (const SitePlan& plan : plans) cells += static_cast<double>(plan.window.cells());
-  return cells / static_cast<double>(plans.size() * grid.cells());
-}
-
-void narrow_windows(const Scene& scene, World& world, const SolveControl& control, std::vector<SitePlan>& plans,
-                    double active_share) {
-  const MapGrid& grid = *scene.map;
+void narrow_windows(const Scene& scene, World& world, const SolveControl& control, MapPlan& map, double active_share) {
+  const MapGrid& grid = map.grid;
   if (const std::optional<double> reach_m = scene.map_options.reach_m) {
     const double cells = std::min(*reach_m / grid.cell_m, double{kFar});
-    for (SitePlan& plan : plans) {
+    for (SitePlan& plan : map.sites) {
       const Rim own = site_in_cells(plan.site, grid);
       set_window(plan, grid, {{own.column - cells, own.row - cells, 0}, {own.column + cells, own.row + cells, 0}});
     }
     return;
   }
-  if (keeps_layers(scene) || plans.size() == 1) return;
+  if (map.keeps_layers || map.sites.size() == 1) return;
   const Phase phase(world.backend(), "reach");
-  std::vector<SitePlan> narrowed = where_sites_matter(scene, world, control, plans, active_share);
-  if (saves_enough(narrowed, grid)) plans = std::move(narrowed);
+  MapPlan narrowed = where_sites_matter(scene, world, control, map, active_share);
+  if (saves_enough(narrowed)) map = std::move(narrowed);
 }
 
 void add_spread_powers(const std::vector<SitePlan>& plans, const Spectrum& spectrum, uint32_t column, uint32_t row,
@@ -193,7 +188,7 @@ void add_spread_powers(const std::vector<SitePlan>& plans, const Spectrum& spect
   }
 }
 
-LeftOut judge_left_out(const Scene& scene, const std::vector<SitePlan>& plans, const MapResults& map,
+LeftOut judge_left_out(const Scene& scene, const MapPlan& plan, const MapResults& map,
                        const std::vector<float>& rim_mw) {
   constexpr double kProbes = 8192;
   const MapGrid& grid = map.grid;
@@ -202,8 +197,9 @@ LeftOut judge_left_out(const Scene& scene, const std::vector<SitePlan>& plans, c
   const size_t channels = spectrum.channels.size();
   const auto cell_of = [&](Probes::Cell probe) { return size_t{probe.row} * grid.columns + probe.column; };
   std::vector<Probes::Cell> probes = Probes(grid, kProbes).cells;
+  const bool is_about_rooms = is_indoor(scene);
   std::erase_if(probes, [&](Probes::Cell probe) {
-    return (map.indoor[cell_of(probe)] != 0) != scene.indoor || network.best_server[cell_of(probe)] < 0;
+    return (map.indoor[cell_of(probe)] != 0) != is_about_rooms || network.best_server[cell_of(probe)] < 0;
   });
 
   // Powers over squared distances, [probe, channel].
@@ -211,7 +207,7 @@ LeftOut judge_left_out(const Scene& scene, const std::vector<SitePlan>& plans, c
   parallel_each(
       probes.size(),
       [&](size_t i) {
-        add_spread_powers(plans, spectrum, probes[i].column, probes[i].row, &on_rim[i * channels],
+        add_spread_powers(plan.sites, spectrum, probes[i].column, probes[i].row, &on_rim[i * channels],
                           &beyond[i * channels]);
       },
       16);
@@ -236,8 +232,8 @@ LeftOut judge_left_out(const Scene& scene, const std::vector<SitePlan>& plans, c
     const double counted_mw = std::pow(10.0, (network.power_dbm[cell] - network.sinr_db[cell]) / 10);
     losses_db.push_back(static_cast<float>(10 * std::log10(1 + scene.network.load * left_out_mw / counted_mw)));
   }
-  if (losses_db.empty()) return {traced_share(plans, grid)};
-  return {traced_share(plans, grid), quantile_of(losses_db, 0.5), quantile_of(losses_db, 0.95)};
+  if (losses_db.empty()) return {plan.traced_share()};
+  return {plan.traced_share(), quantile_of(losses_db, 0.5), quantile_of(losses_db, 0.95)};
 }
 
 }  // namespace rfsim

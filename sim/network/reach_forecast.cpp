@@ -9,9 +9,8 @@ namespace {
 
 constexpr size_t kSampledSites = 5, kFirstNeighbours = 64;
 
-/// The scene with the part of its map that lies among some sites.
-Scene part_among(Scene scene, const std::vector<SitePlan>& sites, CellWindow& part) {
-  MapGrid& grid = *scene.map;
+/// The part of a map that lies among some sites.
+CellWindow part_among(const MapGrid& grid, const std::vector<SitePlan>& sites) {
   Box<double> spanned;
   for (const SitePlan& plan : sites) {
     const Rim place = site_in_cells(plan.site, grid);
@@ -21,9 +20,7 @@ Scene part_among(Scene scene, const std::vector<SitePlan>& sites, CellWindow& pa
   const double margin = std::max(spanned.size().x, spanned.size().y) / 8;
   SitePlan cut = sites.front();
   set_window(cut, grid, {spanned.min - Vec3d{margin, margin, 0}, spanned.max + Vec3d{margin, margin, 0}});
-  part = cut.window;
-  grid = part_of(grid, part);
-  return scene;
+  return cut.window;
 }
 
 /// A site's window in columns and rows from the site, as far as `count` of its neighbours tell. Nothing if it reaches
@@ -31,16 +28,16 @@ Scene part_among(Scene scene, const std::vector<SitePlan>& sites, CellWindow& pa
 std::optional<Box<double>> window_among(const Scene& scene, World& world, const std::vector<SitePlan>& nearest,
                                         size_t count) {
   const std::vector<SitePlan> sites(nearest.begin(), nearest.begin() + static_cast<ptrdiff_t>(count));
-  CellWindow part;
-  const Scene local = part_among(scene, sites, part);
-  const CellWindow own = where_sites_matter(local, world, {}, sites, 1).front().window;
+  const CellWindow part = part_among(*scene.map, sites);
+  const MapPlan local{.grid = part_of(*scene.map, part), .sites = sites};
+  const CellWindow own = where_sites_matter(scene, world, {}, local, 1).sites.front().window;
   const auto is_cut = [](uint32_t first, uint32_t size, uint32_t part_first, uint32_t part_size, uint32_t whole) {
     return (first == 0 && part_first > 0) || (first + size >= part_size && part_first + part_size < whole);
   };
   if (is_cut(own.first_column, own.columns, part.first_column, part.columns, scene.map->columns) ||
       is_cut(own.first_row, own.rows, part.first_row, part.rows, scene.map->rows))
     return std::nullopt;
-  const Rim place = site_in_cells(sites.front().site, *local.map);
+  const Rim place = site_in_cells(sites.front().site, local.grid);
   const Vec3d low{static_cast<double>(own.first_column) - place.column, static_cast<double>(own.first_row) - place.row,
                   0};
   const Vec3d high = low + Vec3d{own.columns - 1.0, own.rows - 1.0, 0};
@@ -60,16 +57,17 @@ Box<double> sampled_window(const Scene& scene, World& world, std::vector<SitePla
 
 }  // namespace
 
-void foresee_windows(const Scene& scene, World& world, std::vector<SitePlan>& plans) {
-  if (scene.map_options.reach_m || keeps_layers(scene) || plans.size() <= 2 * kFirstNeighbours)
-    return narrow_windows(scene, world, {}, plans);
+void foresee_windows(const Scene& scene, World& world, MapPlan& map) {
+  const std::vector<SitePlan>& plans = map.sites;
+  if (scene.map_options.reach_m || map.keeps_layers || plans.size() <= 2 * kFirstNeighbours)
+    return narrow_windows(scene, world, {}, map);
   std::vector<std::pair<Vec3d, Box<double>>> samples;
   for (uint32_t i = 1; i <= kSampledSites; ++i) {
     const Site& site = plans[high_product(i * kGoldenStep, static_cast<uint32_t>(plans.size()))].site;
     samples.emplace_back(site.position, sampled_window(scene, world, plans, site));
   }
-  std::vector<SitePlan> narrowed = plans;
-  for (SitePlan& plan : narrowed) {
+  MapPlan narrowed = map;
+  for (SitePlan& plan : narrowed.sites) {
     const Box<double> window = std::ranges::min(samples, {}, [&](const auto& sample) {
                                  return length(sample.first - plan.site.position);
                                }).second;
@@ -78,7 +76,7 @@ void foresee_windows(const Scene& scene, World& world, std::vector<SitePlan>& pl
     set_window(plan, *scene.map, {middle + window.min, middle + window.max});
     plan.site.focus_m = window.max.x * scene.map->cell_m;
   }
-  if (saves_enough(narrowed, *scene.map)) plans = std::move(narrowed);
+  if (saves_enough(narrowed)) map = std::move(narrowed);
 }
 
 }  // namespace rfsim

@@ -55,11 +55,7 @@ void join_networks(const LayerJoiner<NetworkMaps>& joiner) {
 void add_strip_figures(MapResults& whole, const MapResults& strip) {
   for (size_t i = 0; i < whole.transmitters; ++i) {
     whole.rounds[i] = std::min(whole.rounds[i], strip.rounds[i]);
-    MapAccuracy& accuracy = whole.accuracy[i];
-    accuracy.rays += strip.accuracy[i].rays;
-    accuracy.cells += strip.accuracy[i].cells;
-    accuracy.cells_on_target += strip.accuracy[i].cells_on_target;
-    accuracy.cells_unknown += strip.accuracy[i].cells_unknown;
+    whole.accuracy[i] += strip.accuracy[i];
   }
   whole.left_out.median_db = std::max(whole.left_out.median_db, strip.left_out.median_db);
   whole.left_out.percentile_95_db = std::max(whole.left_out.percentile_95_db, strip.left_out.percentile_95_db);
@@ -80,19 +76,15 @@ uint32_t strips_needed(const MemoryNeeds& needs, size_t device_bytes) {
   return static_cast<uint32_t>(std::clamp(std::ceil(needs.working / room), 1.0, 1e9));
 }
 
-Scene strip_of(const Scene& scene, uint32_t index, uint32_t count) {
-  Scene strip = scene;
-  strip.map_options.per_transmitter = keeps_layers(scene);
-  MapGrid& grid = strip.map.value();
-  const auto first_row = [rows = uint64_t{grid.rows}, count](uint32_t i) {
-    return static_cast<uint32_t>(rows * i / count);
-  };
-  grid.corner_y += first_row(index) * grid.cell_m;
-  grid.rows = first_row(index + 1) - first_row(index);
-  return strip;
+MapGrid strip_of(const MapGrid& grid, uint32_t index, uint32_t count) {
+  const auto first_row = [&](uint32_t i) { return static_cast<uint32_t>(uint64_t{grid.rows} * i / count); };
+  return part_of(grid, {0, first_row(index), grid.columns, first_row(index + 1) - first_row(index)});
 }
 
-MapResults join_strips(std::vector<MapResults> strips, const MapGrid& grid) {
+MapResults join_strips(std::vector<MapResults> strips) {
+  if (strips.size() == 1) return std::move(strips.front());
+  MapGrid grid = strips.front().grid;
+  for (size_t i = 1; i < strips.size(); ++i) grid.rows += strips[i].grid.rows;
   LayerJoiner<MapResults> maps{{}, {}, grid.cells()};
   LayerJoiner<NetworkMaps> networks{{}, {}, grid.cells()};
   MapResults& whole = strips.front();

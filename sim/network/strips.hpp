@@ -1,7 +1,8 @@
 #pragma once
 // Splits a map that a GPU cannot hold into strips of rows, each of which is solved as a map of its own.
 
-#include "sim/network/plan.hpp"
+#include "rfsim/results.hpp"
+#include "sim/plan/memory.hpp"
 
 namespace rfsim {
 
@@ -9,10 +10,10 @@ namespace rfsim {
 /// OutOfDeviceMemory if the geometry alone leaves no room.
 uint32_t strips_needed(const MemoryNeeds& needs, size_t device_bytes);
 
-/// The scene with one strip as its map. `count` is at most the rows.
-Scene strip_of(const Scene& scene, uint32_t index, uint32_t count);
+/// `count` is at most the rows.
+MapGrid strip_of(const MapGrid& grid, uint32_t index, uint32_t count);
 
 /// Puts the results of strips together, from the first row on.
-MapResults join_strips(std::vector<MapResults> strips, const MapGrid& grid);
+MapResults join_strips(std::vector<MapResults> strips);
 
 }  // namespace rfsim

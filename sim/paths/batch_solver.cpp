@@ -7,19 +7,14 @@
 
 namespace rfsim {
 
-// There may be thousands of receivers, so each gets a thousandth of the transmitter's rays: enough for the walls
-// nearby at least, and at most what keeps a batch's discoveries in memory.
-uint32_t receiver_rays_of(const SolverSettings& solver) {
-  return solver.receiver_rays.value_or(static_cast<uint32_t>(std::clamp<uint64_t>(solver.rays / 1000, 4096, 65536)));
-}
-
-BatchSolver::BatchSolver(const PathSetup& setup, const Explorer& transmitter, PathEvaluator& evaluator)
+BatchSolver::BatchSolver(const PathSetup& setup, const Explorer& transmitter, PathEvaluator& evaluator,
+                         uint32_t receiver_rays)
     : setup_(setup),
       backend_(setup.world().backend()),
       transmitter_(transmitter),
       evaluator_(evaluator),
       receivers_(setup, &transmitter),
-      receiver_rays_(receiver_rays_of(setup.scene().solver)),
+      receiver_rays_(receiver_rays),
       candidates_(backend_),
       screened_(backend_),
       group_runs_(backend_),

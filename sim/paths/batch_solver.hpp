@@ -5,12 +5,10 @@
 
 namespace rfsim {
 
-uint32_t receiver_rays_of(const SolverSettings& solver);
-
 /// Finds the paths from one transmitter that has explored to a batch of receivers at a time.
 class BatchSolver {
  public:
-  BatchSolver(const PathSetup& setup, const Explorer& transmitter, PathEvaluator& evaluator);
+  BatchSolver(const PathSetup& setup, const Explorer& transmitter, PathEvaluator& evaluator, uint32_t receiver_rays);
 
   /// Finds one kind of path after another. Each kind is evaluated into the targets' builders at once, since what a link
   /// has so far decides which edges are worth trying. `kept`, unless null, gets the paths as found, and the floors.

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "rfsim/paths.hpp"
-#include "sim/backend/world.hpp"
+#include "sim/device/world.hpp"
 
 namespace rfsim {
 

@@ -22,7 +22,7 @@ void PathEvaluator::set_media(const Scene& scene, const Transmitter& transmitter
   media_tables_ = Uploads(backend_);
   media_.exact = world_.exact();
   media_.faces = world_.walls(scene.solver).faces;
-  if (scene.solver.max_depth > 0 && !world_.geometry().triangles.empty()) {
+  if (scene.solver.depth() > 0 && !world_.geometry().triangles.empty()) {
     if (scene.solver.diffraction) media_.edges = world_.edges().edges;
     if (scene.solver.over_roof) media_.ridges = world_.ridges(scene);
     if (scene.solver.scattering) media_.lobes = media_tables_.copy(make_lobes(scene.materials));

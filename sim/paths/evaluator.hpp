@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "sim/backend/download.hpp"
-#include "sim/backend/world.hpp"
+#include "sim/device/download.hpp"
+#include "sim/device/world.hpp"
 #include "sim/paths/found_paths.hpp"
 #include "sim/paths/kernel/element_pairs.hpp"
 #include "sim/paths/kernel/slopes.hpp"

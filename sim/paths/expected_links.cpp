@@ -1,8 +1,8 @@
 #include "sim/paths/expected_links.hpp"
 
 #include "geometry/parallel.hpp"
+#include "sim/device/placement.hpp"
 #include "sim/paths/kernel/passes.hpp"
-#include "sim/paths/placement.hpp"
 #include "sim/physics/antenna.hpp"
 #include "sim/physics/material.hpp"
 #include "sim/physics/town.hpp"

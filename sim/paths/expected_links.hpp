@@ -3,7 +3,7 @@
 
 #include "rfsim/paths.hpp"
 #include "rfsim/scene.hpp"
-#include "sim/backend/world.hpp"
+#include "sim/device/world.hpp"
 #include "sim/physics/antenna.hpp"
 
 namespace rfsim {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "rfsim/simulator.hpp"
+#include "sim/device/placement.hpp"
 #include "sim/paths/kernel/found.hpp"
-#include "sim/paths/placement.hpp"
 
 namespace rfsim {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "geometry/kernel/traversal.hpp"
-#include "sim/analysis/channel_table.hpp"
 #include "sim/kernel/medium.hpp"
+#include "sim/paths/channel_table.hpp"
 
 namespace rfsim {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 #include <tuple>
 
 #include "geometry/parallel.hpp"
@@ -41,7 +42,13 @@ bool LinkBuilder::Entry::comes_before(const Entry& other) const {
     return std::tie(path.vertex_count, path.power, path.kind, path.departure.x, path.departure.y, path.departure.z,
                     path.arrival.x, path.arrival.y, path.arrival.z, path.is_late);
   };
-  return place(*evaluated) < place(*other.evaluated);
+  if (place(*evaluated) != place(*other.evaluated)) return place(*evaluated) < place(*other.evaluated);
+  // Two paths may differ only in between, as when they meet a corner's walls in either order.
+  const auto vertex = [](const Interaction& each) {
+    return std::tie(each.letter, each.face, each.offset.x, each.offset.y, each.offset.z);
+  };
+  return std::ranges::lexicographical_compare(std::span(vertices, evaluated->vertex_count),
+                                              std::span(other.vertices, evaluated->vertex_count), {}, vertex, vertex);
 }
 
 double LinkBuilder::Entry::gain() const {
@@ -125,7 +132,7 @@ double LinkBuilder::finish(const SolverSettings& solver, Link& link, std::vector
   const double over_limit = drop_weak_diffraction(solver, total);
   // Free walls give very many paths that matter only where there is no other.
   for (Entry* entry : entries_of(PathKind::specular)) {
-    if (entry->evaluated->vertex_count > solver.max_depth && entry->power < faintest) entry->power = 0;
+    if (entry->evaluated->vertex_count > solver.depth() && entry->power < faintest) entry->power = 0;
   }
   thin_scattering(solver.paths_per_link);
   link.line_of_sight = line_of_sight_;

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "base/memory.hpp"
-#include "sim/map/layout.hpp"
-#include "sim/paths/batch_solver.hpp"
+#include "sim/physics/buildings.hpp"
+#include "sim/plan/plan.hpp"
 #include "sim/scene/objects.hpp"
 
 namespace rfsim {
@@ -32,7 +32,7 @@ double least_link_bytes(const Scene& scene) {
 double likely_link_bytes(const Scene& scene) {
   constexpr double kMirroredPaths = 10, kInteractionsPerPath = 3;
   const SolverSettings& solver = scene.solver;
-  if (!has_triangles(scene) || solver.max_depth == 0) return least_link_bytes(scene);
+  if (!has_triangles(scene) || solver.depth() == 0) return least_link_bytes(scene);
   // Diffuse samples fill their allowance, and pruning leaves edges about half of theirs.
   const double allowances = (has_diffuse_rays(scene) ? 1 : 0) + (solver.diffraction ? 0.5 : 0);
   return link_bytes_with(scene, kMirroredPaths + allowances * solver.paths_per_link, kInteractionsPerPath);
@@ -41,7 +41,7 @@ double likely_link_bytes(const Scene& scene) {
 double likely_search_bytes(const Scene& scene, size_t batch_bytes) {
   constexpr double kPerReceiverRay = 300;
   if (!has_triangles(scene)) return 0;
-  return std::min(receivers_asked(scene) * receiver_rays_of(scene.solver) * kPerReceiverRay,
+  return std::min(receivers_asked(scene) * plan_paths(scene.solver).receiver_rays * kPerReceiverRay,
                   static_cast<double>(batch_bytes));
 }
 

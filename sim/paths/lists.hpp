@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/backend/download.hpp"
+#include "sim/device/download.hpp"
 #include "sim/paths/kernel/records.hpp"
 
 namespace rfsim {

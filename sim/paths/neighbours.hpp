@@ -1,7 +1,7 @@
 #pragma once
 // Lists in which neighbours follow each other, so that a frustum can pass over whole runs of them.
 
-#include "sim/backend/processor.hpp"
+#include "sim/device/processor.hpp"
 #include "sim/paths/kernel/frustum.hpp"
 
 namespace rfsim {

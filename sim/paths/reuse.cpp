@@ -4,41 +4,28 @@
 
 #include <algorithm>
 #include <set>
-#include <tuple>
 
 #include "base/text.hpp"
 #include "sim/physics/buildings.hpp"
 #include "sim/physics/material.hpp"
-#include "sim/scene/objects.hpp"
+#include "sim/scene/changes.hpp"
 
 namespace rfsim {
 namespace {
 
 void check_same_search(const Scene& found_in, const Scene& scene) {
-  const auto same_places = [](const auto& a, const auto& b) {
-    return std::ranges::equal(a, b, {}, &Device::position, &Device::position);
-  };
-  const auto search = [](const SolverSettings& s) {
-    return std::tuple(s.max_depth, s.walls_are_free(), s.reflection, s.transmission, s.scattering, s.diffraction,
-                      s.over_roof);
-  };
-  const auto refuse = [](const char* change) {
+  const auto refuse = [](const std::string& change) {
     throw InputError(fmt::format("these paths were found {}; find them again", change));
   };
-  if (scene.mesh != found_in.mesh) refuse("in another mesh");
-  if (!stand_alike(scene, found_in)) refuse("with objects at other places");
+  if (const auto change = stale_by(kFoundPaths, found_in, scene)) refuse(*change);
+  // These two may change in one direction, or where they decide nothing.
   if (scene.solver.pruning_db > found_in.solver.pruning_db) refuse("with a lower solver.pruning");
-  if (!same_places(scene.transmitters, found_in.transmitters)) refuse("for transmitters at other positions");
-  if (!same_places(scene.receivers, found_in.receivers)) refuse("for receivers at other positions");
-  if (search(scene.solver) != search(found_in.solver)) refuse("with another solver.max_depth or other mechanisms");
   const auto same_model = [&](const Material& was, const Material& is) {
     return is_facade(was, found_in.buildings) == is_facade(is, scene.buildings);
   };
   if (!std::ranges::equal(found_in.materials, scene.materials, same_model) &&
       (has_facades(found_in) || has_facades(scene)))
     refuse("with another buildings.model");
-  const auto k_of = [](const Scene& of) { return of.earth && of.terrain ? of.earth->k : 0; };
-  if (k_of(scene) != k_of(found_in)) refuse("on another earth");
 }
 
 bool is_opaque(const Material& material, const Buildings& buildings, double frequency_hz) {

@@ -13,12 +13,12 @@ PathSetup::PathSetup(const Scene& scene, World& world)
   const SolverSettings& settings = scene.solver;
   view_.bvh = world.bvh();
   view_.exact = world.exact();
-  view_.max_depth = settings.max_depth;
+  view_.max_depth = settings.depth();
   view_.transmission = settings.transmission;
   view_.walls_are_free = world.walls(settings).are_free;
   view_.has_facades = has_facades(scene);
   view_.streets = street_mechanisms(scene);
-  if (settings.max_depth == 0 || geometry.triangles.empty()) return;
+  if (settings.depth() == 0 || geometry.triangles.empty()) return;
 
   view_.extent_m = std::max(length(geometry.bounds.min), length(geometry.bounds.max));
   if (settings.reflection) view_.surface_windows = world.windows(FaceGroups::surfaces);

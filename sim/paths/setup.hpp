@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rfsim/scene.hpp"
-#include "sim/backend/world.hpp"
+#include "sim/device/world.hpp"
 #include "sim/paths/kernel/passes.hpp"
 
 namespace rfsim {

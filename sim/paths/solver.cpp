@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "geometry/parallel.hpp"
+#include "sim/device/placement.hpp"
 #include "sim/paths/batch_solver.hpp"
 #include "sim/paths/link_table.hpp"
 #include "sim/paths/neighbours.hpp"
-#include "sim/paths/placement.hpp"
 #include "sim/physics/material.hpp"
 
 namespace rfsim {
@@ -24,15 +24,16 @@ Warning about_receivers(const char* kind, const Scene& scene, const std::vector<
 
 class PathSolver {
  public:
-  PathSolver(const Scene& scene, World& world, const SolveControl& control, Results& results)
-      : scene_(scene),
+  PathSolver(const Plan& plan, World& world, const SolveControl& control, Results& results)
+      : scene_(plan.scene),
+        plan_(plan.paths),
         world_(world),
         control_(control),
         results_(results),
-        setup_(scene, world),
+        setup_(scene_, world),
         explorer_(setup_),
         evaluator_(world),
-        batches_(setup_, explorer_, evaluator_) {
+        batches_(setup_, explorer_, evaluator_, plan_.receiver_rays) {
     place_receivers();
   }
 
@@ -93,7 +94,7 @@ class PathSolver {
     const std::vector<uint32_t>& receivers = order_;
     warn_of_coincidence(index);
     const bool explores_from_receivers = setup_.diffracts() || setup_.scatters();
-    const auto rays = static_cast<double>(scene_.solver.rays);
+    const auto rays = static_cast<double>(plan_.rays);
     // For the progress bar alone: a receiver costs about this many of the transmitter's rays.
     const double rays_per_receiver = explores_from_receivers ? 2e4 : 1e3;
     const double exploring_share = rays / (rays + rays_per_receiver * static_cast<double>(receivers.size()));
@@ -104,7 +105,7 @@ class PathSolver {
     setup_.tune(transmitter.frequency_hz);
     evaluator_.set_media(scene_, transmitter);
     evaluator_.set_transmitter(transmitter, source.position);
-    const uint64_t launched = explorer_.run({source.position}, {source.in_building}, scene_.solver.rays,
+    const uint64_t launched = explorer_.run({source.position}, {source.in_building}, plan_.rays,
                                             [&](double done) { report(done * exploring_share); });
     results_.rays += launched;
     if (explorer_.was_cut_short()) {
@@ -120,7 +121,7 @@ class PathSolver {
     if (explores_from_receivers && !world_.backend().is_host()) {
       // A batch has fixed costs of milliseconds there, so take as many as surely fit.
       constexpr size_t kMostBytesPerRay = 1024;
-      const size_t fitting = world_.backend().batch_memory() / kMostBytesPerRay / receiver_rays_of(scene_.solver);
+      const size_t fitting = world_.backend().batch_memory() / kMostBytesPerRay / plan_.receiver_rays;
       size = std::clamp(fitting, size, 4 * size);
     }
     for (size_t first = 0; first < receivers.size();) {
@@ -163,6 +164,7 @@ class PathSolver {
   }
 
   const Scene& scene_;
+  PathPlan plan_;
   World& world_;
   const SolveControl& control_;
   Results& results_;
@@ -180,19 +182,19 @@ class PathSolver {
 
 }  // namespace
 
-Work solve_paths(const Scene& scene, World& world, const SolveControl& control, Results& results) {
+Work solve_paths(const Plan& plan, World& world, const SolveControl& control, Results& results) {
   const Phase phase(world.backend(), "paths");
-  PathSolver solver(scene, world, control, results);
-  LinkTable table(scene, world, solver.placements());
+  PathSolver solver(plan, world, control, results);
+  LinkTable table(plan.scene, world, solver.placements());
   solver.solve(&table, {});
   table.hand_over(results);
   return solver.work();
 }
 
-std::vector<Placement> find_paths(const Scene& scene, World& world, const SolveControl& control, Results& results,
+std::vector<Placement> find_paths(const Plan& plan, World& world, const SolveControl& control, Results& results,
                                   const FoundSink& keep) {
   const Phase phase(world.backend(), "find paths");
-  PathSolver solver(scene, world, control, results);
+  PathSolver solver(plan, world, control, results);
   solver.solve(nullptr, keep);
   return solver.placements();
 }

@@ -7,24 +7,9 @@
 
 namespace rfsim {
 
-bool is_facade(const Material& material, const Buildings& buildings) {
-  if (!buildings.model) return material.role == MaterialRole::building;
-  const bool is_ground = material.role == MaterialRole::ground || material.role == MaterialRole::terrain ||
-                         material.itu_name.ends_with("_ground");
-  return buildings.model == BuildingModel::facade && !is_ground;
-}
-
-bool has_facades(const Scene& scene) {
-  return std::ranges::any_of(scene.materials, [&](const Material& each) { return is_facade(each, scene.buildings); });
-}
-
-bool has_terrain_material(const Scene& scene) {
-  return std::ranges::any_of(scene.materials, [](const Material& each) { return each.role == MaterialRole::terrain; });
-}
-
 StreetMechanisms street_mechanisms(const Scene& scene) {
   const SolverSettings& solver = scene.solver;
-  if (!has_facades(scene) || solver.max_depth < 2 || !has_triangles(scene)) return {};
+  if (!has_facades(scene) || solver.depth() < 2 || !has_triangles(scene)) return {};
   return {.mirrors = solver.over_roof && solver.reflection,
           .scatters = solver.over_roof && solver.scattering,
           .scatters_twice = solver.scattering,
@@ -35,6 +20,11 @@ StreetMechanisms street_mechanisms(const Scene& scene) {
 bool is_rough(const Material& material, const Buildings& buildings) {
   return material.scattering > 0 ||
          (material.automatic_scattering && (material.role == MaterialRole::terrain || is_facade(material, buildings)));
+}
+
+bool has_diffuse_rays(const Scene& scene) {
+  return scene.solver.scattering &&
+         std::ranges::any_of(scene.materials, [&](const Material& each) { return is_rough(each, scene.buildings); });
 }
 
 double roughness_of(const Material& material, const Buildings& buildings, double frequency_hz) {

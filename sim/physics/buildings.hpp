@@ -1,20 +1,18 @@
 #pragma once
-// Which materials are facades, and what a facade is like at a frequency.
+// What a facade is like at a frequency.
 
-#include "rfsim/scene.hpp"
 #include "sim/kernel/last_street.hpp"
+#include "sim/scene/defaults.hpp"
 
 namespace rfsim {
-
-bool is_facade(const Material& material, const Buildings& buildings);
-bool has_facades(const Scene& scene);
-bool has_terrain_material(const Scene& scene);
 
 StreetMechanisms street_mechanisms(const Scene& scene);
 
 /// Whether a material scatters. That does not depend on the frequency.
 bool is_rough(const Material& material, const Buildings& buildings);
-/// Its effective roughness S.
+/// Whether the scene has such a material, and scattering is on.
+bool has_diffuse_rays(const Scene& scene);
+/// A material's effective roughness S.
 double roughness_of(const Material& material, const Buildings& buildings, double frequency_hz);
 
 /// Of an outer wall with its windows, met head on: 3GPP TR 38.901 Tables 7.4.3-1 and 7.4.3-2, without the 5 dB that

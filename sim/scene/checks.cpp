@@ -6,7 +6,9 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "sim/network/technology.hpp"
+#include "sim/scene/carriers.hpp"
+#include "sim/scene/defaults.hpp"
+#include "sim/scene/keys.hpp"
 #include "sim/scene/objects.hpp"
 #include "sim/scene/ranges.hpp"
 
@@ -35,38 +37,48 @@ class PartCheck {
   void operator()(const char* key, const Fault& fault) const {
     if (fault) fail(key, *fault);
   }
+  template <class Owner>
+  void operator()(const Keys<Owner>& keys, const Owner& owner) const {
+    for (const Key<Owner>& key : keys) {
+      const KeyValue value = key.get(owner);
+      if (const auto* number = std::get_if<double>(&value)) {
+        const auto& range = std::get<Range>(key.allowed);
+        ranges::is_whole_turn(range) ? angle(key.name, *number) : (*this)(key.name, *number, range);
+      } else if (const auto* count = std::get_if<uint64_t>(&value)) {
+        const auto* choices = std::get_if<Choices>(&key.allowed);
+        (*this)(key.name, *count,
+                choices != nullptr ? CountRange{0, choices->size() - 1} : std::get<CountRange>(key.allowed));
+      }
+    }
+  }
+  /// The same check, which names its keys as lying below another.
+  [[nodiscard]] PartCheck below(const char* key) const {
+    PartCheck inner = *this;
+    inner.outer_key_ = key;
+    return inner;
+  }
   /// A program may count an angle on past a whole turn.
   void angle(const char* key, double degrees) const {
     if (!std::isfinite(degrees)) fail(key, "it must be a finite number");
   }
 
   [[noreturn]] void fail(const char* key, const std::string& cause) const {
-    throw InputError(where_ != nullptr ? *where_ : Location{},
-                     fmt::format("{}{}: {}: {}", part_, name_ != nullptr ? " " + in_quotes(*name_) : "", key, cause));
+    throw InputError(
+        where_ != nullptr ? *where_ : Location{},
+        fmt::format("{}{}: {}{}: {}", part_, name_ != nullptr ? " " + in_quotes(*name_) : "", outer_key_, key, cause));
   }
 
  private:
   const char* part_;
   const std::string* name_;
   const Location* where_;
+  const char* outer_key_ = "";
 };
 
 void check_antenna(const Antenna& antenna, const PartCheck& check) {
-  check.angle("azimuth", antenna.azimuth_deg);
-  check.angle("roll", antenna.roll_deg);
-  check("downtilt", antenna.downtilt_deg, ranges::kTilt);
-  if (antenna.pattern == Pattern::sector) {
-    check("gain", antenna.sector.gain_dbi, ranges::kAntennaGain);
-    check("h_beamwidth", antenna.sector.h_beamwidth_deg, ranges::kHorizontalBeamwidth);
-    check("v_beamwidth", antenna.sector.v_beamwidth_deg, ranges::kVerticalBeamwidth);
-    check("front_to_back", antenna.sector.front_to_back_db, ranges::kFrontToBack);
-    check("electrical_tilt", antenna.sector.electrical_tilt_deg, ranges::kTilt);
-  }
-  check("array.rows", antenna.array.rows, ranges::kArraySide);
-  check("array.cols", antenna.array.columns, ranges::kArraySide);
-  check("array.spacing", antenna.array.spacing_wavelengths, ranges::kArraySpacing);
-  check("array.row_spacing", antenna.array.row_spacing_wavelengths, ranges::kArraySpacing);
-  check("array.col_spacing", antenna.array.column_spacing_wavelengths, ranges::kArraySpacing);
+  check(keys::antenna(), antenna);
+  if (antenna.pattern == Pattern::sector) check(keys::sector(), antenna.sector);
+  check.below("array.")(keys::array(), antenna.array);
   for (const Vec3d position : antenna.array.positions) check("array.positions", position, ranges::kElementPosition);
   check("array", array_fault(antenna.array));
   if (antenna.look_at) check("look_at", antenna.look_at->point, ranges::kPlace);
@@ -75,12 +87,9 @@ void check_antenna(const Antenna& antenna, const PartCheck& check) {
   for (const Steering& beam : antenna.beams) {
     check("beams", antenna.beams.size(), ranges::kBeams);
     if (antenna.steering || !antenna.weights.empty()) check.fail("beams", "they cannot go with steering or weights");
-    check.angle("beams.azimuth", beam.azimuth_deg);
-    check("beams.downtilt", beam.downtilt_deg, ranges::kTilt);
+    check.below("beams.")(keys::steering(), beam);
   }
-  if (!antenna.steering) return;
-  check.angle("steering.azimuth", antenna.steering->azimuth_deg);
-  check("steering.downtilt", antenna.steering->downtilt_deg, ranges::kTilt);
+  if (antenna.steering) check.below("steering.")(keys::steering(), *antenna.steering);
 }
 
 void check_route(const Route& route, const PartCheck& check) {
@@ -109,9 +118,6 @@ void check_objects(const Scene& scene) {
     check.angle("roll", object.roll_deg);
     check_route(object.route, check);
   }
-  if (!scene.time) return;
-  PartCheck("time")("steps", scene.time->count, ranges::kSceneSteps);
-  PartCheck("time")("step", scene.time->step_s, ranges::kTimeStep);
 }
 
 void check_device(const Device& device, const PartCheck& check) {
@@ -128,11 +134,7 @@ void check_devices(const Scene& scene) {
   for (const Transmitter& transmitter : scene.transmitters) {
     const PartCheck check("transmitter", &transmitter.name, &transmitter.where);
     check_device(transmitter, check);
-    check("frequency", transmitter.frequency_hz, ranges::kFrequency);
-    check("bandwidth", transmitter.bandwidth_hz, ranges::kBandwidth);
-    check("power", transmitter.power_dbm, ranges::kPower);
-    check("feeder_loss", transmitter.feeder_loss_db, ranges::kFeederLoss);
-    check("subcarrier_spacing", transmitter.subcarrier_spacing_hz, ranges::kSubcarrierSpacing);
+    check(keys::transmitter(), transmitter);
     check("technology", carrier_fault(transmitter));
   }
   for (const Receiver& receiver : scene.receivers) {
@@ -142,59 +144,19 @@ void check_devices(const Scene& scene) {
   }
   if (const auto& drop = scene.random_receivers) {
     const PartCheck check("random receivers", nullptr, &drop->where);
-    check("count", drop->count, CountRange{0, limits::kReceivers});
-    check("height", drop->height_m, ranges::kCoordinate);
-    check("radius", drop->radius_m, ranges::kExtent);
+    check(keys::random_drop(), *drop);
     check("center", drop->center, ranges::kPlace);
     check_antenna(drop->antenna, check);
   }
 }
 
 void check_materials(const Scene& scene) {
-  for (const Material& material : scene.materials) {
-    const PartCheck check("material", &material.name);
-    check("permittivity", material.permittivity, ranges::kPermittivity);
-    check("conductivity", material.conductivity, ranges::kConductivity);
-    check("thickness", material.thickness_m, ranges::kThickness);
-    check("loss", material.loss_db, ranges::kWallLoss);
-    check("scattering", material.scattering, ranges::kScattering);
-    check("cross_polarization", material.cross_polarization, ranges::kCrossPolarization);
-    check("lobe_exponent", std::max(material.lobe_exponent, 0), ranges::kLobeExponent);
-    check("back_exponent", std::max(material.back_exponent, 0), ranges::kLobeExponent);
-    check("forward_share", material.forward_share, ranges::kForwardShare);
-  }
+  for (const Material& material : scene.materials) PartCheck("material", &material.name)(keys::material(), material);
   for (const auto& loss : scene.vegetation.loss_db_per_m)
     PartCheck("vegetation")("loss", loss, ranges::kVegetationLoss);
 }
 
-void check_solver(const SolverSettings& solver, const LaunchOverrides& launch) {
-  const PartCheck check("solver"), check_launch("launch");
-  check("rays", solver.rays, ranges::kRays);
-  check("max_depth", solver.max_depth, ranges::kDepth);
-  check("smoothing", solver.smoothing_m, ranges::kSmoothing);
-  check("target_error", solver.target_error_db, ranges::kTargetError);
-  check("target_floor", solver.target_floor_db, ranges::kTargetFloor);
-  check("paths_per_link", solver.paths_per_link, ranges::kPathsPerLink);
-  check("pruning", solver.pruning_db, ranges::kPruning);
-  check("receiver_rays", solver.receiver_rays, ranges::kReceiverRays);
-  check_launch("block", launch.block, ranges::kBlock);
-  check_launch("grid", launch.grid, ranges::kGrid);
-  check_launch("batch", launch.batch, ranges::kBatch);
-}
-
-void check_atmosphere(const Atmosphere& air) {
-  const PartCheck check("atmosphere");
-  check("temperature", air.temperature_c, ranges::kTemperature);
-  check("pressure", air.pressure_hpa, ranges::kPressure);
-  check("water_vapour", air.water_vapour_g_m3, ranges::kWaterVapour);
-  check("rain", air.rain_mm_h, ranges::kRain);
-  check("clutter_loss", air.clutter_db_per_m, ranges::kClutterLoss);
-}
-
-void check_land(const Scene& scene) {
-  PartCheck("blend")("median_weight", scene.blend.median_weight, ranges::kMedianWeight);
-  PartCheck("blend")("pattern_depth", scene.blend.pattern_depth_db, ranges::kPatternDepth);
-  if (scene.earth) PartCheck("earth")("k", scene.earth->k, ranges::kEarthFactor);
+void check_land_cover(const Scene& scene) {
   if (!scene.land_cover) return;
   const Terrain& cover = *scene.land_cover;
   const PartCheck check("land_cover");
@@ -208,7 +170,6 @@ void check_map_options(const MapOptions& options) {
   const PartCheck check("map");
   check("heights", options.more_heights_m.size() + 1, ranges::kMapHeights);
   for (const double height : options.more_heights_m) check("heights", height, ranges::kPlace);
-  check("reach", options.reach_m, ranges::kReach);
   for (const auto& [layer, levels] : options.classes) check("classes", classes_fault(levels));
 }
 
@@ -222,28 +183,16 @@ void check_optimize(const OptimizeSettings& settings) {
 }
 
 void check_requests(const Scene& scene) {
-  const PartCheck check_network("network");
-  check_network("noise_figure", scene.network.noise_figure_db, ranges::kNoiseFigure);
-  check_network("load", scene.network.load, ranges::kLoad);
-  check_network("overlap", scene.network.overlap_db, ranges::kOverlap);
-  check_network("downlink_share", scene.network.downlink_share, ranges::kDownlinkShare);
-  check_network("handset_power", scene.network.handset_power_dbm, ranges::kPower);
-  check_network("site_noise_figure", scene.network.site_noise_figure_db, ranges::kNoiseFigure);
-  check_network("uplink_margin", scene.network.uplink_margin_db, ranges::kNoiseFigure);
   if (scene.link_profiles) PartCheck("scene")("profiles", profiles_fault(scene));
   if (scene.optimize) check_optimize(*scene.optimize);
   if (const auto& people = scene.population;
       people &&
       (people->heights.size() != size_t{people->columns} * people->rows || !(std::min(people->dx, people->dy) > 0)))
     PartCheck("population").fail("heights", "there must be one for each post, and the posts must lie apart");
-  check_network("subcarrier_spacing", scene.network.subcarrier_spacing_hz, ranges::kSubcarrierSpacing);
-  check_network("location_probability", scene.network.location_probability, ranges::kLocationProbability);
-  if (scene.prediction == Prediction::traced && scene.network.location_probability != 0.5)
-    check_network.fail("location_probability", "this needs 'prediction: expected', which has a spread to take it from");
+  PartCheck("network")("location_probability", location_probability_fault(scene));
   if (const auto& map = scene.map) {
     const PartCheck check("map");
     check("corner", Vec3d{map->corner_x, map->corner_y, 0}, ranges::kPlace);
-    check("cell", map->cell_m, ranges::kExtent);
     check("height", map->height_m, ranges::kPlace);
     const bool wants_layers = scene.map_options.per_transmitter.value_or(false);
     check("size", map_size_fault(map->columns, map->rows, wants_layers ? scene.transmitters.size() : 1));
@@ -276,6 +225,12 @@ Fault map_size_fault(double columns, double rows, size_t transmitters) {
       "{:.0f} x {:.0f} cells for each of {} transmitters are more than the limit of {} in all; leave out "
       "'per_transmitter: true'",
       columns, rows, transmitters, limits::kMapValues);
+}
+
+Fault location_probability_fault(const Scene& scene) {
+  return prediction_of(scene) == Prediction::traced && scene.network.location_probability != 0.5
+             ? "this needs 'prediction: expected', which has a spread to take it from"
+             : Fault();
 }
 
 Fault profiles_fault(const Scene& scene) {
@@ -327,11 +282,9 @@ Fault weights_fault(const Antenna& antenna) {
 
 void check_channel(const ChannelSettings& channel) {
   const PartCheck check("channel");
-  check("subcarriers", channel.subcarriers, ranges::kSubcarriers);
-  check("spacing", channel.spacing_hz, ranges::kChannelSpacing);
-  check("max_paths", channel.max_paths, ranges::kChannelPaths);
-  check("num_time_steps", channel.time_steps, ranges::kTimeSteps);
-  check("sampling_frequency", channel.sampling_frequency_hz, ranges::kSamplingFrequency);
+  Scene asking;
+  asking.channel = channel;
+  check(keys::section_named("channel")->keys, asking);
   if (!channel.taps) return;
   check("taps.bandwidth", channel.taps->bandwidth_hz, ranges::kBandwidth);
   check("taps.l_min", channel.taps->first, ranges::kTap);
@@ -344,9 +297,10 @@ void check_scene(const Scene& scene) {
   check_devices(scene);
   check_objects(scene);
   check_materials(scene);
-  check_solver(scene.solver, scene.launch);
-  check_atmosphere(scene.atmosphere);
-  check_land(scene);
+  for (const keys::Section& section : keys::sections()) {
+    if (section.is_in(scene)) PartCheck (*section.name == 0 ? "scene" : section.name)(section.keys, scene);
+  }
+  check_land_cover(scene);
   check_requests(scene);
 }
 

@@ -8,6 +8,7 @@ namespace rfsim {
 using Fault = std::optional<std::string>;
 
 Fault map_size_fault(double columns, double rows, size_t transmitters);
+Fault location_probability_fault(const Scene& scene);
 Fault profiles_fault(const Scene& scene);
 Fault classes_fault(const std::vector<double>& levels);
 Fault array_fault(const ArrayLayout& array);

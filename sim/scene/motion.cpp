@@ -112,6 +112,7 @@ void stop_looking(Scene& scene) {
 Scene scene_at(Scene scene, double time_s) {
   if (!(time_s >= 0) || std::isinf(time_s)) throw InputError("the time must be a finite number of seconds, from 0 on");
   check_scene(scene);
+  scene = with_defaults(std::move(scene));  // Every moment has the model of time 0.
   advance_scene(scene, time_s);
   for_each_device(scene, [](Device& device) { device.route = {}; });
   for (SceneObject& object : scene.objects) object.route = {};

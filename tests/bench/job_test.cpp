@@ -9,7 +9,7 @@
 #include "bench/report/l1_fit.hpp"
 #include "bench/report/report.hpp"
 #include "rfsim/scene_file.hpp"
-#include "sim/backend/processor.hpp"
+#include "sim/device/processor.hpp"
 #include "tests/bench/made_up_sweep.hpp"
 
 namespace rfsim::bench {

@@ -1,4 +1,4 @@
-"""What users stored with release 0.1 still opens whole."""
+"""What users stored with each earlier release still opens whole."""
 
 import json
 import shutil
@@ -8,14 +8,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-RELEASE = Path(__file__).parents[1] / "release_0_1"
+RELEASE = Path(__file__).parents[1] / "releases"
 
 
-@pytest.fixture(autouse=True)
-def town(rfsim):
+@pytest.fixture(autouse=True, params=["0a21a43", "9b88eca"])
+def release(rfsim, request):
     shutil.copytree(RELEASE / "town", rfsim.folder, dirs_exist_ok=True)
-    with tarfile.open(RELEASE / "saved.tar.xz") as archive:
+    with tarfile.open(RELEASE / f"{request.param}.tar.xz") as archive:
         archive.extractall(rfsim.folder)
+    return request.param
 
 
 def moved_here(rfsim, file):
@@ -49,21 +50,32 @@ def test_a_saved_scene_repeats_its_run(rfsim, folder):
     (rfsim.folder / "saved.yaml").write_text(saved)
     rfsim("saved.yaml", "--backend", "cpu", "--out", "again")
     now = json.loads((rfsim.folder / "again/summary.json").read_text())
-    assert_holds_all_of(now["scene"], then["scene"])
+    assert_holds_all_of(now["scene"], then["scene"] | {"format_version": 2})
     assert set(now) >= set(then)
     assert_same_map(rfsim, folder)
     gains = [np.abs(np.load(rfsim.folder / name / "cir_a.npy")).max(axis=4) for name in ("again", folder)]
     assert gains[0] == pytest.approx(gains[1], rel=1e-3, abs=1e-12)
 
 
-def test_stored_results_can_be_compared_with_new_ones(rfsim):
+def test_stored_results_can_be_compared_with_new_ones(rfsim, release):
     rfsim("glb.yaml", "--backend", "cpu", "--out", "again")
     rfsim("--diff", "out", "again", "--out", "change")
     errors = np.load(rfsim.folder / "change/sinr_change_error_db.npy")
     assert np.nanmedian(errors) > 0
     # Release 0.1 spread the power over 100 blocks of 15 kHz; NR has 51 of 30 kHz in these 20 MHz.
     change = json.loads((rfsim.folder / "change/difference.json").read_text())["rsrp_dbm"]
-    assert change["median_db"] == pytest.approx(10 * np.log10(100 / 51), abs=0.1)
+    assert change["median_db"] == pytest.approx(10 * np.log10(100 / 51) if release == "0a21a43" else 0, abs=0.1)
+
+
+@pytest.mark.gdal
+def test_the_same_scene_shows_no_changed_setting_but_the_release(rfsim, release):
+    stored = json.loads(moved_here(rfsim, "out/summary.json"))
+    (rfsim.out / "summary.json").write_text(json.dumps(stored))
+    (rfsim.folder / "saved.yaml").write_text(json.dumps(stored["scene"]))
+    rfsim("saved.yaml", "--backend", "cpu", "--out", "again")
+    rfsim("--diff", "out", "again", "--out", "change")
+    changes = json.loads((rfsim.folder / "change/difference.json").read_text())["settings"]
+    assert [change["key"] for change in changes] == ["rfsim_version"]
 
 
 def test_exported_geometry_stands_in_for_its_geodata(rfsim):

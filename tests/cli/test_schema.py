@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import jsonschema
@@ -18,7 +20,14 @@ ANTENNA = {"pattern": "dipole", "polarization": "V", "array": {"cols": 2}, "stee
 BASE = {"frequency": "1 GHz", "transmitters": [{"position": [0, 0, 9]}], "map": {"size": 10}}
 # Between them, these have every mapping and every choice of the schema.
 SECTIONS = [
-    {"origin": {"lat": 1, "lon": 2}, "solver": {"sampling": "aimed"}, "launch": {}, "network": {}, "atmosphere": {}},
+    {
+        "origin": {"lat": 1, "lon": 2},
+        "solver": {"sampling": "aimed"},
+        "technology": "lte",
+        "launch": {},
+        "network": {},
+        "atmosphere": {},
+    },
     {"geometry": [{"file": "a.obj", "up": "z"}, {"box": BOX}, {"ground": {"center": {"x": 0, "y": 0}}}]},
     {"geometry": [{"city": {"blocks": [1, 1]}}], "materials": {"own": {"base": "wood", "lobe": "directive"}}},
     {"blend": {"median_weight": 0.5, "pattern_depth": "25 dB"}},
@@ -116,10 +125,8 @@ def test_the_projects_scenes_and_a_scene_with_all_defaults_are_valid(rfsim, bloc
     VALIDATOR.validate(rfsim.summary()["scene"])
 
 
-def test_the_reference_names_every_key():
-    pages = "".join(
-        (ROOT / "docs" / name).read_text(encoding="utf-8")
-        for name in ("scene.md", "geodata.md", "indoor.md", "calibration.md", "networks.md", "motion.md")
-    )
+def test_the_schema_and_the_reference_follow_the_table_of_keys(rfsim):
+    subprocess.run([sys.executable, ROOT / "scripts/keys.py", "--check", rfsim.path], check=True)
+    page = (ROOT / "docs/keys.md").read_text(encoding="utf-8")
     keys = {key for part in all_closed_sets(SCHEMA) for key in part.get("properties", [])}
-    assert sorted(key for key in keys if f"`{key}`" not in pages) == []
+    assert sorted(key for key in keys if f"`{key}`" not in page) == []

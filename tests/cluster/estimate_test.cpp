@@ -19,6 +19,7 @@ TEST(Estimate, KeepsSmallJobsOnTheCpuAndSendsEachKindOfLargeOneToTheGpu) {
   large[0].solver.rays = 1'000'000'000;
   large[1].map = test::centered_map(5000, 5000, 1);
   large[2].transmitters.resize(5000, small.transmitters.front());
+  for (size_t i = 0; i < 5000; ++i) large[2].transmitters[i].position.y = static_cast<double>(i);
   large[3].receivers.resize(100'000);
   for (const Scene& scene : large) EXPECT_TRUE(estimate_backend(scene, 1).prefers_gpu);
 }

@@ -13,7 +13,7 @@
 #include "io/geo/gltf.hpp"
 #include "io/geo/insite.hpp"
 #include "io/geo/osm_xml.hpp"
-#include "io/scene/table.hpp"
+#include "io/table/table.hpp"
 #include "rfsim/scene_file.hpp"
 
 namespace rfsim::test {

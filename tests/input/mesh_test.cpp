@@ -7,6 +7,7 @@
 #include "geometry/import/mesh_file.hpp"
 #include "geometry/import/polygon.hpp"
 #include "io/geo/gltf.hpp"
+#include "rfsim/job.hpp"
 #include "tests/input/loading.hpp"
 
 namespace rfsim::test {
@@ -181,8 +182,8 @@ TEST_F(MeshFile, AGlbCutShortAnywhereIsAnError) {
 
 TEST_F(MeshFile, AnExportKeepsTheGroundLevelAndTheDefaultMap) {
   const std::string rest = "frequency: 1 GHz\ntransmitters: [{position: {x: 0, y: 0, height: 9}}]\nmap: {}\n";
-  write_gltf(folder.path() / "a.glb",
-             load(rest + "geometry: [{box: {min: [5, 5, 40], max: [25, 15, 50]}}, {ground: {z: 40}}]"));
+  export_geometry(load(rest + "geometry: [{box: {min: [5, 5, 40], max: [25, 15, 50]}}, {ground: {z: 40}}]"),
+                  folder.path() / "a.glb");
   const Scene scene = load(rest + "geometry: [{file: a.glb}]");
   EXPECT_EQ(scene.transmitters[0].position.z, 49);
   EXPECT_EQ(scene.map.value().height_m, 41.5);

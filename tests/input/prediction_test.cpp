@@ -34,7 +34,7 @@ TEST_F(ModelKeys, BoxesKeepSmoothHollowWallsUnlessTheyAsk) {
   const Scene plain = with(box);
   EXPECT_FALSE(has_facades(plain));
   EXPECT_FALSE(is_rough(plain.materials.front(), plain.buildings));
-  EXPECT_EQ(plain.prediction, Prediction::traced);
+  EXPECT_EQ(prediction_of(plain), Prediction::traced);
   const Scene asked = with(box + "buildings: {model: facade}\nprediction: expected");
   EXPECT_TRUE(is_rough(asked.materials.front(), asked.buildings));
   EXPECT_FALSE(is_facade(asked.materials.back(), asked.buildings));
@@ -55,10 +55,11 @@ TEST_F(ModelKeys, WallsAreFreeIndoorsAndRoundOneSiteButNotAcrossATown) {
   const std::string near = "{box: {min: [5, 5, 0], max: [9, 9, 9]}}",
                     far = "{box: {min: [500, 5, 0], max: [509, 9, 9]}}";
   const std::string hall = "{box: {min: [-5, -5, 0], max: [5, 5, 40]}}";
-  EXPECT_TRUE(load_geometry(near).solver.walls_are_free());
-  EXPECT_FALSE(load_geometry(near + ", " + far).solver.walls_are_free());
-  EXPECT_TRUE(load_geometry(hall + ", " + far).solver.walls_are_free());
-  EXPECT_TRUE(with("geometry: [" + near + ", " + far + "]\nsolver: {through_walls: true}").solver.walls_are_free());
+  EXPECT_TRUE(walls_are_free(with_defaults(load_geometry(near)).solver));
+  EXPECT_FALSE(walls_are_free(with_defaults(load_geometry(near + ", " + far)).solver));
+  EXPECT_TRUE(walls_are_free(with_defaults(load_geometry(hall + ", " + far)).solver));
+  EXPECT_TRUE(walls_are_free(
+      with_defaults(with("geometry: [" + near + ", " + far + "]\nsolver: {through_walls: true}")).solver));
 }
 
 TEST_F(ModelKeys, ALocationProbabilityIsAShareOrAPercentageOfTheExpectedLevel) {
@@ -79,7 +80,7 @@ TEST_F(ModelKeys, AUsersOwnMaterialMayHaveTheNameOfANewBuiltInOne) {
 }
 
 TEST_F(MapDataKeys, MapDataGetsFacadesARoundEarthAndTheExpectedLevel) {
-  const Scene scene = with(town);
+  const Scene scene = with_defaults(with(town));
   EXPECT_TRUE(has_facades(scene));
   EXPECT_EQ(scene.prediction, Prediction::expected);
   EXPECT_NEAR(scene.earth.value().k, 1.333, 1e-3);
@@ -87,7 +88,8 @@ TEST_F(MapDataKeys, MapDataGetsFacadesARoundEarthAndTheExpectedLevel) {
   const Scene first = with(town + "format_version: 1");
   EXPECT_FALSE(has_facades(first));
   EXPECT_EQ(first.prediction, Prediction::traced);
-  EXPECT_FALSE(first.earth);
+  EXPECT_EQ(first.earth.value().k, INFINITY);
+  EXPECT_THAT(first.warnings, testing::Contains(HasSubstr("not its wrong results")));
   for (const Material& material : first.materials) EXPECT_FALSE(is_rough(material, first.buildings));
 }
 
@@ -96,7 +98,7 @@ TEST_F(MapDataKeys, TheModelSurvivesSavingAndExporting) {
       with(town + "land_cover: {file: cover.asc, crs: local}\nbuildings: {entry: efficient}\nearth: {k: .inf}");
   EXPECT_EQ(scene_to_yaml(load(scene_to_yaml(scene))), scene_to_yaml(scene));
   export_geometry(scene, folder.path() / "town.glb");
-  const Scene exported = load_geometry("{file: town.glb}");
+  const Scene exported = with_defaults(load_geometry("{file: town.glb}"));
   EXPECT_TRUE(has_facades(exported));
   EXPECT_TRUE(exported.earth);
   EXPECT_EQ(exported.prediction, Prediction::expected);

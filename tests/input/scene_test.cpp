@@ -92,7 +92,8 @@ TEST_F(SceneFile, NamesPastedPunctuationThatItCannotRead) {
   EXPECT_THAT(scene_error(replace_all(kFullScene, "3.5 GHz", "“3.5 GHz”")), HasSubstr("line 1 has the curly quote “"));
   const std::string text = "# Note: “new”\n" + replace_all(kMastAndMap, "mast", "the “old” mast");
   EXPECT_THAT(scene_error(text + "seed:\u00A02\n"), HasSubstr("line 5 has a no-break space"));
-  EXPECT_THAT(scene_error(text + "bandwith: 2\n"), testing::EndsWith("did you mean 'bandwidth'?"));
+  EXPECT_THAT(scene_error(text + "bandwith: 2\n"),
+              testing::AllOf(HasSubstr("did you mean 'bandwidth'?"), testing::Not(HasSubstr("curly"))));
   EXPECT_EQ(load(replace_all(kMastAndMap, "mast", "“Old” mast")).transmitters[0].name, "“Old” mast");
 }
 
@@ -188,9 +189,7 @@ TEST_F(SceneFile, FindsFilesAsWindowsNamesThem) {
 
 TEST_F(SceneFile, KeepsItsGeometryWhileOnlyTheRestChanges) {
   const Scene first = load(kFullScene);
-  const auto changed = [&](const std::string& change) {
-    return reparse_scene(first, scene_to_json(first), "scene", folder.path(), {change});
-  };
+  const auto changed = [&](const std::string& change) { return change_scene(first, {change}); };
   const Scene thicker = changed("materials.stucco.thickness=1");
   EXPECT_EQ(thicker.mesh, first.mesh);
   EXPECT_EQ(thicker.materials[0].thickness_m, 1);
@@ -212,6 +211,9 @@ map: {center: [0, 0], size: [100, 100], cell: 10})";
                                       "transmitters[0].antenna.pattern=dipole",
                                       "transmitters.'St. Anne'.position.height=10",
                                       "transmitters.'0'.power=3",
+                                      "transmitters.*.antenna.downtilt=4",
+                                      "solver.max_depth=5",
+                                      "network.load=50%",
                                       "geometry.0.ground.z=4",
                                       "receivers.bob.position.x=7",
                                       "frequency=28 GHz"};

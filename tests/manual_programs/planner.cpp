@@ -1,5 +1,5 @@
 // Written from the manual of commit 9b88eca, and not to be edited to make it pass. Run it in a copy of
-// tests/release_0_1/town.
+// tests/releases/town.
 
 #include <cmath>
 #include <iostream>

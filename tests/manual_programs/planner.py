@@ -1,6 +1,6 @@
 """Written from the manual of commit 9b88eca, and not to be edited to make it pass.
 
-Run it in a copy of tests/release_0_1/town.
+Run it in a copy of tests/releases/town.
 """
 
 import pickle

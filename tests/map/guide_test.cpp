@@ -6,11 +6,12 @@
 #include <random>
 
 #include "rfsim/scene_file.hpp"
-#include "sim/backend/world.hpp"
 #include "sim/cpu/cpu_backend.hpp"
+#include "sim/device/world.hpp"
 #include "sim/insides.hpp"
 #include "sim/map/layout.hpp"
 #include "sim/map/learner.hpp"
+#include "sim/plan/plan.hpp"
 #include "tests/map/expectations.hpp"
 #include "tests/support/files.hpp"
 
@@ -19,7 +20,9 @@ namespace {
 
 TEST(Curve, GivesBackThePlaceOfItsNumbers) {
   std::mt19937_64 random(3);
-  for (const Curve& curve : {Curve("", "21"), Curve("11111", "12"), Curve("00212", "4123")}) {
+  for (const Curve& curve :
+       {sphere_curve(), Curve().halve({kAlongAxis}, 5).then_in_turn({kAlongAxis, kAroundAxis}),
+        Curve().halve({kRouletteAxis}, 2).then_in_turn({kLobeTurnAxis, kAlongAxis, kAroundAxis, kLobeRiseAxis})}) {
     for (int i = 0; i < 200; ++i) {
       const uint64_t place = random() >> (64 - Curve::kBits);
       ASSERT_EQ(curve.place_of(curve.numbers_at(place, random())), place);
@@ -30,7 +33,7 @@ TEST(Curve, GivesBackThePlaceOfItsNumbers) {
 TEST(Guide, GathersRaysOnWhatWasWorthMostAndItsWeightsUndoThat) {
   constexpr uint32_t kRaysPerRound = 2048, kRays = kRaysPerRound * kSlices;
   const Simulator simulator(ground_scene(), std::make_shared<CpuBackend>());
-  Learner learner(SimulatorInsides::world(simulator), Curve("", "21"), kRays);
+  Learner learner(SimulatorInsides::world(simulator), sphere_curve(), kRays);
   // A slanted sliver, so that no box fits it. Its area is 0.3 * 0.002.
   const auto in_sliver = [](const LatticePoint& p) { return p.u < 0.3F && std::abs(p.v - 0.4F - p.u / 3) < 0.001F; };
   double hits = 0, area = 0, moment = 0;
@@ -57,17 +60,18 @@ TEST(Guide, GathersRaysOnWhatWasWorthMostAndItsWeightsUndoThat) {
   EXPECT_NEAR(moment, 1.0 / 12, 0.005);
 }
 
-TEST(SamplingPlan, StagesAddUpToTheRays) {
-  Scene scene = block_scene();
-  scene.map = centered_map(100, 100, 5);
-  scene.solver.sampling = Sampling::learned;
+TEST(RaySchedule, StagesAndStepsAddUpToTheRays) {
   for (const uint64_t rays : {1ULL, 1000ULL, 40'001ULL, 12'345'678ULL, 30'000'000'000ULL}) {
-    for (const std::optional<double> target : {std::optional<double>(), std::optional(1.0)}) {
-      scene.solver.rays = rays;
-      scene.solver.target_error_db = target;
-      const SamplingPlan plan(scene);
-      EXPECT_GE(plan.guided_rays, rays);
-      EXPECT_LE(plan.guided_rays, rays + 4 * kSlices);
+    for (const bool has_target : {false, true}) {
+      const RaySchedule plan(
+          {.rays = rays, .cells = 400, .guides_specular = true, .has_target = has_target, .has_delays = false});
+      EXPECT_GE(plan.guided_rays(), rays);
+      EXPECT_LE(plan.guided_rays(), rays + 4 * kSlices);
+      const std::vector<Step> steps = plan.steps(true);
+      EXPECT_TRUE(std::ranges::is_sorted(steps, {}, &Step::stages));
+      EXPECT_GT(steps.front().cell_rays, 0);
+      EXPECT_TRUE(steps.back().is_checked && steps.back().rays == plan.rays &&
+                  steps.back().stages == plan.stages.size());
       EXPECT_TRUE(
           std::ranges::all_of(plan.stages, [](uint32_t size) { return size % kSlices == 0 && size < 1 << 25; }));
     }
@@ -85,7 +89,6 @@ void add_receiver(Scene& scene, Vec3d position) {
 TEST_P(Map, LearnedRaysRepeatAndGiveWhatEvenOnesDo) {
   Scene scene = busy_block();
   scene.map = centered_map(120, 120, 6);
-  scene.solver.sampling = Sampling::learned;
   scene.solver.rays = 200'000;
   const MapResults learned = solve_map(scene);
   scene.launch = {64, 7, 5000};
@@ -109,7 +112,6 @@ TEST_P(Map, TheLayerLosesNothingJustAboveAFloor) {
   // Half of the layer would lie under the floor.
   Scene scene = ground_scene();
   scene.materials[0] = itu_material("metal").value();
-  scene.solver.sampling = Sampling::learned;
   scene.solver.rays = 100'000;
   for (const double height : {0.1, 1.5}) {
     scene.map = centered_map(200, 200, 2, height);
@@ -206,14 +208,14 @@ map: {cell: 5}
   EXPECT_EQ(accuracy.rays, results.rays);
   EXPECT_EQ(accuracy.target_error_db, kUsualTargetDb);
   EXPECT_GE(accuracy.share_on_target(), 0.95);
-  EXPECT_LT(accuracy.rays, with_rays_chosen(scene, backend->is_host(), 1).solver.rays / 4);
-  EXPECT_TRUE(parse_scene(scene_to_yaml(scene), "saved", {}).solver.chooses_rays());
+  EXPECT_LT(accuracy.rays, make_plan(scene, {.is_cpu = backend->is_host()}).map->rays / 4);
+  EXPECT_FALSE(parse_scene(scene_to_yaml(scene), "saved", {}).solver.rays);
 
   scene.solver.rays = 20'000;
   EXPECT_EQ(solve(scene).rays, 20'000);
-  EXPECT_FALSE(load_scene(file, {"solver.rays=1e7"}).solver.chooses_rays());
+  EXPECT_EQ(load_scene(file, {"solver.rays=1e7"}).solver.rays, 10'000'000);
   const SolverSettings first_version = load_scene(file, {"format_version=1"}).solver;
-  EXPECT_TRUE(!first_version.chooses_rays() && first_version.sampling == Sampling::aimed);
+  EXPECT_TRUE(first_version.rays == 10'000'000U && first_version.sampling == Sampling::aimed);
 }
 
 TEST_P(Map, RoofPathsOnRadialsAreThoseOfPointReceivers) {

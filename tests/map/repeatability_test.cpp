@@ -102,11 +102,21 @@ TEST_P(Map, UtmCoordinatesChangeNothingButTheCorner) {
     scene.map = MapGrid{shift.x - 60, shift.y - 60, 3, 40, 40, 1.5};
     return scene;
   };
-  const MapResults far = solve_map(turned_block({690000.37, 5334000.81, 0}));
-  const Deviation deviation = compare(far, solve_map(turned_block({})));
-  EXPECT_EQ(far.grid.corner_x, 690000.37 - 60);
-  EXPECT_GT(deviation.within_errors, 0.999);
-  EXPECT_LT(deviation.rms_db, 0.05);
+  Scene near = turned_block({}), far = turned_block({690000.37, 5334000.81, 0});
+  const MapResults at_home = solve_map(near), abroad = solve_map(far);
+  const Deviation guided = compare(abroad, at_home);
+  EXPECT_EQ(abroad.grid.corner_x, 690000.37 - 60);
+  EXPECT_GT(guided.within_errors, 0.999);
+  EXPECT_NEAR(guided.mean_db, 0, 0.01);
+  // A guide turns the last bit of a coordinate into other rays, as another seed does.
+  Scene reseeded = near;
+  reseeded.solver.seed = 1;
+  EXPECT_LT(guided.rms_db, 1.25 * compare(solve_map(reseeded), at_home).rms_db);
+  // Even rays are the same ones.
+  near.solver.sampling = far.solver.sampling = Sampling::aimed;
+  const Deviation even = compare(solve_map(far), solve_map(near));
+  EXPECT_GT(even.within_errors, 0.999);
+  EXPECT_LT(even.rms_db, 0.05);
 }
 
 TEST_P(Map, WindingDoesNotMatter) {
@@ -118,31 +128,70 @@ TEST_P(Map, WindingDoesNotMatter) {
   EXPECT_LT(compare(solve_map(scene), wound).rms_db, 0.05);
 }
 
-TEST_P(Map, TheStatedErrorIsTheSpreadOverSeeds) {
-  constexpr int kSeeds = 20;
+constexpr int kSeeds = 20;
+
+Scene noisy_block(bool everything) {
+  Scene scene = everything ? busy_block() : block_scene();
+  scene.solver.transmission = true;
+  scene.map = centered_map(120, 120, 6);
+  scene.solver.rays = 100'000;
+  return scene;
+}
+
+/// Rising: each cell's spread over the maps, in its stated errors.
+std::vector<double> spreads_in_errors(const std::vector<MapResults>& maps) {
+  std::vector<double> ratios;
+  for (size_t cell = 0; cell < maps.front().path_gain.size(); ++cell) {
+    double sum = 0, squares = 0, stated = 0;
+    for (const MapResults& map : maps) {
+      const double db = to_db(std::max(map.path_gain[cell], 1e-30F));
+      sum += db;
+      squares += db * db;
+      stated += square(map.error_db[cell]) / kSeeds;
+    }
+    const double observed = (squares - square(sum) / kSeeds) / (kSeeds - 1);
+    if (stated > 0 && stated < 1) ratios.push_back(std::sqrt(observed / stated));
+  }
+  std::ranges::sort(ratios);
+  return ratios;
+}
+
+// Eight rounds of guided rays are skewed, so errors that are to span the truth as often as normal ones do must be wider
+// than the spread.
+TEST_P(Map, TwoStatedErrorsSpanTheConvergedMapNineteenTimesInTwenty) {
   for (const bool everything : {false, true}) {
-    Scene scene = everything ? busy_block() : block_scene();
-    scene.solver.transmission = true;
-    scene.map = centered_map(120, 120, 6);
-    scene.solver.rays = 100'000;
-    std::vector<double> sum(scene.map->cells()), squares(sum), stated(sum);
-    for (scene.solver.seed = 0; scene.solver.seed < kSeeds; ++scene.solver.seed) {
-      const MapResults map = solve_map(scene);
-      for (size_t cell = 0; cell < sum.size(); ++cell) {
-        const double db = to_db(std::max(map.path_gain[cell], 1e-30F));
-        sum[cell] += db;
-        squares[cell] += db * db;
-        stated[cell] += square(map.error_db[cell]) / kSeeds;
+    Scene scene = noisy_block(everything);
+    std::vector<MapResults> maps;
+    for (scene.solver.seed = 0; scene.solver.seed < kSeeds; ++scene.solver.seed) maps.push_back(solve_map(scene));
+    scene.solver.rays = 1'000'000;
+    scene.solver.smoothing_m = 0;
+    const MapResults truth = solve_map(scene);
+    double lit = 0, spanned = 0;
+    for (const MapResults& map : maps) {
+      for (size_t cell = 0; cell < truth.path_gain.size(); ++cell) {
+        if (map.path_gain[cell] == 0) continue;
+        ++lit;
+        const double gap_db = std::abs(to_db(map.path_gain[cell] / truth.path_gain[cell]));
+        spanned += gap_db <= 2 * std::hypot(map.error_db[cell], truth.error_db[cell]) ? 1 : 0;
       }
     }
-    std::vector<double> ratios;
-    for (size_t cell = 0; cell < sum.size(); ++cell) {
-      const double observed = (squares[cell] - square(sum[cell]) / kSeeds) / (kSeeds - 1);
-      if (stated[cell] > 0 && stated[cell] < 1) ratios.push_back(std::sqrt(observed / stated[cell]));
-    }
-    ASSERT_GT(ratios.size(), sum.size() * 3 / 4);
-    std::sort(ratios.begin(), ratios.end());
-    RecordProperty(everything ? "median_ratio_everything" : "median_ratio", std::to_string(ratios[ratios.size() / 2]));
+    EXPECT_NEAR(spanned / lit, 0.95, 0.025) << everything;
+    const std::vector<double> ratios = spreads_in_errors(maps);
+    ASSERT_GT(ratios.size(), truth.path_gain.size() * 3 / 4);
+    EXPECT_NEAR(ratios[ratios.size() / 2], 0.85, 0.15) << everything;
+    EXPECT_LT(ratios[ratios.size() * 19 / 20], 1.5) << everything;
+  }
+}
+
+TEST_P(Map, TheStatedErrorOfEvenRaysIsTheSpreadOverSeeds) {
+  for (const bool everything : {false, true}) {
+    Scene scene = noisy_block(everything);
+    scene.solver.sampling = Sampling::aimed;
+    scene.solver.through_walls = false;
+    std::vector<MapResults> maps;
+    for (scene.solver.seed = 0; scene.solver.seed < kSeeds; ++scene.solver.seed) maps.push_back(solve_map(scene));
+    const std::vector<double> ratios = spreads_in_errors(maps);
+    ASSERT_GT(ratios.size(), scene.map->cells() * 3 / 4);
     EXPECT_NEAR(ratios[ratios.size() / 2], 1, 0.1);
     EXPECT_GT(ratios[ratios.size() / 20], 1 / 1.5);
     EXPECT_LT(ratios[ratios.size() * 19 / 20], 1.5);
@@ -158,7 +207,7 @@ TEST_P(Map, StopsAtTheSameRoundOnceAccurateEnough) {
   const Results results = solve(scene);
   const MapResults& map = *results.map;
   EXPECT_GT(map.rounds[0], 8);
-  EXPECT_LT(results.rays, scene.solver.rays / 10);
+  EXPECT_LT(results.rays, *scene.solver.rays / 10);
   double outdoor = 0, accurate = 0;
   for (size_t cell = 0; cell < map.grid.cells(); ++cell) {
     if (map.indoor[cell] != 0 || to_db(map.path_gain[cell]) < scene.solver.target_floor_db) continue;

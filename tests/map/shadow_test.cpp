@@ -121,12 +121,33 @@ TEST_P(Map, SmoothingKeepsThePowerOfAShadowAndBringsItCloserToTheTruth) {
   scene.map = MapGrid{.corner_x = 11, .corner_y = -6, .cell_m = 1, .columns = 12, .rows = 10};
   const MapResults truth = solve_map(scene);
   scene.solver.rays = 30'000;
-  const MapResults raw = solve_map(scene);
-  scene.solver.smoothing_m = 2;
-  const MapResults smooth = solve_map(scene);
   const auto sum = [](const MapResults& map) {
     return std::accumulate(map.path_gain.begin(), map.path_gain.end(), 0.0);
   };
+  const auto raw_and_smooth = [&](Scene own) {
+    const MapResults raw = solve_map(own);
+    own.solver.smoothing_m = SolverSettings().smoothing_m;
+    return std::pair(raw, solve_map(own));
+  };
+  // With smoothing, the guide also learns from a thicker layer. The two maps then have other rays, whose sums scatter
+  // by 5%, so the power is kept in the mean.
+  constexpr int kSeeds = 24;
+  double power = 0, raw_db = 0, smooth_db = 0, within_errors = 0;
+  for (scene.solver.seed = 1; scene.solver.seed <= kSeeds; ++scene.solver.seed) {
+    const auto [raw, smooth] = raw_and_smooth(scene);
+    power += sum(smooth) / sum(truth) / kSeeds;
+    raw_db += compare(raw, truth).rms_db / kSeeds;
+    smooth_db += compare(smooth, truth).rms_db / kSeeds;
+    within_errors += compare(smooth, truth).within_errors / kSeeds;
+  }
+  EXPECT_NEAR(power, 1, 3 * 0.05 / std::sqrt(kSeeds));
+  EXPECT_LT(smooth_db, raw_db / 2);
+  EXPECT_GT(within_errors, 0.95);
+
+  // Without that layer the rays are the same, and so is the power.
+  scene.solver.sampling = Sampling::aimed;
+  scene.solver.seed = 0;
+  const auto [raw, smooth] = raw_and_smooth(scene);
   EXPECT_NEAR(sum(smooth) / sum(raw), 1, 1e-4);
   EXPECT_GT(compare(raw, truth).rms_db, 5);
   EXPECT_LT(compare(smooth, truth).rms_db, compare(raw, truth).rms_db / 3);

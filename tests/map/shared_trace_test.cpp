@@ -7,7 +7,7 @@
 
 #include "geometry/import/city.hpp"
 #include "sim/map/kernel/departure.hpp"
-#include "sim/network/site_trace.hpp"
+#include "sim/network/site_layers.hpp"
 #include "sim/physics/antenna.hpp"
 #include "tests/map/expectations.hpp"
 
@@ -38,7 +38,6 @@ Scene sectors_in_town(const std::vector<Vec3d>& masts = {{0, 0, 35}}) {
   switch_everything_on(scene);
   scene.map_delay_spread = false;
   scene.map = centered_map(200, 200, 10);
-  scene.solver.sampling = Sampling::learned;
   scene.solver.rays = 10'000;
   return scene;
 }
@@ -114,7 +113,6 @@ TEST_P(Map, ASharedTraceGivesEachSectorItsDirectAndImagePower) {
   });
   scene.transmitters = {sector_at({0, 0, 12}, 90), sector_at({0, 0, 12}, 210), sector_at({0, 0, 12}, 330)};
   scene.map = centered_map(100, 100, 5);
-  scene.solver.sampling = Sampling::learned;
   scene.solver.rays = 2'000'000;
   const MapResults map = solve_map(scene);
   const auto gain_to = [](const Transmitter& sector, Vec3d point) {
@@ -207,7 +205,7 @@ TEST_P(Map, BeamsServeByTheBestAndDoNotInterfereWithEachOther) {
     EXPECT_FLOAT_EQ(map.path_gain[cell], std::max({alone[0][cell], alone[1][cell], alone[2][cell]}));
     EXPECT_FLOAT_EQ(map.path_gain[cell], alone[network.best_beam[cell]][cell]);
     EXPECT_FLOAT_EQ(map.mean_beam_gain[cell], (alone[0][cell] + alone[1][cell] + alone[2][cell]) / 3);
-    EXPECT_NEAR(network.sinr_db[cell], network.power_dbm[cell] - noise_power_dbm(18e6, 7), 1e-3);
+    EXPECT_NEAR(network.sinr_db[cell], network.power_dbm[cell] - noise_power_dbm(51 * 12 * 30e3, 7), 1e-3);
   }
   EXPECT_THAT(network.best_beam, testing::IsSupersetOf({0, 1, 2}));
 }

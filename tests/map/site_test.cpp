@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "sim/backend/world.hpp"
+#include "sim/device/world.hpp"
 #include "sim/insides.hpp"
-#include "sim/map/dense_sink.hpp"
-#include "sim/map/solver.hpp"
+#include "sim/map/tracer.hpp"
+#include "sim/map/transmitter_layers.hpp"
 #include "tests/map/expectations.hpp"
 
 namespace rfsim::test {
@@ -44,36 +44,25 @@ TEST_P(Map, AntennasOfOneSiteShareItsRays) {
   }
 }
 
-class RecordingSink final : public MapSink {
- public:
-  void take(const MapWindow& window) override {
-    for (size_t i = 0; i < window.transmitters.size(); ++i) {
-      std::vector<float>& layer = layers[window.transmitters[i]];
-      layer.resize(window.cells.cells());
-      window.path_gain.read(layer.data(), layer.size(), i * layer.size());
-    }
-  }
-
-  std::map<uint32_t, std::vector<float>> layers;
-};
-
-TEST_P(Map, ASinkGetsTheChosenSitesAsTheWholeMapHasThem) {
-  const Scene scene = two_masts();
+TEST_P(Map, ASiteTracedAloneIsAsTheWholeMapHasIt) {
+  Scene scene = two_masts();
+  scene.solver.shared_trace = false;
   Simulator simulator(scene, backend);
   const MapResults whole = *simulator.solve().map;
-  for (const Site& site : sites_of(scene)) {
-    RecordingSink sink;
-    World& world = SimulatorInsides::world(simulator);
-    Uploads uploads(world.backend());
-    rfsim::solve_map(scene, PlacedSurface(scene, world, uploads), {site}, world, {}, sink);
-
-    EXPECT_EQ(sink.layers.size(), site.transmitters.size());
-    for (const uint32_t transmitter : site.transmitters)
-      EXPECT_TRUE(sink.layers[transmitter] == layer_of(whole, transmitter));
+  const MapPlan map = *make_plan(simulator.scene(), {}).map;
+  ASSERT_EQ(map.sites.size(), 3);
+  World& world = SimulatorInsides::world(simulator);
+  Uploads uploads(world.backend());
+  const PlacedSurface surface(scene, map.grid, world, uploads);
+  for (const SitePlan& plan : map.sites) {
+    SiteTracer tracer(simulator.scene(), map, {&plan, 1}, surface, world, {});
+    std::optional<MapWindow> window;
+    while (!window) window = tracer.advance();
+    EXPECT_TRUE(window->path_gain.to_vector(map.grid.cells()) == layer_of(whole, plan.site.transmitters.front()));
   }
 }
 
-TEST_P(Map, TheDenseSinkPutsAWindowInItsPlace) {
+TEST_P(Map, AWindowGoesToItsPlaceInTheLayers) {
   Scene scene = two_masts();
   scene.map = centered_map(3, 3, 1);
   auto& processor = static_cast<Processor&>(*backend);
@@ -82,10 +71,10 @@ TEST_P(Map, TheDenseSinkPutsAWindowInItsPlace) {
   window.transmitters = {2, 0};
   window.path_gain = window.error_db = {processor, std::vector<float>{1, 2, 3, 4, 5, 6, 7, 8}};
   window.line_of_sight = {processor, std::vector<uint8_t>(8, 1)};
-  DenseSink sink(scene, processor);
+  TransmitterLayers layers(scene, *make_plan(scene, {}).map, processor);
 
-  sink.take(window);
-  const MapResults map = sink.finish();
+  layers.take(window);
+  const MapResults map = layers.finish();
   EXPECT_THAT(layer_of(map, 0), ElementsAre(0, 0, 0, 0, 5, 6, 0, 7, 8));
   EXPECT_THAT(layer_of(map, 1), testing::Each(0));
   EXPECT_THAT(layer_of(map, 2), ElementsAre(0, 0, 0, 0, 1, 2, 0, 3, 4));

@@ -43,7 +43,7 @@ TEST(Strips, ASmallCardGivesTheMapOfALargeOne) {
 
 TEST(Strips, SoDoesACardThatRunsOutOnTheWay) {
   const auto busy = std::make_shared<ReferenceBackend>();
-  busy->largest_block = 1'000'000;
+  busy->largest_block = 700'000;
   expect_like_the_whole_map(busy, "ran out of free memory");
 }
 

@@ -12,6 +12,7 @@ namespace {
 struct NetworkCase {
   Scene scene;
   MapResults map;
+  Technology technology = Technology::other;  ///< Its 1,200 subcarriers fill 18 of 20 MHz.
 
   /// A 30 dBm transmitter with these gains along one row of cells.
   Transmitter& add(const std::vector<float>& gains) {
@@ -22,7 +23,8 @@ struct NetworkCase {
     map.error_db.resize(map.path_gain.size(), static_cast<float>(map.transmitters));
     map.line_of_sight.resize(map.path_gain.size(), map.transmitters % 2);
     map.indoor.resize(gains.size());
-    return scene.transmitters.emplace_back();
+    scene.transmitters.emplace_back().technology = technology;
+    return scene.transmitters.back();
   }
   [[nodiscard]] NetworkMaps solve() const { return network_maps(scene, map); }
 };
@@ -171,14 +173,6 @@ TEST(Network, AnotherTransmitterNeverLowersTheReceivedPower) {
     }
     before = maps.power_dbm;
   }
-}
-
-TEST(Network, CoverageCountsCellsWithoutSignalAsNotCovered) {
-  const Coverage coverage = coverage_of({-80, -80.01F, -120, NAN, -10}, {0, 0, 0, 0, 1});
-  EXPECT_EQ(coverage.outdoor.share_at_least(-80), 0.25);
-  EXPECT_EQ(coverage.outdoor.share_at_least(-81), 0.5);
-  EXPECT_EQ(coverage.outdoor.share_at_least(Distribution::kLowestDb), 0.75);
-  EXPECT_EQ(coverage.indoor.share_at_least(-80), 1);
 }
 
 }  // namespace

@@ -110,7 +110,7 @@ TEST_P(Evaluation, RefusesWhatMovesAPath) {
   };
   expect_refusal("transmitters", [](Scene& changed) { changed.transmitters[1].position.z += 1e-3; });
   expect_refusal("receivers", [](Scene& changed) { changed.receivers.pop_back(); });
-  expect_refusal("max_depth", [](Scene& changed) { ++changed.solver.max_depth; });
+  expect_refusal("max_depth", [](Scene& changed) { changed.solver.max_depth = changed.solver.depth() + 1; });
   expect_refusal("mesh", [](Scene& changed) { edit_mesh(changed, [](Mesh& mesh) { mesh.vertices[0].z += 1; }); });
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "rfsim/scene_file.hpp"
 #include "sim/cpu/cpu_backend.hpp"
 #include "sim/insides.hpp"
 #include "sim/paths/explorer.hpp"
@@ -154,6 +155,30 @@ TEST_P(Invariance, TheLimitOnPathsKeepsTheStrongestAndIsReported) {
   scene.transmitters[0].position = {-40, 0, 2};
   scene.receivers = {receiver_at({40, -14, 1.5})};
   EXPECT_TRUE(warns_of(solve(scene), "paths_per_link"));
+}
+
+TEST(TiedPaths, KeepOneOrderHoweverTheyWereFound) {
+  // Paths through hollow blocks pair up with one delay, power and direction at both ends.
+  const Scene scene = parse_scene(R"(
+frequency: 3.5 GHz
+geometry: [{city: {blocks: [2, 2], seed: 3}}]
+buildings: {model: shell}
+transmitters: [{position: [0, 0, 30]}]
+receivers: {random: {count: 12, seed: 1}}
+solver: {rays: 3e4, max_depth: 4, diffraction: false}
+)",
+                                  "town", {});
+  const Results results = Simulator(scene, open_backend({.choice = BackendChoice::cpu})).solve();
+  int ties = 0;
+  for (const Link& link : results.paths->links) {
+    for (size_t i = 1; i < link.paths.size(); ++i) {
+      const Path &a = link.paths[i - 1], &b = link.paths[i];
+      if (a.delay_s != b.delay_s || a.gain != b.gain || a.departure != b.departure || a.arrival != b.arrival) continue;
+      ++ties;
+      EXPECT_LE(link.letters(a), link.letters(b));
+    }
+  }
+  EXPECT_GT(ties, 0);
 }
 
 }  // namespace

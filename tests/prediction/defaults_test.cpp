@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "sim/map/gas.hpp"
+#include "sim/plan/plan.hpp"
 #include "tests/prediction/scenes.hpp"
 
 namespace rfsim::test {
@@ -36,7 +36,8 @@ TEST_P(Defaults, OxygenAbsorbsAt60GHz) {
 
 TEST_P(Defaults, AMapLeavesOutTheAirOnlyWhereItWouldNotShow) {
   const Scene near = scene_of(kOneKilometre, {"frequency=3.5 GHz"});
-  EXPECT_FALSE(without_faint_gas(near, sites_of(near)).atmosphere.gas);
+  const MapPlan map = *make_plan(near, {}).map;
+  EXPECT_FALSE(plan_trace(near, map, map.sites).has_gas);
   const Results far = solve(scene_of(kOneKilometre, {"frequency=3.5 GHz", "transmitters.0.position=[-49000, 0, 30]"}));
   EXPECT_LT(traced_db(far.paths->links[0]), to_db(free_space_gain(50e3)) - 0.3);
   EXPECT_NEAR(to_db(far.map->path_gain[0]), traced_db(far.paths->links[0]), 0.01);

@@ -89,8 +89,6 @@ TEST(LocationProbability, TakesItsQuantileOffEveryLevel) {
     scene.network.location_probability = share;
     const NetworkMaps network = network_maps(scene, map);
     EXPECT_NEAR(network.assured(network.power_dbm, 1), -100 - 10 * deviations, 1e-3);
-    const double covered = assured_coverage(network, network.power_dbm, map.indoor).outdoor.share_at_least(-110);
-    EXPECT_EQ(covered, share == 0.95 ? 0.5 : (share == 0.999 ? 0 : 1));
     EXPECT_TRUE(std::isnan(network.path_gain_db[1]));
   }
 }

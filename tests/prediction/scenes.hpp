@@ -42,7 +42,6 @@ inline Scene on_terrain(Scene scene, const Terrain& terrain) {
   scene.materials[ground].role = MaterialRole::terrain;
   scene.terrain = std::make_shared<Terrain>(terrain);
   scene.mesh = std::make_shared<Mesh>(terrain.to_mesh(ground));
-  if (!scene.earth) scene.earth.emplace();
   scene.source = nullptr;
   return scene;
 }

@@ -59,7 +59,7 @@ map: {center: [60000, 0], size: 100, cell: 100, height: 10}
   EXPECT_EQ(round.map->line_of_sight[0], 0);
   EXPECT_NEAR(to_db(round.map->path_gain[0]), -194.5, 4);
 
-  scene.earth->k = INFINITY;
+  scene.earth = Earth{INFINITY};
   EXPECT_TRUE(links_of(scene)[0].line_of_sight);
 }
 
@@ -113,7 +113,7 @@ map: {{center: [700, 0], size: 4, cell: 4, height: 10}}
     const Results results = solve(scene_of(text));
     EXPECT_NEAR(free_db - traced_db(results.paths->links[0]), loss_db, 1);
     EXPECT_NEAR(free_db - to_db(results.map->path_gain[0]), loss_db, 1);
-    EXPECT_NEAR(free_db - traced_db(links_of(scene_of(text, {"format_version=1"}))[0]), 0.3 * depth_m, 0.01 * depth_m);
+    EXPECT_NEAR(free_db - traced_db(links_of(scene_of(text, {"format_version=1"}))[0]), loss_db, 1);
   }
 }
 

@@ -261,3 +261,24 @@ def test_the_simulator_keeps_the_optimised_scene(network):
     assert np.array_equal(simulator.solve().map.sinr_db, optimised.map.sinr_db)
     simulator.update({"network.load": 0.5})
     assert any(each["antenna"]["downtilt"] > 0 for each in simulator.scene["transmitters"])
+
+
+def test_a_trace_is_watched_step_by_step_and_ends_with_the_bytes_of_a_solve(scene, backend):
+    scene["transmitters"].append({"name": "second", "position": [-20, 10, 5]})
+    simulator = rfsim.Simulator(scene, backend=backend)
+    whole = simulator.solve()
+    trace = simulator.trace()
+    seen = []
+    while trace.advance():
+        seen.append((trace.accuracy().rays, trace.layers()))
+    assert [rays for rays, _ in seen] == sorted({rays for rays, _ in seen})
+    first, last = seen[0][1], seen[-1][1]
+    assert first.path_gain[0].any() and not first.path_gain[1].any()
+    assert np.nanmean(first.rsrp_dbm) < np.nanmean(last.rsrp_dbm)
+    results = trace.finish()
+    for layer in ("path_gain", "path_gain_error_db", "sinr_db", "best_server"):
+        wanted = getattr(whole.map, layer).tobytes()
+        assert getattr(last, layer).tobytes() == getattr(results.map, layer).tobytes() == wanted
+    assert results.links.gain_db.tobytes() == whole.links.gain_db.tobytes()
+    with pytest.raises(rfsim.InputError, match="has ended"):
+        trace.advance()

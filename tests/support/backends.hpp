@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "rfsim/simulator.hpp"
-#include "sim/backend/processor.hpp"
+#include "sim/device/processor.hpp"
 
 namespace rfsim::test {
 

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "sim/backend/emulation.hpp"
-#include "sim/backend/world.hpp"
+#include "sim/device/world.hpp"
 
 namespace rfsim::test {
 

@@ -1,5 +1,6 @@
 #pragma once
-// The small scenes that many tests start from: 3.5 GHz, isotropic vertical antennas, and reflection alone.
+// The small scenes that many tests start from: 3.5 GHz, isotropic vertical antennas, and the defaults
+// of a scene file but for what `empty_scene` names.
 
 #include <functional>
 
@@ -21,7 +22,7 @@ uint32_t add_material(Scene& scene, const std::string& itu_name, double thicknes
 /// Replaces the scene's mesh by an edited copy.
 void edit_mesh(Scene& scene, const std::function<void(Mesh&)>& edit);
 
-/// No geometry, one transmitter, 1e6 rays.
+/// No geometry, and one transmitter. For closed forms and short runs: 1e6 rays, no gas, and reflection alone.
 Scene empty_scene(Vec3d transmitter = {0, 0, 10});
 /// A concrete half-space, 2 km square, of two triangles joined along x = y. Transmitter at (-50, -50, 10).
 Scene ground_scene();

@@ -99,7 +99,7 @@ class FeatureReader {
     if (query_.text) decoded_.emplace(*query_.text, ".osm");
     if (is_wide && extension.find("json") != std::string::npos)
       decoded_.emplace(read_text(query_.file, limits::kGeometryFileBytes), extension);
-    if (extension == ".dxf" && query_.as_shown && start != "Auto")  // As a binary drawing starts.
+    if (extension == ".dxf" && start != "Auto")  // As a binary drawing starts.
       decoded_.emplace(with_drawn_heights(is_wide ? read_text(query_.file, limits::kGeometryFileBytes)
                                                   : read_bytes(query_.file, limits::kGeometryFileBytes)),
                        extension);
@@ -109,7 +109,7 @@ class FeatureReader {
     session_.set_option("OSM_USE_CUSTOM_INDEXING", "NO");  // It needs rising ids, which an edited file does not have.
     session_.set_option("OGR_GEOJSON_MAX_OBJ_SIZE", "1000");
     session_.set_option("DXF_INCLUDE_RAW_CODE_VALUES", "TRUE");
-    session_.set_option("DXF_MERGE_BLOCK_GEOMETRIES", query_.as_shown ? "FALSE" : "TRUE");
+    session_.set_option("DXF_MERGE_BLOCK_GEOMETRIES", "FALSE");
     session_.on_debug_message = [this](const char* message) { note_gap(message); };
     const char* const drivers[] = {"OSM",  "GeoJSON",    "GeoJSONSeq", "ESRIJSON", "TopoJSON", "ESRI Shapefile",
                                    "GPKG", "FlatGeobuf", "DXF",        nullptr};
@@ -196,7 +196,7 @@ class FeatureReader {
     shaped.feature.layer = driver_ == "DXF" ? shaped.feature.tag({"layer"}) : as_utf8(OGR_L_GetName(layer));
     layer_names_.insert(shaped.feature.layer);
     if (!is_wanted(shaped.feature) || OGR_L_GetGeomType(layer) == wkbNone) return;
-    if (driver_ == "DXF" && query_.as_shown && !take_drawn(source, shaped.feature)) return;
+    if (driver_ == "DXF" && !take_drawn(source, shaped.feature)) return;
     OGRGeometryH geometry = OGR_F_GetGeometryRef(source);
     if (geometry == nullptr || OGR_G_IsEmpty(geometry) != 0) {
       ++result_.skipped;

@@ -3,11 +3,12 @@
 // 64-bit bins that lie 20 binary exponents apart: one atomic add covers 240 dB at a precision of 0.001 dB.
 
 #include "geometry/kernel/portable.hpp"
+#include "sim/plan/kernel/slices.hpp"
 
 namespace rfsim {
 
 struct ExactSums {
-  static constexpr int kBins = 4;
+  static constexpr int kBins = kBinsPerSum;
   static constexpr int kBinBits = 20;
   /// A term of 1, which is a ray at the antenna's peak gain, is 2^14 in the first bin.
   static constexpr int kFirstScaleBits = 14;

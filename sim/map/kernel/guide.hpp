@@ -2,7 +2,7 @@
 // A ray is a function of a few uniform numbers. A guide is a density over those numbers that is high where earlier
 // rays mattered. It is known exactly, so the weights undo it whatever it is.
 
-#include <string_view>
+#include <initializer_list>
 
 #include "sim/kernel/lattice.hpp"
 #include "sim/kernel/sorted.hpp"
@@ -28,14 +28,16 @@ struct Curve {
 
   uint64_t masks[kRayAxes] = {};  ///< The bits of a place that belong to each axis.
 
-  Curve() = default;
-  /// The digits name the axis that each bit halves: those of `first` once, and then those of `cycle` in turn.
-  Curve(std::string_view first, std::string_view cycle) {
-    for (uint32_t bit = 0; bit < kBits; ++bit) {
-      const char digit = bit < first.size() ? first[bit] : cycle[(bit - first.size()) % cycle.size()];
-      masks[digit - '0'] |= uint64_t{1} << (kBits - 1 - bit);
-    }
+  /// The next bits halve each of these axes in turn, so many times over.
+  Curve& halve(std::initializer_list<RayAxis> axes, uint32_t times) {
+    uint32_t bit = 0;
+    for (uint32_t axis = 0; axis < kRayAxes; ++axis) bit += halvings(axis, kBits);
+    for (size_t i = 0; i < times * axes.size() && bit < kBits; ++i, ++bit)
+      masks[axes.begin()[i % axes.size()]] |= uint64_t{1} << (kBits - 1 - bit);
+    return *this;
   }
+  /// The same with all the bits that are left.
+  Curve& then_in_turn(std::initializer_list<RayAxis> axes) { return halve(axes, kBits); }
 
   /// The digits that a place leaves open are drawn from `key`.
   [[nodiscard]] RF_HD RayNumbers numbers_at(uint64_t place, uint32_t key) const {
@@ -64,6 +66,11 @@ struct Curve {
     return set_bits(masks[axis] >> (kBits - level));
   }
 };
+
+/// For the directions in which rays leave a point.
+inline Curve sphere_curve() {
+  return Curve().then_in_turn({kAroundAxis, kAlongAxis});
+}
 
 /// Where a box begins or ends, as a number that sorts by place.
 struct BoxEnd {

@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "sim/map/kernel/antenna_pass.hpp"
 #include "sim/map/kernel/departure_pass.hpp"
 #include "sim/map/kernel/edge_pass.hpp"
 #include "sim/map/kernel/edge_search.hpp"
@@ -11,10 +12,9 @@
 #include "sim/map/kernel/horizon_pass.hpp"
 #include "sim/map/kernel/roof_pass.hpp"
 #include "sim/map/kernel/scatter_pass.hpp"
+#include "sim/map/kernel/serve_pass.hpp"
 #include "sim/map/kernel/smooth_pass.hpp"
 #include "sim/map/kernel/street_pass.hpp"
-#include "sim/network/kernel/antenna_pass.hpp"
-#include "sim/network/kernel/serve_pass.hpp"
 
 namespace rfsim {
 

@@ -7,11 +7,9 @@
 #include "sim/map/kernel/guide.hpp"
 #include "sim/map/kernel/source.hpp"
 #include "sim/map/kernel/surface.hpp"
+#include "sim/plan/kernel/slices.hpp"
 
 namespace rfsim {
-
-/// As many as the fewest rounds. A stage has one round for each, and their spread gives the error after smoothing.
-inline constexpr uint32_t kSlices = 8;
 
 /// That of a ray that alone lights a cell. The worths of a stage then add up within 64 bits.
 inline constexpr float kUnitWorth = 0x1p30F, kMostWorth = 4;

@@ -1,0 +1,24 @@
+#include "sim/device/windows.hpp"
+
+namespace rfsim {
+
+size_t group_count(const PreparedGeometry& geometry, FaceGroups groups) {
+  return groups == FaceGroups::surfaces ? geometry.surfaces.size() : geometry.patches;
+}
+
+void update_windows(const PreparedGeometry& geometry, const PreparedGeometry& fixed, FaceGroups groups,
+                    std::vector<PlaneRect>& windows) {
+  const std::vector<uint32_t>& group_of = groups == FaceGroups::surfaces ? geometry.surface_of : geometry.patch_of;
+  const auto first = static_cast<uint32_t>(windows.empty() ? 0 : fixed.triangles.size());
+  windows.resize(group_count(fixed, groups));
+  windows.resize(group_count(geometry, groups));
+  for (uint32_t triangle = first; triangle < geometry.triangles.size(); ++triangle) {
+    const PlaneFrame frame(geometry.surfaces[geometry.surface_of[triangle]]);
+    for (int corner = 0; corner < 3; ++corner) {
+      const Vec3d point = frame.coordinates(geometry.corner(triangle, corner));
+      windows[group_of[triangle]].add(point.x, point.y);
+    }
+  }
+}
+
+}  // namespace rfsim

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "geometry/edges.hpp"
+#include "geometry/prepared.hpp"
+#include "sim/device/mirror.hpp"
+#include "sim/device/scenery.hpp"
+#include "sim/device/windows.hpp"
+#include "sim/kernel/bounce.hpp"
+#include "sim/kernel/expectation.hpp"
+#include "sim/kernel/medium.hpp"
+
+namespace rfsim {
+
+struct RidgeView;
+struct Scene;
+
+/// Prepared geometry on a back end. Each part is built and uploaded when it is first asked for.
+class World {
+ public:
+  /// `rounded` is the mesh's terrain if that is to be a height field, whose creases are neither wedges nor ridges.
+  World(const Mesh& mesh, Vec3d origin_if_empty, std::shared_ptr<Processor> backend,
+        std::shared_ptr<const Terrain> rounded = nullptr);
+  ~World();
+
+  [[nodiscard]] Processor& backend() const { return *backend_; }
+  [[nodiscard]] const PreparedGeometry& geometry() const { return scenery_ ? scenery_->whole().geometry : geometry_; }
+  [[nodiscard]] Vec3d to_local(Vec3d position) const { return position - geometry_.origin; }
+
+  /// Puts the scene's objects where they stand. Its mesh must be the world's. Views that were given out are void then.
+  void arrange(const Scene& scene);
+  /// The first part of the geometry: all but the loose objects.
+  [[nodiscard]] const PreparedGeometry& fixed_geometry() const {
+    return scenery_ ? *scenery_->fixed().geometry : geometry_;
+  }
+  /// In host memory, and at one address for good: a tree of the rest, without nodes if there is no rest.
+  [[nodiscard]] const BvhView& loose_tree() const { return loose_tree_; }
+
+  // In host memory.
+  const Bvh& host_bvh();
+  const EdgeSet& host_edges();
+  /// One ray, on the calling thread, in the local frame.
+  Hit closest(const Ray& ray);
+  /// The rule for "indoor": there is geometry straight above the point, which is in the local frame.
+  bool is_covered(Vec3d point);
+  bool is_in_building(const Scene& scene, Vec3d point);
+  /// Refers to `slabs`.
+  [[nodiscard]] FacadeView host_facades(const std::vector<Slab<float>>& slabs) const;
+
+  // In the back end's memory.
+  BvhView bvh();
+  ExactView exact();
+  EdgeView edges();
+  const PlaneRect* windows(FaceGroups groups);
+  RidgeView ridges(const Scene& scene);
+  /// The records in their tree, once it has been asked for.
+  [[nodiscard]] size_t ridge_count() const {
+    return scenery_ ? scenery_->whole().ridges.triangle_count : (host_ridges_ ? host_ridges_->triangle_count : 0);
+  }
+  /// Without heights unless the scene has an Earth.
+  GroundView ground(const Scene& scene);
+  /// For the expected level. Without the slabs of its facades.
+  Surroundings surroundings(const Scene& scene);
+  FacadeView facades(const Slab<float>* slabs);
+  /// Air and vegetation. The view points into `uploads`, and is good until the vegetation's mesh changes.
+  MediumView medium(const Scene& scene, double frequency_hz, Uploads& uploads, bool with_gas = true);
+  /// Without lobes.
+  Walls walls(const SolverSettings& settings);
+
+  /// Runs items of a MapPass or a PathPass.
+  template <class Pass>
+  void run(const Pass& pass, Launch launch) {
+    if (backend().pulse) backend().pulse();
+    launch.pass = pass_name(pass);
+    if (launch.count > 0) runner_->run(pass, launch);
+  }
+
+  /// Runs host work that prepares geometry, and books its time.
+  void build(const std::function<void()>& work);
+
+  /// Time spent so far, apart from tracing.
+  [[nodiscard]] double build_ms() const { return build_ms_; }
+  [[nodiscard]] double upload_ms() const { return upload_ms_; }
+
+ private:
+  void upload(const std::function<void()>& work);
+  const Bvh& host_ridges();
+  /// Of one of the arrays of the geometry, the edges or a tree, whose first items are the fixed part's.
+  template <class T>
+  const T* mirrored_array(const std::string& name, const T* host, size_t size, size_t fixed);
+  template <class T, class Owner>
+  const T* mirrored_geometry(const char* name, std::vector<T> Owner::*array);
+  BvhView mirrored_tree(const std::string& name, const Bvh& tree, const Bvh* fixed);
+
+  std::shared_ptr<Processor> backend_;
+  double build_ms_ = 0, upload_ms_ = 0;
+  PreparedGeometry geometry_;
+  std::shared_ptr<const Terrain> rounded_;
+  std::optional<Bvh> host_bvh_;
+  std::optional<EdgeSet> host_edges_;
+  std::unique_ptr<Scenery> scenery_;  ///< Null while the mesh is all there is.
+  BvhView loose_tree_;
+  std::map<std::string, Mirror> mirrors_;
+  const Face* faces_ = nullptr;
+  std::optional<BvhView> bvh_;
+  std::optional<ExactView> exact_;
+  std::optional<EdgeView> edges_;
+  std::optional<Bvh> host_ridges_;
+  BvhView ridges_;
+  std::map<FaceGroups, std::vector<PlaneRect>> host_windows_;
+  std::map<FaceGroups, const PlaneRect*> windows_;
+
+  struct VegetationTree {
+    std::shared_ptr<const Mesh> mesh;
+    Bvh tree;
+    Uploads uploads;
+    BvhView view;
+  };
+  std::optional<VegetationTree> vegetation_;
+
+  /// The grids of a terrain, or of the flat ground, and of what stands on it.
+  struct Land {
+    std::shared_ptr<const Terrain> terrain, cover;
+    bool facades;
+    Uploads uploads;
+    std::optional<Terrain> flat{};
+    Surroundings view{};
+  };
+  Land& land(const Scene& scene);
+  std::optional<Land> land_;
+  std::unique_ptr<PassRunner> runner_;
+};
+
+}  // namespace rfsim

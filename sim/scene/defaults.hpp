@@ -1,0 +1,19 @@
+#pragma once
+// What rfsim chooses where a scene leaves the choice to it. `with_defaults` makes those choices that look at the mesh.
+
+#include "rfsim/scene.hpp"
+
+namespace rfsim {
+
+bool is_facade(const Material& material, const Buildings& buildings);
+bool has_facades(const Scene& scene);
+
+Prediction prediction_of(const Scene& scene);
+bool is_indoor(const Scene& scene);
+
+/// Whether transmissions cost no depth. The scene has its defaults.
+inline bool walls_are_free(const SolverSettings& solver) {
+  return solver.through_walls == true && solver.depth() == kUsualDepth && solver.transmission;
+}
+
+}  // namespace rfsim
