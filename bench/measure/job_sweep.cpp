@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "app/estimate.hpp"
+#include "bench/measure/dry_run.hpp"
 #include "bench/measure/job_timer.hpp"
-#include "bench/measure/rehearsal.hpp"
 #include "bench/model/job_model.hpp"
 #include "bench/report/table.hpp"
 #include "rfsim/scene_file.hpp"
@@ -75,7 +75,7 @@ void sweep_job(const SweepContext& sweep, const JobPlan& plan, const Scene& scen
   job.held_out = plan.held_out;
   job.prepare_ms = load_ms;
   try {
-    rehearse(scene, sweep.settings.rehearsal_rays, record.machine.threads, sweep.poll, job);
+    dry_run(scene, sweep.settings.dry_run_rays, record.machine.threads, sweep.poll, job);
     if (record.machine.gpu && job.unmodelled.empty()) {
       const double ms = recorded_job_model().predict(job, job.expected, *record.machine.gpu).solver_ms();
       if (ms < job_allowance_ms(sweep.settings)) {

@@ -20,7 +20,7 @@ struct SweepContext {
 /// Times a job in new processes: on the GPU, and on the CPU unless that is expected to take too long.
 void time_cold_job(const SweepContext& sweep, const std::string& name, const Scene& scene, bool try_gpu);
 
-/// Rehearses a job, and measures it if there is a GPU.
+/// Makes a dry run of a job, and measures it if there is a GPU.
 void sweep_job(const SweepContext& sweep, const JobPlan& plan, const Scene& scene, double load_ms);
 
 }  // namespace rfsim::bench

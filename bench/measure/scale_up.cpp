@@ -145,12 +145,12 @@ double rays_per_cell_for_target(const MapAccuracy& accuracy, double cells) {
          std::exp((log_odds(share) - log_odds(Finisher::kRequiredShare)) / kSlope);
 }
 
-void scale_up_trace(const PhaseLedgers& rehearsed, const TraceShape& from, const TraceShape& to, Ledger& job) {
+void scale_up_trace(const PhaseLedgers& phases, const TraceShape& from, const TraceShape& to, Ledger& job) {
   const auto factors = [&](const Growth& growth) {
     const auto ratio = [&](double TraceShape::*size) { return from.*size > 0 ? to.*size / from.*size : 1; };
     return Factors{ratio(growth.launches), ratio(growth.items), ratio(growth.work)};
   };
-  for (const auto& [phase, ledger] : rehearsed) {
+  for (const auto& [phase, ledger] : phases) {
     add_transfers(ledger, factors(growth_of(phase, "")), job);
     for (const PassTally& tally : ledger.tallies) book_scaled(tally, factors(growth_of(phase, tally.pass)), job);
   }
@@ -159,7 +159,7 @@ void scale_up_trace(const PhaseLedgers& rehearsed, const TraceShape& from, const
 void scale_up_paths(const PhaseLedgers& fewer, const PhaseLedgers& more, const PathGrowth& growth, Ledger& job) {
   // A first small batch is followed by batches of about this size.
   constexpr double kBatch = 700;
-  const double batches = 1 + std::ceil((growth.receivers - growth.rehearsed_receivers) / kBatch);
+  const double batches = 1 + std::ceil((growth.receivers - growth.dry_run_receivers) / kBatch);
   const auto grown = [&](uint64_t before, uint64_t after) {
     const double step =
         before == 0 ? 1 : std::clamp(static_cast<double>(after) / static_cast<double>(before), 1.0, 4.0);
@@ -169,7 +169,7 @@ void scale_up_paths(const PhaseLedgers& fewer, const PhaseLedgers& more, const P
     const Ledger before = fewer.contains(phase) ? fewer.at(phase) : Ledger();
     const bool for_receivers = phase == kReceiverPhase;
     const double calls = growth.transmitters * (for_receivers ? batches : 1);
-    const double size = growth.transmitters * (for_receivers ? growth.receivers / growth.rehearsed_receivers : 1);
+    const double size = growth.transmitters * (for_receivers ? growth.receivers / growth.dry_run_receivers : 1);
     add_transfers(ledger, {calls, size}, job);
     for (const PassTally& tally : ledger.tallies) {
       const PassTally small = before.total(tally.pass), large = ledger.total(tally.pass);

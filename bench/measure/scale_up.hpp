@@ -1,7 +1,7 @@
 #pragma once
-// Carries the launches of a small rehearsal over to the job that it stands for.
+// Carries the launches of a dry run over to the job that it stands for.
 
-#include "bench/measure/rehearsal_backend.hpp"
+#include "bench/measure/dry_run_backend.hpp"
 #include "sim/plan/plan.hpp"
 
 namespace rfsim::bench {
@@ -23,14 +23,14 @@ TraceShape shape_of(const Scene& scene, const MapPlan& map, const SitePlan& plan
 double rays_per_cell_for_target(const MapAccuracy& accuracy, double cells);
 
 /// Each books into `job`.
-void scale_up_trace(const PhaseLedgers& rehearsed, const TraceShape& from, const TraceShape& to, Ledger& job);
+void scale_up_trace(const PhaseLedgers& phases, const TraceShape& from, const TraceShape& to, Ledger& job);
 
 struct PathGrowth {
-  double rays = 1;  ///< Of the transmitter: the job's over the larger rehearsal's.
-  double rehearsed_receivers = 1, receivers = 1, transmitters = 1;
+  double rays = 1;  ///< Of the transmitter: the job's over the larger dry run's.
+  double dry_run_receivers = 1, receivers = 1, transmitters = 1;
 };
 
-/// `fewer` is the same rehearsal as `more` with a quarter of the transmitter's rays, which tells how each pass grows.
+/// `fewer` is the same dry run as `more` with a quarter of the transmitter's rays, which tells how each pass grows.
 void scale_up_paths(const PhaseLedgers& fewer, const PhaseLedgers& more, const PathGrowth& growth, Ledger& job);
 
 /// As they are.

@@ -101,7 +101,8 @@ SweepSettings settings_of(const Node& root, SweepSettings settings, bool own_sce
     root.at("transmitters").fail("this looks like a scene file; to sweep it, run rfsim --sweep --scene FILE");
   }
   root.allow({"axes", "triangles", "rays", "depths", "sms", "launches", "l1_kb", "reference", "seed", "map_side",
-              "noise", "point_time", "longest_run", "sample_warps", "rehearsal_rays", "ptx_program", "ncu", "cards"});
+              "noise", "point_time", "longest_run", "sample_warps", "dry_run_rays", "rehearsal_rays", "ptx_program",
+              "ncu", "cards"});
   for (const char* key : {"triangles", "reference", "seed", "map_side"}) {
     if (own_scene && root.has(key))
       root.at(key).fail("is for generated cities, and --scene sweeps a scene as it stands");
@@ -137,7 +138,9 @@ SweepSettings settings_of(const Node& root, SweepSettings settings, bool own_sce
   read_milliseconds(root, "point_time", settings.stopping.budget_ms);
   read_milliseconds(root, "longest_run", settings.longest_run_ms);
   root.read("sample_warps", settings.sample_warps, 64, 1 << 18);
-  root.read("rehearsal_rays", settings.rehearsal_rays, 10'000, 1'000'000'000);
+  // Settings files of release 0.2 have the first name.
+  for (const char* key : {"rehearsal_rays", "dry_run_rays"})
+    root.read(key, settings.dry_run_rays, 10'000, 1'000'000'000);
   if (const Node* program = root.find("ptx_program")) settings.ptx_program = program->file();
   root.read("ncu", settings.ncu);
   if (const Node* cards = root.find("cards")) read_cards(*cards, settings.cards);
@@ -164,7 +167,7 @@ SweepSettings quick_settings() {
   quick.stopping = {.noise = 0.02, .budget_ms = 40, .min_samples = 3};
   quick.longest_run_ms = 1000;
   quick.sample_warps = 1024;
-  quick.rehearsal_rays = 250'000;
+  quick.dry_run_rays = 250'000;
   return quick;
 }
 

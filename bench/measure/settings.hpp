@@ -30,7 +30,7 @@ struct SweepSettings {
   StoppingRule stopping;
   double longest_run_ms = 2000;  ///< A point whose single run is expected to take longer is skipped.
   uint32_t sample_warps = 8192;
-  uint64_t rehearsal_rays = 2'000'000;  ///< Of the small job that the host runs in place of a whole one.
+  uint64_t dry_run_rays = 2'000'000;  ///< Of the small job that the host runs in place of a whole one.
   bool ncu = false;
   std::filesystem::path ptx_program;  ///< A build for an older card, which has only PTX for this one.
   std::vector<Card> cards = builtin_cards();

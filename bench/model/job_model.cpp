@@ -20,7 +20,7 @@ double steps_beside_profile(const PassCost& cost, const PassTally& tally, const 
   // A warp goes on until its last ray ends, however many segments the others have. In a larger launch its rays lie
   // closer together, and fewer of its lanes idle.
   const double busy = profile.warps.active_lanes / 32;
-  return busy + (1 - busy) * std::pow(warps / profile.rehearsed_warps, -cost.coherence);
+  return busy + (1 - busy) * std::pow(warps / profile.dry_run_warps, -cost.coherence);
 }
 
 }  // namespace

@@ -61,7 +61,7 @@ struct JobCheck {
   uint32_t sms = 0;
   double measured_ms = 0;
   double from_counts_ms = 0;  ///< Knowing how many launches and segments the GPU had, but none of its times.
-  double from_host_ms = 0;    ///< From the rehearsal alone.
+  double from_host_ms = 0;    ///< From the dry run alone.
 };
 
 std::vector<JobCheck> check_jobs(const Record& record, const JobModel& model);

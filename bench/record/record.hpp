@@ -116,11 +116,11 @@ struct Counters {
   double l1_sectors = 0, l2_sectors = 0, instructions = 0, dram_bytes = 0;
 };
 
-/// What the warps of a pass do in the trees, from a rehearsal on the host.
+/// What the warps of a pass do in the trees, from a dry run on the host.
 struct PassProfile {
   std::string pass;
   double segments_per_item = 0;  ///< Of the sample.
-  double rehearsed_warps = 0;    ///< In a launch of the rehearsal, whose neighbouring rays lie further apart.
+  double dry_run_warps = 0;      ///< In a launch of the dry run, whose neighbouring rays lie further apart.
   Profile warps;
 };
 
@@ -157,7 +157,7 @@ struct Job {
   uint64_t rays = 0;       ///< For each transmitter, if the scene fixes them.
   uint64_t device_bytes = 0;
   double prepare_ms = 0;  ///< Loading and building, on this machine.
-  Ledger expected;        ///< From the rehearsal alone, without times.
+  Ledger expected;        ///< From the dry run alone, without times.
   std::vector<PassProfile> profiles;
   std::vector<JobRun> runs;
   std::vector<PassSearch> searches;

@@ -49,7 +49,7 @@ RFSIM_STORED(Card, name, compute_capability, sms, clock_mhz, l2_mb, bandwidth_gb
              l2_latency, dram_latency, fp64_lanes)
 RFSIM_STORED(PassTally, pass, launches, items, steps, segments, ms, registers, block)
 RFSIM_STORED(Ledger, tallies, waits, bytes_read, bytes_written, bytes_filled)
-RFSIM_STORED(PassProfile, pass, segments_per_item, rehearsed_warps, warps)
+RFSIM_STORED(PassProfile, pass, segments_per_item, dry_run_warps, warps)
 RFSIM_STORED(JobRun, sms, solver_ms, ledger)
 RFSIM_STORED(PassSearch, pass, share, adaptive_ms, best_ms, block, most_waves)
 RFSIM_STORED(PassCounters, pass, instructions, fp64_instructions, dram_bytes)
@@ -120,6 +120,10 @@ void migrate_sweep(SweepJson& json) {
   for (SweepJson& point : json.at("points")) point.at("setup").emplace("l1_kb", 0);
   for (SweepJson& run : json.at("cold_runs")) run.emplace("cache_bytes", 0);
   json.emplace("jobs", SweepJson::array());
+  for (SweepJson& job : json.at("jobs")) {
+    for (SweepJson& profile : job.at("profiles"))
+      profile["dry_run_warps"] = profile.at("rehearsed_warps").get<double>();
+  }
   for (SweepJson& scene : json.at("scenes")) {
     constexpr size_t kDigitsInFirstRelease = 16;
     scene["fingerprint_method"] = scene.at("fingerprint").get<std::string>().size() == kDigitsInFirstRelease ? 1 : 2;
@@ -155,7 +159,7 @@ void check_consistent(const Record& record) {
   for (const Job& job : record.jobs) {
     for (const PassProfile& p : job.profiles) {
       require_whole(p.warps);
-      require(p.segments_per_item > 0 && p.rehearsed_warps > 0, "the profile of a pass is empty");
+      require(p.segments_per_item > 0 && p.dry_run_warps > 0, "the profile of a pass is empty");
     }
     require(job.runs.empty() || record.machine.gpu, "it has jobs on a GPU but no GPU");
     require_launched(job.expected);

@@ -113,11 +113,12 @@ Answer own_job_answer(const Record& record, const Model& model) {
       fmt::format("The solver's largest parts on the {}: {}.", best.card->name, largest_parts(best.time)));
   if (job->rays == 0 && record.cold_run({kOwnJob}, "cpu") && job->expected.total("FinishPass").launches > 0)
     out.points.emplace_back("The scene leaves the rays to the solver, which lets a GPU trace more of them than a CPU.");
-  out.basis = job->run() ? "Each pass was measured on this machine's GPU, and carried to the others by the model."
-                         : fmt::format(
-                               "The job was rehearsed on this machine's CPU. What each pass costs comes from the "
-                               "recorded sweep that ships with rfsim, measured on an {}.",
-                               recorded_sweep().machine.name());
+  out.basis =
+      job->run() ? "Each pass was measured on this machine's GPU, and carried to the others by the model."
+                 : fmt::format(
+                       "The job had a dry run, scaled down, on this machine's CPU. What each pass costs comes from the "
+                       "recorded sweep that ships with rfsim, measured on an {}.",
+                       recorded_sweep().machine.name());
   return out;
 }
 

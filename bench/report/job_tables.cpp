@@ -55,7 +55,7 @@ Table job_error_table(const Record& record, const Model& model) {
   Table table{
       marked("The solver on jobs that the model was not fitted to", source, record),
       "The first prediction knows how many launches and segments the GPU had, but none of its times. The second "
-      "knows only a rehearsal on the CPU, as on a machine without a GPU.",
+      "knows only a dry run on the CPU, as on a machine without a GPU.",
       {"job", "SMs", "measured", "predicted from counts", "predicted without a GPU"},
       {}};
   for (const JobCheck& check : check_jobs(source, model.jobs)) {
@@ -87,7 +87,7 @@ Table jobs_by_card_table(const Record& record, const Model& model) {
 Table pass_table(const Record& record, const Model& model) {
   constexpr double kLeastShare = 0.01;
   Table table{"Where the solver's time goes",
-              "Passes under 1% are left out here, and are in sweep.json. Predictions are from the rehearsal alone.",
+              "Passes under 1% are left out here, and are in sweep.json. Predictions are from the dry run alone.",
               {"job", "pass", "launches", "items", "measured", "share", "predicted"},
               {}};
   for (const Job& job : record.jobs) {

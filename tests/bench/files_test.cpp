@@ -46,6 +46,11 @@ TEST(SweepSettingsFile, SetsAxesAndAddsCards) {
   EXPECT_EQ(find_card(settings.cards, "P40")->l2_latency, find_card(settings.cards, "GTX 1080 Ti")->l2_latency);
 }
 
+TEST(SweepSettingsFile, ReadsTheRaysOfADryRunByBothNames) {
+  EXPECT_EQ(settings_from("dry_run_rays: 3e4\n").dry_run_rays, 30'000U);
+  EXPECT_EQ(settings_from("rehearsal_rays: 3e4\n").dry_run_rays, 30'000U);
+}
+
 TEST(SweepSettingsFile, MistakesAreNamed) {
   EXPECT_THAT([] { settings_from("seed: 1\nray: [10]\n"); },
               ThrowsMessage<InputError>(testing::AllOf(HasSubstr("sweep.yaml:2"), HasSubstr("'rays'"))));

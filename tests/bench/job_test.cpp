@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
 #include "bench/measure/child.hpp"
+#include "bench/measure/dry_run.hpp"
 #include "bench/measure/job_plan.hpp"
 #include "bench/measure/plan.hpp"
-#include "bench/measure/rehearsal.hpp"
 #include "bench/model/forecast.hpp"
 #include "bench/report/answer.hpp"
 #include "bench/report/l1_fit.hpp"
@@ -22,9 +22,9 @@ Scene hamlet(const std::string& rest) {
       "hamlet", {});
 }
 
-Job rehearsed(const Scene& scene, uint64_t rays, unsigned threads = 0) {
+Job dry_run_of(const Scene& scene, uint64_t rays, unsigned threads = 0) {
   Job job;
-  rehearse(
+  dry_run(
       scene, rays, threads, [] {}, job);
   return job;
 }
@@ -48,11 +48,11 @@ TEST(Ledger, KeepsLaunchesOfUnlikeSizeApart) {
   EXPECT_EQ(ledger.total().ms, 6);
 }
 
-// A rehearsal with all of a job's rays is the job itself.
-TEST(Rehearsal, ASmallOneForeseesTheWorkOfTheWhole) {
+// A dry run with all of a job's rays is the job itself.
+TEST(DryRun, ASmallOneForeseesTheWorkOfTheWhole) {
   for (const char* job : {"map: {cell: 4}\nsolver: {rays: 2e5}\n",
                           "receivers: {random: {count: 6}}\nsolver: {rays: 2e5, receiver_rays: 1024}\n"}) {
-    const Job whole = rehearsed(hamlet(job), 200'000), foreseen = rehearsed(hamlet(job), 50'000);
+    const Job whole = dry_run_of(hamlet(job), 200'000), foreseen = dry_run_of(hamlet(job), 50'000);
     for (const PassTally& tally : whole.expected.tallies)
       EXPECT_GT(foreseen.expected.total(tally.pass).launches, 0U) << tally.pass;
     EXPECT_NEAR(
@@ -63,16 +63,16 @@ TEST(Rehearsal, ASmallOneForeseesTheWorkOfTheWhole) {
   }
 }
 
-TEST(Rehearsal, DoesNotDependOnTheThreads) {
+TEST(DryRun, DoesNotDependOnTheThreads) {
   const Scene scene = hamlet("map: {cell: 10}\n");
-  EXPECT_EQ(ms_on(rehearsed(scene, 20'000, 1), card_called("L4")),
-            ms_on(rehearsed(scene, 20'000, 2), card_called("L4")));
+  EXPECT_EQ(ms_on(dry_run_of(scene, 20'000, 1), card_called("L4")),
+            ms_on(dry_run_of(scene, 20'000, 2), card_called("L4")));
 }
 
 TEST(JobModel, GivesNoFigureForWorkThatItDoesNotKnow) {
   Record record;
   record.cards = builtin_cards();
-  record.jobs = {rehearsed(hamlet("map: {cell: 10}\n"), 20'000)};
+  record.jobs = {dry_run_of(hamlet("map: {cell: 10}\n"), 20'000)};
   record.jobs[0].name = kOwnJob;
   EXPECT_EQ(forecast_job(record, fit_model(record)).size(), record.cards.size());
   record.jobs[0].expected.book({.pass = "NewPass", .launches = 1, .items = 1});

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-BRIEF = "point_time: 1 ms\nsample_warps: 64\nrehearsal_rays: 2e4\ndepths: [2]\n"
+BRIEF = "point_time: 1 ms\nsample_warps: 64\ndry_run_rays: 2e4\ndepths: [2]\n"
 CITIES = BRIEF + "triangles: [100, 1000]\nrays: [1e3, 1e4]\nmap_side: 8\n"
 
 

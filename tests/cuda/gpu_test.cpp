@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <gmock/gmock.h>
 
-#include "bench/measure/rehearsal.hpp"
+#include "bench/measure/dry_run.hpp"
 #include "bench/measure/scene_timer.hpp"
 #include "rfsim/scene_file.hpp"
 #include "rfsim/simulator.hpp"
@@ -81,11 +81,11 @@ TEST_F(Device, LeavesTheCallersContextAsItFoundIt) {
   call("cuCtxDestroy_v2", own);
 }
 
-TEST_F(Device, ARehearsalOnTheHostForeseesItsWork) {
+TEST_F(Device, ADryRunOnTheHostForeseesItsWork) {
   Ledger counted;
   solve_booked(town(), open_gpu(), counted);
   bench::Job job;
-  bench::rehearse(
+  bench::dry_run(
       town(), 500'000, 0, [] {}, job);
   for (const PassTally& tally : counted.tallies) EXPECT_GT(job.expected.total(tally.pass).launches, 0U) << tally.pass;
   EXPECT_NEAR(static_cast<double>(job.expected.total().segments) / static_cast<double>(counted.total().segments), 1,

@@ -1,4 +1,4 @@
-#include "bench/measure/rehearsal_backend.hpp"
+#include "bench/measure/dry_run_backend.hpp"
 
 #include <algorithm>
 #include <mutex>
@@ -11,9 +11,9 @@
 
 namespace rfsim::bench {
 
-class RehearsalBackend::Runner final : public PassRunner {
+class DryRunBackend::Runner final : public PassRunner {
  public:
-  Runner(RehearsalBackend& backend, World& world) : backend_(backend), world_(world) {}
+  Runner(DryRunBackend& backend, World& world) : backend_(backend), world_(world) {}
 
   void run(const MapPass& pass, const Launch& launch) override { run_any(pass, launch); }
   void run(const PathPass& pass, const Launch& launch) override { run_any(pass, launch); }
@@ -65,70 +65,70 @@ class RehearsalBackend::Runner final : public PassRunner {
     });
   }
 
-  RehearsalBackend& backend_;
+  DryRunBackend& backend_;
   World& world_;
 };
 
-RehearsalBackend::RehearsalBackend(unsigned threads) : CpuBackend(threads) {
+DryRunBackend::DryRunBackend(unsigned threads) : CpuBackend(threads) {
   watcher = note_access;
   open_ledger();
 }
 
-std::unique_ptr<PassRunner> RehearsalBackend::runner_for(World& world) {
+std::unique_ptr<PassRunner> DryRunBackend::runner_for(World& world) {
   return std::make_unique<Runner>(*this, world);
 }
 
-void RehearsalBackend::copy_in(void* device, const void* host, size_t bytes) {
+void DryRunBackend::copy_in(void* device, const void* host, size_t bytes) {
   ledger->bytes_written += bytes;
   CpuBackend::copy_in(device, host, bytes);
 }
 
-void RehearsalBackend::copy_out(void* host, const void* device, size_t bytes) {
+void DryRunBackend::copy_out(void* host, const void* device, size_t bytes) {
   ledger->bytes_read += bytes;
   wait();
   CpuBackend::copy_in(host, device, bytes);
 }
 
-void RehearsalBackend::fill(void* device, uint8_t byte, size_t bytes) {
+void DryRunBackend::fill(void* device, uint8_t byte, size_t bytes) {
   ledger->bytes_filled += bytes;
   CpuBackend::fill(device, byte, bytes);
 }
 
-void RehearsalBackend::book_call(const char* name, size_t items) {
+void DryRunBackend::book_call(const char* name, size_t items) {
   if (items > 0) ledger->book(Launch{.count = items, .pass = name}.tally());
 }
 
-size_t RehearsalBackend::sort_unique(uint64_t* keys, uint64_t* values, size_t count) {
+size_t DryRunBackend::sort_unique(uint64_t* keys, uint64_t* values, size_t count) {
   book_call("sort_unique", count);
   return CpuBackend::sort_unique(keys, values, count);
 }
 
-void RehearsalBackend::sort(uint64_t* numbers, size_t count) {
+void DryRunBackend::sort(uint64_t* numbers, size_t count) {
   book_call("sort", count);
   CpuBackend::sort(numbers, count);
 }
 
-void RehearsalBackend::accumulate(uint64_t* numbers, size_t count) {
+void DryRunBackend::accumulate(uint64_t* numbers, size_t count) {
   book_call("accumulate", count);
   CpuBackend::accumulate(numbers, count);
 }
 
-void RehearsalBackend::begin_phase(const char* name) {
+void DryRunBackend::begin_phase(const char* name) {
   phases_.emplace_back(name);
   open_ledger();
 }
 
-void RehearsalBackend::end_phase() {
+void DryRunBackend::end_phase() {
   phases_.pop_back();
   open_ledger();
 }
 
-void RehearsalBackend::open_ledger() {
+void DryRunBackend::open_ledger() {
   const bool for_receivers = phases_.back() == "discover" && std::ranges::count(phases_, kReceiverPhase) > 0;
   ledger = &ledgers_[for_receivers ? kReceiverPhase : phases_.back()];
 }
 
-PhaseLedgers RehearsalBackend::take_ledgers() {
+PhaseLedgers DryRunBackend::take_ledgers() {
   PhaseLedgers taken = std::exchange(ledgers_, {});
   open_ledger();
   taken.erase("build");

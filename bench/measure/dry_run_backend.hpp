@@ -31,9 +31,9 @@ struct PassSample {
   std::map<std::pair<uint64_t, uint64_t>, WarpGroup> groups;  ///< By launch and first item.
 };
 
-class RehearsalBackend final : public CpuBackend {
+class DryRunBackend final : public CpuBackend {
  public:
-  explicit RehearsalBackend(unsigned threads);
+  explicit DryRunBackend(unsigned threads);
 
   [[nodiscard]] bool is_host() const override { return false; }
   [[nodiscard]] uint64_t rays_per_launch() const override { return uint64_t{1} << 30; }

@@ -1,4 +1,4 @@
-#include "bench/measure/rehearsal.hpp"
+#include "bench/measure/dry_run.hpp"
 
 #include <fmt/format.h>
 
@@ -41,11 +41,11 @@ std::string unmodelled_work(const Scene& scene) {
   return scene.map || !scene.receivers.empty() ? "" : "a scene without a map or receivers";
 }
 
-class Rehearsal {
+class DryRun {
  public:
-  Rehearsal(const Scene& scene, uint64_t rays, unsigned threads, const std::function<void()>& poll, Job& job)
+  DryRun(const Scene& scene, uint64_t rays, unsigned threads, const std::function<void()>& poll, Job& job)
       : rays_(rays),
-        backend_(std::make_shared<RehearsalBackend>(threads)),
+        backend_(std::make_shared<DryRunBackend>(threads)),
         simulator_(scene, backend_),
         scene_(simulator_.scene()),
         world_(SimulatorInsides::world(simulator_)),
@@ -62,22 +62,22 @@ class Rehearsal {
     job_.device_bytes = uint64_t{400} << 20;
     job_.device_bytes += static_cast<uint64_t>(memory_needs(scene_, {}).geometry);
     if (job_.unmodelled.empty()) {
-      if (scene_.map) rehearse_map();
-      if (!scene_.receivers.empty()) rehearse_paths();
+      if (scene_.map) run_map();
+      if (!scene_.receivers.empty()) run_paths();
       add_profiles();
     }
     job_.prepare_ms += world_.build_ms();
   }
 
  private:
-  Results solve(Scene likeness) {
-    simulator_.set_scene(std::move(likeness));
+  Results solve(Scene small) {
+    simulator_.set_scene(std::move(small));
     backend_->take_ledgers();
     return simulator_.solve(control_);
   }
 
   /// One site over its own window, in cells that are few enough for the host.
-  [[nodiscard]] Scene likeness_of(const MapPlan& map, const SitePlan& plan, uint64_t rays) const {
+  [[nodiscard]] Scene scaled_down(const MapPlan& map, const SitePlan& plan, uint64_t rays) const {
     // Fewer cells would get no fan over the roofs, and so do other work than the job.
     constexpr double kRaysPerCell = 60, kFewestCells = 10'000;
     Scene small = scene_;
@@ -106,7 +106,7 @@ class Rehearsal {
     return small;
   }
 
-  void rehearse_map() {
+  void run_map() {
     constexpr size_t kMostSites = 3;
     MapPlan map = *make_plan(scene_, {.is_cpu = false}).map;
     const std::vector<SitePlan>& plans = map.sites;
@@ -119,12 +119,12 @@ class Rehearsal {
 
     const std::vector<SitePlan> picked = evenly_picked(plans, kMostSites);
     for (size_t part = 0; part < picked.size(); ++part) {
-      const Scene small = likeness_of(map, picked[part], rays_ / picked.size());
+      const Scene small = scaled_down(map, picked[part], rays_ / picked.size());
       const MapAccuracy accuracy = solve(small).map->accuracy.front();
-      PhaseLedgers rehearsed = backend_->take_ledgers();
+      PhaseLedgers phases = backend_->take_ledgers();
       const size_t triangles = world_.geometry().triangles.size();
       if (is_horizon_worth_finding(map.rays, triangles) && !is_horizon_worth_finding(*small.solver.rays, triangles))
-        rehearsed["map"].book(Launch{.count = triangles, .pass = "HorizonPass"}.tally());
+        phases["map"].book(Launch{.count = triangles, .pass = "HorizonPass"}.tally());
       const MapPlan small_map = *make_plan(small, {.is_cpu = false}).map;
       const TraceShape from = shape_of(small, small_map, small_map.sites.front(), static_cast<double>(accuracy.rays));
       const double rays_per_cell = rays_per_cell_for_target(accuracy, from.cells);
@@ -132,12 +132,12 @@ class Rehearsal {
            ++site) {
         const TraceShape to =
             shape_of(scene_, map, plans[site], rays_per_cell * static_cast<double>(plans[site].window.cells()));
-        for (size_t height = 0; height < heights; ++height) scale_up_trace(rehearsed, from, to, job_.expected);
+        for (size_t height = 0; height < heights; ++height) scale_up_trace(phases, from, to, job_.expected);
       }
     }
   }
 
-  void rehearse_paths() {
+  void run_paths() {
     // The first batch of a GPU.
     constexpr size_t kMostReceivers = 32;
     Scene small = scene_;
@@ -193,7 +193,7 @@ class Rehearsal {
   }
 
   uint64_t rays_;
-  std::shared_ptr<RehearsalBackend> backend_;
+  std::shared_ptr<DryRunBackend> backend_;
   Simulator simulator_;
   Scene scene_;  ///< With its random receivers placed.
   World& world_;
@@ -203,8 +203,8 @@ class Rehearsal {
 
 }  // namespace
 
-void rehearse(const Scene& scene, uint64_t rays, unsigned threads, const std::function<void()>& poll, Job& job) {
-  Rehearsal(scene, rays, threads, poll, job).run();
+void dry_run(const Scene& scene, uint64_t rays, unsigned threads, const std::function<void()>& poll, Job& job) {
+  DryRun(scene, rays, threads, poll, job).run();
 }
 
 }  // namespace rfsim::bench
