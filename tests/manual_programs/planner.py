@@ -17,10 +17,10 @@ assert before.links.gain_db.shape == (2, 2)
 assert before.cfr().shape[-1] == 8
 assert len(before.measurements.predicted_dbm) == 30
 
-# Each of these keys is in `simulator.scene`, though not in the file as it was written.
 simulator.update({"transmitters.west.antenna.downtilt": 20, "transmitters.1.power": "10 W", "network.load": 0.5})
-simulator.update({"transmitters.west.position.2": 530, "map.corner": [-60, -50], "geometry.0.material": "concrete"})
-simulator.update({"map.corner.1": -40, "transmitters.west.velocity.0": 3, "receivers.street.position.0": -21})
+simulator.update({"map.center": [-10, 10], "geometry.0.material": "concrete"})
+simulator.update({"transmitters.west.velocity": [3, 0, 0], "receivers.street.position.x": -21})
+simulator.move_transmitter(0, [-30, 0, 530])
 simulator.move_transmitter("east", {"x": 45, "y": 25, "height": 15})
 simulator.set_material("concrete", thickness=0.3)
 scene = simulator.scene
