@@ -53,7 +53,7 @@ Growth growth_of(const std::string& phase, const std::string& pass) {
       {"GuidedSourcePass", guided},
       {"EdgeRayPass", guided},
       {"ScatteredRayPass", guided},
-      {"SketchPass", {&S::stages, &S::sketch_blocks, &S::cells_by_stages}},
+      {"ImportancePass", {&S::stages, &S::importance_blocks, &S::cells_by_stages}},
       {"RoomPass", {&S::once, &S::cells}},
       {"learn", {&S::stages, &S::box_ends}},
       {"BoxPass", {&S::stages, &S::boxes}},
@@ -89,7 +89,7 @@ void add_stages(const RaySchedule& plan, uint32_t count, TraceShape& shape) {
   for (uint32_t stage = 0; stage < count; ++stage) {
     const double rays = plan.stages[stage], boxes = Learner::boxes_for(plan.stages[stage] / kKindsOfRay);
     shape.guided_rays += rays;
-    shape.sketch_blocks += shape.cells / square<double>(sketch_side(shape.cells, rays));
+    shape.importance_blocks += shape.cells / square<double>(importance_block_side(shape.cells, rays));
     shape.boxes += boxes;
     shape.box_ends += boxes * std::min(count - stage, Learner::kStagesRemembered);
   }

@@ -11,7 +11,7 @@ struct TraceShape {
   double once = 1, antennas = 0, cells = 0, cells_by_antennas = 0;
   double checks = 0, cells_by_checks = 0;
   double round_rays = 0;
-  double stages = 0, guided_rays = 0, cells_by_stages = 0, sketch_blocks = 0, boxes = 0, box_ends = 0;
+  double stages = 0, guided_rays = 0, cells_by_stages = 0, importance_blocks = 0, boxes = 0, box_ends = 0;
   double scouts = 0, lit_edges = 0;
   double evaluations = 0, cells_by_evaluations = 0, radials = 0, direct_points = 0, roof_points = 0, street_points = 0;
 };

@@ -110,7 +110,7 @@ void restore(const SweepJson& json, T& value) {
   }
 }
 
-/// Brings a file of version 1 to version 2. Releases 0.1 and 0.2 both wrote version 1, and 0.1 had fewer keys.
+/// Brings a file of version 1 to version 2. Both releases 0.1 wrote version 1, and the first had fewer keys.
 void migrate_sweep(SweepJson& json) {
   const auto add_fp64_lanes = [](SweepJson& card) {
     if (!card.is_null()) card.emplace("fp64_lanes", card_of_architecture(card.at("compute_capability")).fp64_lanes);
@@ -120,7 +120,15 @@ void migrate_sweep(SweepJson& json) {
   for (SweepJson& point : json.at("points")) point.at("setup").emplace("l1_kb", 0);
   for (SweepJson& run : json.at("cold_runs")) run.emplace("cache_bytes", 0);
   json.emplace("jobs", SweepJson::array());
+  const auto rename_passes = [](SweepJson& list) {
+    for (SweepJson& each : list) {
+      if (each.at("pass") == "SketchPass") each["pass"] = "ImportancePass";
+    }
+  };
   for (SweepJson& job : json.at("jobs")) {
+    rename_passes(job.at("counters"));
+    rename_passes(job.at("expected").at("tallies"));
+    for (SweepJson& run : job.at("runs")) rename_passes(run.at("ledger").at("tallies"));
     for (SweepJson& profile : job.at("profiles"))
       profile["dry_run_warps"] = profile.at("rehearsed_warps").get<double>();
   }

@@ -34,7 +34,7 @@ struct WrittenScene {
   std::shared_ptr<const DeviceSection> transmitters, receivers;
   std::filesystem::path file;    ///< Empty if it came as text.
   std::filesystem::path folder;  ///< What file names in overrides are relative to.
-  Warnings warnings;             ///< From reading the text.
+  Warnings warnings;             ///< From migrating it.
 
   void apply(std::vector<Override> changes);
 };

@@ -89,9 +89,9 @@ void World::arrange(const Scene& scene) {
   exact_.reset();
   edges_.reset();
   ridges_ = {};
-  windows_.clear();
+  apertures_.clear();
   if (!is_another_fixed) return;
-  host_windows_.clear();
+  host_apertures_.clear();
   mirrors_.clear();
   land_.reset();
   runner_ = backend_->runner_for(*this);
@@ -197,13 +197,13 @@ EdgeView World::edges() {
   return *edges_;
 }
 
-const PlaneRect* World::windows(FaceGroups groups) {
-  const PlaneRect*& known = windows_[groups];
+const PlaneRect* World::apertures(FaceGroups groups) {
+  const PlaneRect*& known = apertures_[groups];
   if (known != nullptr) return known;
-  std::vector<PlaneRect>& host = host_windows_[groups];
-  build([&] { update_windows(geometry(), fixed_geometry(), groups, host); });
+  std::vector<PlaneRect>& host = host_apertures_[groups];
+  build([&] { update_apertures(geometry(), fixed_geometry(), groups, host); });
   upload([&] {
-    known = mirrored_array(groups == FaceGroups::surfaces ? "surface windows" : "patch windows", host.data(),
+    known = mirrored_array(groups == FaceGroups::surfaces ? "surface apertures" : "patch apertures", host.data(),
                            host.size(), group_count(fixed_geometry(), groups));
   });
   return known;

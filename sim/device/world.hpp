@@ -5,9 +5,9 @@
 
 #include "geometry/edges.hpp"
 #include "geometry/prepared.hpp"
+#include "sim/device/apertures.hpp"
 #include "sim/device/mirror.hpp"
 #include "sim/device/scenery.hpp"
-#include "sim/device/windows.hpp"
 #include "sim/kernel/bounce.hpp"
 #include "sim/kernel/expectation.hpp"
 #include "sim/kernel/medium.hpp"
@@ -53,7 +53,7 @@ class World {
   BvhView bvh();
   ExactView exact();
   EdgeView edges();
-  const PlaneRect* windows(FaceGroups groups);
+  const PlaneRect* apertures(FaceGroups groups);
   RidgeView ridges(const Scene& scene);
   /// The records in their tree, once it has been asked for.
   [[nodiscard]] size_t ridge_count() const {
@@ -109,8 +109,8 @@ class World {
   std::optional<EdgeView> edges_;
   std::optional<Bvh> host_ridges_;
   BvhView ridges_;
-  std::map<FaceGroups, std::vector<PlaneRect>> host_windows_;
-  std::map<FaceGroups, const PlaneRect*> windows_;
+  std::map<FaceGroups, std::vector<PlaneRect>> host_apertures_;
+  std::map<FaceGroups, const PlaneRect*> apertures_;
 
   struct VegetationTree {
     std::shared_ptr<const Mesh> mesh;

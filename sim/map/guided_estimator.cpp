@@ -8,10 +8,11 @@
 namespace rfsim {
 namespace {
 
-/// The share by which the layer typically moves a cell's power. Small cells show more of the detail that it blurs.
+/// The share by which the density kernel typically moves a cell's power. Small cells show more of the detail that it
+/// blurs.
 float blur_of(const MapSurface& surface) {
   constexpr float kInLargeCells = 0.08F, kMoreInSmallOnes = 0.1F;
-  return std::sqrt(surface.layer_m) * (kInLargeCells + kMoreInSmallOnes * std::min(surface.cells_per_m, 1.F));
+  return std::sqrt(surface.kernel_radius_m) * (kInLargeCells + kMoreInSmallOnes * std::min(surface.cells_per_m, 1.F));
 }
 
 // A curve's first halvings make its boxes about as long as they are wide in the scene.
@@ -33,7 +34,7 @@ Curve scatter_curve() {
 
 }  // namespace
 
-float layer_of(const TracePlan& plan, double smoothing_m, uint64_t rays_done) {
+float kernel_radius_of(const TracePlan& plan, double smoothing_m, uint64_t rays_done) {
   // A thicker one blurs more than it gains, and the balance moves as the noise falls.
   constexpr double kThickestM = 0.8;
   constexpr double kRaysWhileThickest = 3e7;
@@ -42,7 +43,7 @@ float layer_of(const TracePlan& plan, double smoothing_m, uint64_t rays_done) {
   return static_cast<float>(std::min(smoothing_m / 2, kThickestM / thinning));
 }
 
-uint32_t sketch_side(double cells, double rays) {
+uint32_t importance_block_side(double cells, double rays) {
   constexpr double kRaysPerBlock = 32;
   return static_cast<uint32_t>(std::ceil(std::sqrt(kRaysPerBlock * cells / rays)));
 }
@@ -76,14 +77,14 @@ GuidedEstimator::GuidedEstimator(const Scene& scene, World& world, Launcher& lau
 
   Processor& backend = world.backend();
   const uint32_t cells = batch_.surface.cells();
-  worths_ = {backend, largest};
-  sketch_ = {backend, cells};
-  batch_.sketch = sketch_.data();
-  batch_.surface.layer_m = layer_of(launcher.plan(), scene.solver.smoothing_m, 0);
-  if (batch_.surface.layer_m == 0) return;
+  importances_ = {backend, largest};
+  importance_map_ = {backend, cells};
+  batch_.importance_map = importance_map_.data();
+  batch_.surface.kernel_radius_m = kernel_radius_of(launcher.plan(), scene.solver.smoothing_m, 0);
+  if (batch_.surface.kernel_radius_m == 0) return;
   roomy_ = {backend, cells};
-  layered_ = {backend, cells};
-  batch_.surface.layered = layered_.data();
+  uses_kernel_ = {backend, cells};
+  batch_.surface.uses_kernel = uses_kernel_.data();
   world.run(MapPass{RoomPass{batch_.surface, roomy_.data()}}, {cells});
 }
 
@@ -93,9 +94,9 @@ void GuidedEstimator::trace(uint32_t end) {
     const double weight = stage_weight();
     if (!families_.empty()) {
       const bool learns = is_guided_ && stage_ + 1 < schedule_.stages.size();
-      if (layered_.size() > 0)
-        batch_.surface.layer_m = layer_of(launcher_.plan(), scene_.solver.smoothing_m, rays_done_);
-      if (is_guided_) draw_sketch();
+      if (uses_kernel_.size() > 0)
+        batch_.surface.kernel_radius_m = kernel_radius_of(launcher_.plan(), scene_.solver.smoothing_m, rays_done_);
+      if (is_guided_) map_importance();
       deal_out_rays(learns);
       trace_stage(weight);
       if (learns) learn();
@@ -116,43 +117,44 @@ double GuidedEstimator::stage_weight() const {
   return rays / first * std::pow(learned / (kStagesToLearn * first), 2);
 }
 
-void GuidedEstimator::draw_sketch() {
+void GuidedEstimator::map_importance() {
   constexpr double kBelowFloorDb = 5;
   // An outdoor mast is planned for the streets, and indoor cells would draw most rays: they are the noisiest.
-  constexpr float kIndoorWorth = 0.3F;
+  constexpr float kIndoorImportance = 0.3F;
   const double rays = schedule_.stages[stage_];
   Tallies tallies = group_.tallies(batch_.surface);
   tallies.stage_weights = weights_;
-  const SketchPass pass{.tallies = tallies,
-                        .first_item = first_item_,
-                        .surface = batch_.surface,
-                        .side = sketch_side(batch_.surface.cells(), rays),
-                        .indoor = indoor_,
-                        .floor = static_cast<float>(std::pow(10, (scene_.solver.target_floor_db - kBelowFloorDb) / 10)),
-                        .rays = static_cast<float>(rays),
-                        .indoor_worth = group_.sources[source_].site.indoors ? 1 : kIndoorWorth,
-                        .roomy = roomy_.data(),
-                        .sketch = sketch_.data(),
-                        .layered = layered_.data()};
+  const ImportancePass pass{
+      .tallies = tallies,
+      .first_item = first_item_,
+      .surface = batch_.surface,
+      .side = importance_block_side(batch_.surface.cells(), rays),
+      .indoor = indoor_,
+      .floor = static_cast<float>(std::pow(10, (scene_.solver.target_floor_db - kBelowFloorDb) / 10)),
+      .rays = static_cast<float>(rays),
+      .indoor_importance = group_.sources[source_].site.indoors ? 1 : kIndoorImportance,
+      .roomy = roomy_.data(),
+      .importance_map = importance_map_.data(),
+      .uses_kernel = uses_kernel_.data()};
   world_.run(MapPass{pass}, {.count = pass.blocks(), .steps_per_item = pass.side * pass.side});
 }
 
-/// Each kind gets rays by what its last ones were worth, and a few to find what it has missed so far.
+/// Each kind gets rays by the importance of its last ones, and a few to find what it has missed so far.
 void GuidedEstimator::deal_out_rays(bool learns) {
   constexpr double kEvenShare = 0.08;
   double total = 0;
-  for (const Family& family : families_) total += family.worth;
+  for (const Family& family : families_) total += family.importance;
   const SiteView& site = group_.sources[source_].site;
   const uint32_t rays_per_round = schedule_.stages[stage_] / kSlices;
   const auto kinds = static_cast<uint32_t>(families_.size());
-  if (learns) world_.backend().fill(worths_.data(), 0, schedule_.stages[stage_] * sizeof(uint64_t));
+  if (learns) world_.backend().fill(importances_.data(), 0, schedule_.stages[stage_] * sizeof(uint64_t));
   uint32_t dealt = 0;
   for (Family& family : families_) {
-    const double share = kEvenShare / kinds + (1 - kEvenShare) * family.worth / total;
+    const double share = kEvenShare / kinds + (1 - kEvenShare) * family.importance / total;
     const uint32_t rays = &family == &families_.back() ? rays_per_round - dealt
                                                        : 1 + static_cast<uint32_t>(share * (rays_per_round - kinds));
     family.rays_per_round = rays;
-    family.first_worth = size_t{dealt} * kSlices;
+    family.first_importance = size_t{dealt} * kSlices;
     dealt += rays;
     const uint32_t key = subkey(~site.key ^ kGoldenStep, static_cast<uint32_t>(family.kind));
     std::vector<Round> rounds;
@@ -163,7 +165,7 @@ void GuidedEstimator::deal_out_rays(bool learns) {
                         .sums = launcher_.sums(slice % schedule_.bundle()),
                         .guide = family.learner.guide(),
                         .weight = static_cast<float>(rays_per_round) / static_cast<float>(rays),
-                        .worths = learns ? worths_.data() + family.first_worth + slice : nullptr});
+                        .importances = learns ? importances_.data() + family.first_importance + slice : nullptr});
     }
     family.rounds = {world_.backend(), rounds};
   }
@@ -187,14 +189,15 @@ void GuidedEstimator::trace_stage(double weight) {
       launcher_.trace(ray_pass(family.kind), batch_.items(), kCostOfGuidedRay);
     }
     launcher_.share_sums(schedule_.bundle());
-    const FoldStagePass fold{.sums = launcher_.sums(0),
-                             .first_slice = first,
-                             .weight_per_ray = weight_per_ray,
-                             .slices = group_.slices.data() + first_item_,
-                             .delays = scene_.map_delay_spread ? group_.guided_delays.data() + first_item_ : nullptr,
-                             .layered = layered_.data(),
-                             .layer_weights = layered_.size() > 0 ? group_.layer_weights.data() + first_item_ : nullptr,
-                             .blur_weight = static_cast<float>(weight) * blur_of(batch_.surface)};
+    const FoldStagePass fold{
+        .sums = launcher_.sums(0),
+        .first_slice = first,
+        .weight_per_ray = weight_per_ray,
+        .slices = group_.slices.data() + first_item_,
+        .delays = scene_.map_delay_spread ? group_.guided_delays.data() + first_item_ : nullptr,
+        .uses_kernel = uses_kernel_.data(),
+        .kernel_weights = uses_kernel_.size() > 0 ? group_.kernel_weights.data() + first_item_ : nullptr,
+        .blur_weight = static_cast<float>(weight) * blur_of(batch_.surface)};
     world_.run(MapPass{fold}, {uint64_t{batch_.surface.cells()} * schedule_.bundle()});
   }
   if (!group_.is_shared) return;
@@ -204,14 +207,14 @@ void GuidedEstimator::trace_stage(double weight) {
 
 void GuidedEstimator::learn() {
   const Phase phase(world_.backend(), "learn");
-  launcher_.share(worths_, schedule_.stages[stage_]);
+  launcher_.share(importances_, schedule_.stages[stage_]);
   const uint32_t key = subkey(scramble(group_.sources[source_].site.key), stage_);
   for (Family& family : families_) {
     const uint32_t rays = family.rays_per_round * kSlices;
-    uint64_t* worths = worths_.data() + family.first_worth;
-    world_.backend().accumulate(worths, rays);
-    family.worth = 1 + static_cast<double>(worths_.at(family.first_worth + rays - 1));
-    family.learner.learn(family.rounds.data(), worths, rays, subkey(key, static_cast<uint32_t>(family.kind)));
+    uint64_t* importances = importances_.data() + family.first_importance;
+    world_.backend().accumulate(importances, rays);
+    family.importance = 1 + static_cast<double>(importances_.at(family.first_importance + rays - 1));
+    family.learner.learn(family.rounds.data(), importances, rays, subkey(key, static_cast<uint32_t>(family.kind)));
   }
 }
 

@@ -7,11 +7,12 @@
 
 namespace rfsim {
 
-/// Half the thickness of the layer in which noisy cells count guided rays; 0 for none.
-float layer_of(const TracePlan& plan, double smoothing_m, uint64_t rays_done);
+/// A noisy cell estimates its power as a kernel density: a guided ray counts wherever it passes this near to the map's
+/// height, and not only where it crosses it. 0 for none.
+float kernel_radius_of(const TracePlan& plan, double smoothing_m, uint64_t rays_done);
 
-/// The cells along each side of a block of the sketch, for a stage of that many rays.
-uint32_t sketch_side(double cells, double rays);
+/// The cells along each side of a block of the importance map, for a stage of that many rays.
+uint32_t importance_block_side(double cells, double rays);
 
 /// Traces one source's guided rays, stage by stage, and folds them into its slices.
 class GuidedEstimator {
@@ -29,14 +30,14 @@ class GuidedEstimator {
   struct Family {
     Kind kind;
     Learner learner;
-    double worth = 1;  ///< Of its rays in the last stage.
+    double importance = 1;  ///< Of its rays in the last stage.
     uint32_t rays_per_round = 0;
-    size_t first_worth = 0;
+    size_t first_importance = 0;
     Buffer<Round> rounds{};
   };
 
   [[nodiscard]] double stage_weight() const;
-  void draw_sketch();
+  void map_importance();
   void deal_out_rays(bool learns);
   [[nodiscard]] MapPass ray_pass(Kind kind) const;
   void trace_stage(double weight);
@@ -52,9 +53,9 @@ class GuidedEstimator {
   bool is_guided_;
   RoundBatch batch_;
   std::vector<Family> families_;
-  Buffer<float> sketch_;
-  Buffer<uint8_t> roomy_, layered_;
-  Buffer<uint64_t> worths_, picks_, slot_bins_;
+  Buffer<float> importance_map_;
+  Buffer<uint8_t> roomy_, uses_kernel_;
+  Buffer<uint64_t> importances_, picks_, slot_bins_;
   uint32_t stage_ = 0;
   uint64_t rays_done_ = 0;
   double weights_ = 0;

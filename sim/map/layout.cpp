@@ -7,7 +7,7 @@
 namespace rfsim {
 namespace {
 
-/// Of the layer in which rays count. It bounds a grazing ray's weight, and is thin beside a receiver's height.
+/// Of the sheet in which rays count. It bounds a grazing ray's weight, and is thin beside a receiver's height.
 constexpr double kHalfThicknessM = 0.25;
 
 /// The terrain's grid lines that cover [low, high] with a margin, and beyond its borders the range's own ends.

@@ -15,7 +15,7 @@ uint32_t Learner::boxes_for(uint32_t rays) {
 Learner::Learner(World& world, const Curve& curve, uint32_t most_rays)
     : world_(world), guide_{curve}, room_(boxes_for(most_rays) * kStagesRemembered) {}
 
-void Learner::learn(const Round* rounds, const uint64_t* running_worth, uint32_t rays, uint32_t key) {
+void Learner::learn(const Round* rounds, const uint64_t* running_importance, uint32_t rays, uint32_t key) {
   Processor& backend = world_.backend();
   if (of_stages_.empty()) {
     ring_ = {backend, size_t{2} * room_};
@@ -23,7 +23,7 @@ void Learner::learn(const Round* rounds, const uint64_t* running_worth, uint32_t
     masses_ = {backend, ends_.size()};
   }
   const uint32_t added = boxes_for(rays);
-  world_.run(MapPass{BoxPass{rounds, running_worth, rays, added, key, {ring_.data(), room_, next_}}}, {added});
+  world_.run(MapPass{BoxPass{rounds, running_importance, rays, added, key, {ring_.data(), room_, next_}}}, {added});
   next_ = (next_ + added) % room_;
   of_stages_.push_back(added);
   if (of_stages_.size() > kStagesRemembered) of_stages_.pop_front();

@@ -20,8 +20,8 @@ class Learner {
 
   [[nodiscard]] const Guide& guide() const { return guide_; }
 
-  /// `rounds` are a stage's, and `running_worth` is that of their `rays`.
-  void learn(const Round* rounds, const uint64_t* running_worth, uint32_t rays, uint32_t key);
+  /// `rounds` are a stage's, and `running_importance` is that of their `rays`.
+  void learn(const Round* rounds, const uint64_t* running_importance, uint32_t rays, uint32_t key);
 
  private:
   World& world_;

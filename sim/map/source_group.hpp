@@ -24,7 +24,7 @@ struct SourceGroup {
   // Of the guided rays; empty without any.
   Buffer<Slices> slices;
   Buffer<DelaySums> guided_delays;
-  Buffer<float> layer_weights;  ///< Empty without a layer.
+  Buffer<float> kernel_weights;  ///< Empty without a density kernel.
   double stage_weights = 0;
 
   // Of a shared trace, which has one source; else empty.
@@ -43,7 +43,7 @@ struct SourceGroup {
             .slices = slices.data(),
             .delays = {delays.data(), guided_delays.data()},
             .streets = streets.data(),
-            .layer_weights = layer_weights.data()};
+            .kernel_weights = kernel_weights.data()};
   }
 };
 

@@ -88,7 +88,8 @@ void SiteTracer::begin_group() {
   if (has_stages_) {
     group_.slices = zeros<Slices>(backend_, items);
     group_.ray_departures = zeros<Departures>(backend_, group_.is_shared ? items : 0);
-    group_.layer_weights = zeros<float>(backend_, layer_of(plan_, scene_.solver.smoothing_m, 0) > 0 ? items : 0);
+    group_.kernel_weights =
+        zeros<float>(backend_, kernel_radius_of(plan_, scene_.solver.smoothing_m, 0) > 0 ? items : 0);
     group_.guided_delays = zeros<DelaySums>(backend_, delay_items);
   }
   window_ = {.cells = cells_,

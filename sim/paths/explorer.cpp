@@ -30,7 +30,7 @@ uint64_t Explorer::run(const std::vector<Vec3d>& sources, const std::vector<uint
   in_building_ = {backend_, in_building};
   size_ = bytes_ = 0;
   cut_short_ = false;
-  const bool anything = setup_.view().surface_windows != nullptr || setup_.diffracts() || setup_.scatters();
+  const bool anything = setup_.view().surface_apertures != nullptr || setup_.diffracts() || setup_.scatters();
   const uint64_t launched = anything ? discover(count, rays, progress) : 0;
   build_sightings(build_chains(count));
   bytes_ += chain_count_ * sizeof(Chain) + sighting_count_ * sizeof(Sighting);

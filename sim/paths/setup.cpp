@@ -21,7 +21,7 @@ PathSetup::PathSetup(const Scene& scene, World& world)
   if (settings.depth() == 0 || geometry.triangles.empty()) return;
 
   view_.extent_m = std::max(length(geometry.bounds.min), length(geometry.bounds.max));
-  if (settings.reflection) view_.surface_windows = world.windows(FaceGroups::surfaces);
+  if (settings.reflection) view_.surface_apertures = world.apertures(FaceGroups::surfaces);
   if (settings.diffraction) view_.edges = world.edges();
   if (settings.over_roof) view_.ridges = world.ridges(scene);
   const auto rough = [&](uint32_t material) { return is_rough(scene.materials[material], scene.buildings); };
@@ -35,7 +35,7 @@ void PathSetup::add_rough_patches() {
     surfaces[geometry.patch_of[triangle]] = geometry.surface_of[triangle];
   view_.patch_of = lasting_.share(geometry.patch_of);
   view_.patch_surfaces = lasting_.copy(surfaces);
-  view_.patch_windows = world_.windows(FaceGroups::patches);
+  view_.patch_apertures = world_.apertures(FaceGroups::patches);
 }
 
 void PathSetup::tune(double frequency_hz) {

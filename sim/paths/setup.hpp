@@ -20,7 +20,7 @@ class PathSetup {
 
   // Whether a mechanism is switched on and has something to act on.
   [[nodiscard]] bool diffracts() const { return view_.edges.count > 0; }
-  [[nodiscard]] bool scatters() const { return view_.patch_windows != nullptr; }
+  [[nodiscard]] bool scatters() const { return view_.patch_apertures != nullptr; }
   [[nodiscard]] bool passes_over_roofs() const { return !view_.ridges.empty(); }
 
   template <class Pass>

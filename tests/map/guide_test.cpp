@@ -30,7 +30,7 @@ TEST(Curve, GivesBackThePlaceOfItsNumbers) {
   }
 }
 
-TEST(Guide, GathersRaysOnWhatWasWorthMostAndItsWeightsUndoThat) {
+TEST(Guide, GathersRaysOnWhatMatteredMostAndItsWeightsUndoThat) {
   constexpr uint32_t kRaysPerRound = 2048, kRays = kRaysPerRound * kSlices;
   const Simulator simulator(ground_scene(), std::make_shared<CpuBackend>());
   Learner learner(SimulatorInsides::world(simulator), sphere_curve(), kRays);
@@ -39,7 +39,7 @@ TEST(Guide, GathersRaysOnWhatWasWorthMostAndItsWeightsUndoThat) {
   double hits = 0, area = 0, moment = 0;
   for (uint32_t stage = 0; stage < 14; ++stage) {
     std::vector<Round> rounds(kSlices);
-    std::vector<uint64_t> running_worth;
+    std::vector<uint64_t> running_importance;
     hits = area = moment = 0;
     for (uint32_t i = 0; i < kRays; ++i) {
       Round& round = rounds[i % kSlices];
@@ -51,9 +51,9 @@ TEST(Guide, GathersRaysOnWhatWasWorthMostAndItsWeightsUndoThat) {
       hits += term > 0 ? 1 : 0;
       area += term / kRays;
       moment += double{draw.weight} * point.u * square(point.v) * point.roulette / kRays;
-      running_worth.push_back((i > 0 ? running_worth.back() : 0) + static_cast<uint64_t>(term * 1e6));
+      running_importance.push_back((i > 0 ? running_importance.back() : 0) + static_cast<uint64_t>(term * 1e6));
     }
-    learner.learn(rounds.data(), running_worth.data(), kRays, stage);
+    learner.learn(rounds.data(), running_importance.data(), kRays, stage);
   }
   EXPECT_GT(hits, 100 * 6e-4 * kRays);
   EXPECT_NEAR(area / 6e-4, 1, 0.1);
@@ -109,7 +109,7 @@ TEST_P(Map, LearnedRaysRepeatAndGiveWhatEvenOnesDo) {
 }
 
 TEST_P(Map, TheLayerLosesNothingJustAboveAFloor) {
-  // Half of the layer would lie under the floor.
+  // Half of the density kernel would lie under the floor.
   Scene scene = ground_scene();
   scene.materials[0] = itu_material("metal").value();
   scene.solver.rays = 100'000;

@@ -129,8 +129,8 @@ TEST_P(Map, SmoothingKeepsThePowerOfAShadowAndBringsItCloserToTheTruth) {
     own.solver.smoothing_m = SolverSettings().smoothing_m;
     return std::pair(raw, solve_map(own));
   };
-  // With smoothing, the guide also learns from a thicker layer. The two maps then have other rays, whose sums scatter
-  // by 5%, so the power is kept in the mean.
+  // With smoothing, the guide also learns from its density kernel. The two maps then have other rays, whose sums
+  // scatter by 5%, so the power is kept in the mean.
   constexpr int kSeeds = 24;
   double power = 0, raw_db = 0, smooth_db = 0, within_errors = 0;
   for (scene.solver.seed = 1; scene.solver.seed <= kSeeds; ++scene.solver.seed) {
@@ -144,7 +144,7 @@ TEST_P(Map, SmoothingKeepsThePowerOfAShadowAndBringsItCloserToTheTruth) {
   EXPECT_LT(smooth_db, raw_db / 2);
   EXPECT_GT(within_errors, 0.95);
 
-  // Without that layer the rays are the same, and so is the power.
+  // Without that kernel the rays are the same, and so is the power.
   scene.solver.sampling = Sampling::aimed;
   scene.solver.seed = 0;
   const auto [raw, smooth] = raw_and_smooth(scene);

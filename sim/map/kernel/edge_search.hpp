@@ -207,10 +207,10 @@ struct EdgeWeightPass {
       amplitude += std::sqrt(arrival.field.power()) / static_cast<float>(trials);
     }
     // Shadows need the same accuracy in decibels as lit streets, so weights follow power only loosely.
-    const float worth = static_cast<float>(scene.edges.edges[lit.edge].length) * amplitude *
-                        std::sqrt(inverse_sqrt(max_of(arrival.distance_m, 1.F))) * nearness_to_map(arrival.point) *
-                        source->site.attention(arrival.point);
-    weights[item] = 1 + static_cast<uint64_t>(worth * 0x1p24F);
+    const float importance = static_cast<float>(scene.edges.edges[lit.edge].length) * amplitude *
+                             std::sqrt(inverse_sqrt(max_of(arrival.distance_m, 1.F))) * nearness_to_map(arrival.point) *
+                             source->site.attention(arrival.point);
+    weights[item] = 1 + static_cast<uint64_t>(importance * 0x1p24F);
     return segments;
   }
 

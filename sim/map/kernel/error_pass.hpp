@@ -38,11 +38,11 @@ struct ErrorPass {
 
     // Levels differ widely within a district, so a cell that enough rays reached is held to its own.
     const float unfound = own.is_reached ? min_of(district.usual_error(), 2 * gain) : district.usual_error();
-    const float of_layer = own.of_layer > 0 ? own.of_layer * detail(item) : 0;
+    const float of_kernel = own.of_kernel > 0 ? own.of_kernel * detail(item) : 0;
     const auto share_of = [&](float error) { return square(min_of(error / gain, kMostShare)); };
     const float of_rays =
         max_of(share_of(max_of(own.of_rays, typical)), own.of_rays > 0 ? near.mean_squared_share() : 0);
-    const float share = std::sqrt(of_rays + share_of(own.of_rest) + share_of(of_layer) + share_of(starved * unfound));
+    const float share = std::sqrt(of_rays + share_of(own.of_rest) + share_of(of_kernel) + share_of(starved * unfound));
     // Two errors reach as far up as two standard errors of the gain do, and as far down as its largest slice.
     const float both_ways = max_of(kDbPerUnit * min_of(share, 1.F), 5 * std::log10(1 + 2 * share));
     error_db[item] = max_of(both_ways, own.fall_db / 2) * (1 + starved / 2);

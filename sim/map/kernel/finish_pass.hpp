@@ -9,7 +9,7 @@ namespace rfsim {
 struct CellNoise {
   float of_rays;    ///< As their rounds' spread has it.
   float of_rest;    ///< Of the cell's own points, and what smoothing and trimming moved.
-  float of_layer;   ///< What it may have moved, where the map has much detail.
+  float of_kernel;  ///< What it may have moved, where the map has much detail.
   float fall_db;    ///< By which the gain would fall without its largest slice.
   bool is_reached;  ///< By enough rays for their spread to say something.
 };
@@ -37,10 +37,10 @@ struct FinishPass {
                    : 0;
     const double spread = std::sqrt(of_rounds + square(double{sampled.error}));
     const double of_rays = of_rounds + square(kSkewOfGuided * sampled.error);
-    // Smoothing, trimming and the layer are biases, which no spread between rounds shows.
+    // Smoothing, trimming and the density kernel are biases, which no spread between rounds shows.
     const double moved = min_of(std::abs(double{kept} - raw.mean), gain);
     const double blurred =
-        tallies.layer_weights == nullptr ? 0 : sampled.mean * tallies.layer_weights[item] / tallies.stage_weights;
+        tallies.kernel_weights == nullptr ? 0 : sampled.mean * tallies.kernel_weights[item] / tallies.stage_weights;
     const double variance = square(double{direct.standard_error}) + square(moved);
     path_gain[item] = static_cast<float>(gain);
     noise[item] = {static_cast<float>(std::sqrt(of_rays)), static_cast<float>(std::sqrt(variance)),

@@ -71,20 +71,20 @@ struct FoldStagePass {
   double weight_per_ray = 0;
   Slices* slices = nullptr;
   DelaySums* delays = nullptr;
-  const uint8_t* layered = nullptr;  ///< Null without a layer.
-  float* layer_weights = nullptr;    ///< Take `blur_weight` where the stage used the layer.
-  float blur_weight = 0;             ///< The stage's weight times the share by which the layer may move a cell.
+  const uint8_t* uses_kernel = nullptr;  ///< Null without a density kernel.
+  float* kernel_weights = nullptr;       ///< Take `blur_weight` where the stage used the density kernel.
+  float blur_weight = 0;  ///< The stage's weight times the share by which the density kernel may move a cell.
 
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     const auto cell = static_cast<uint32_t>(item >> sums.bundle_bits),
                member = static_cast<uint32_t>(item - (uint64_t{cell} << sums.bundle_bits));
-    const auto take = [&](uint32_t round, uint32_t layer) {
-      return ExactSums{sums.bins + round, sums.cells, sums.bundle_bits}.take(layer, cell) * weight_per_ray;
+    const auto take = [&](uint32_t round, uint32_t moment) {
+      return ExactSums{sums.bins + round, sums.cells, sums.bundle_bits}.take(moment, cell) * weight_per_ray;
     };
     slices[cell].gain[first_slice + member] += static_cast<float>(take(member, 0));
     if (member > 0) return;
-    if (layered != nullptr && first_slice == 0 && layered[cell] != 0) layer_weights[cell] += blur_weight;
+    if (uses_kernel != nullptr && first_slice == 0 && uses_kernel[cell] != 0) kernel_weights[cell] += blur_weight;
     if (delays == nullptr) return;
     for (uint32_t round = 0; round < 1U << sums.bundle_bits; ++round) {
       for (uint32_t i = 0; i < 2; ++i) delays[cell].excess[i] += take(round, i + 1);
@@ -101,10 +101,10 @@ struct Tallies {
   double stage_weights = 0;  ///< Summed.
   const DirectGain* direct = nullptr;
   const RoundStatistics* statistics = nullptr;
-  const Slices* slices = nullptr;        ///< Null without guided rays.
-  const DelaySums* delays[2] = {};       ///< Of rays without and with a guide; null if not kept.
-  const Slices* streets = nullptr;       ///< Gains, from StreetPass; null without.
-  const float* layer_weights = nullptr;  ///< See FoldStagePass; null without a layer.
+  const Slices* slices = nullptr;         ///< Null without guided rays.
+  const DelaySums* delays[2] = {};        ///< Of rays without and with a guide; null if not kept.
+  const Slices* streets = nullptr;        ///< Gains, from StreetPass; null without.
+  const float* kernel_weights = nullptr;  ///< See FoldStagePass; null without a density kernel.
 
   [[nodiscard]] RF_HD double scale(uint64_t item) const {
     return sources[static_cast<uint32_t>(item) / cells].gain_per_term(cell_area_m2);

@@ -1,14 +1,14 @@
 #pragma once
-// The passes that turn a stage's rays into a better guide. A ray is worth what it added to a cell, beside what that
-// cell holds. Boxes of many sizes are then laid round the rays, by their worth: small ones find a narrow beam again,
-// and large ones its other parts, and with them the neighbouring cells that it lights. This is population Monte Carlo
-// (Cappe, Guillin, Marin and Robert, 2004), with the target of Gruson et al. (ACM Trans. Graph. 36(1), 2016).
+// The passes that turn a stage's rays into a better guide. A ray's importance is what it added to a cell, beside what
+// that cell holds. Boxes of many sizes are then laid round the rays, by their importance: small ones find a narrow beam
+// again, and large ones its other parts, and with them the neighbouring cells that it lights. This is population Monte
+// Carlo (Cappe, Guillin, Marin and Robert, 2004), with the target of Gruson et al. (ACM Trans. Graph. 36(1), 2016).
 
 #include "sim/map/kernel/fold_pass.hpp"
 
 namespace rfsim {
 
-/// Whether nothing stands within the layer, straight above or below a cell's centre.
+/// Whether nothing stands within the density kernel, straight above or below a cell's centre.
 struct RoomPass {
   MapSurface surface;
   uint8_t* roomy = nullptr;
@@ -16,14 +16,15 @@ struct RoomPass {
   template <class Tracer>
   RF_HD uint32_t operator()(const Tracer& tracer, uint64_t item) const {
     const Vec3f point = surface.point_in(static_cast<uint32_t>(item), 0.5F, 0.5F);
-    roomy[item] = tracer.blocked({point - Vec3f{0, 0, surface.layer_m}, {0, 0, 1}, 2 * surface.layer_m}) ? 0 : 1;
+    roomy[item] =
+        tracer.blocked({point - Vec3f{0, 0, surface.kernel_radius_m}, {0, 0, 1}, 2 * surface.kernel_radius_m}) ? 0 : 1;
     return 1;
   }
 };
 
-/// Finds from the map so far what a term is worth in each cell, and which cells are noisy enough for the layer. Items
-/// are square blocks of cells.
-struct SketchPass {
+/// Finds from the map so far the importance of a term in each cell, and which cells are noisy enough for the density
+/// kernel. Items are square blocks of cells.
+struct ImportancePass {
   Tallies tallies;
   uint64_t first_item = 0;  ///< The source's, in the tallies.
   MapSurface surface;
@@ -31,10 +32,10 @@ struct SketchPass {
   const uint8_t* indoor = nullptr;
   float floor = 0;  ///< Fainter cells matter less and less.
   float rays = 0;   ///< In a stage.
-  float indoor_worth = 1;
-  const uint8_t* roomy = nullptr;  ///< Null without a layer.
-  float* sketch = nullptr;
-  uint8_t* layered = nullptr;
+  float indoor_importance = 1;
+  const uint8_t* roomy = nullptr;  ///< Null without a density kernel.
+  float* importance_map = nullptr;
+  uint8_t* uses_kernel = nullptr;
 
   [[nodiscard]] RF_HD uint32_t across(uint32_t cells) const { return (cells + side - 1) / side; }
   [[nodiscard]] uint32_t blocks() const { return across(surface.columns) * across(surface.rows); }
@@ -55,15 +56,16 @@ struct SketchPass {
       const SampledCell sampled = tallies.sampled(first_item + cell);
       const bool is_noisy = sampled.error > kNoisy * sampled.total() ||
                             (sampled.mean == 0 && tallies.direct[first_item + cell].visible == 0);
-      if (roomy != nullptr) layered[cell] = is_noisy ? roomy[cell] : 0;
+      if (roomy != nullptr) uses_kernel[cell] = is_noisy ? roomy[cell] : 0;
       gains[indoor[cell]] += sampled.total() + floor;
       ++cells[indoor[cell]];
     });
     const SiteView& site = tallies.sources[first_item / tallies.cells].site;
     const double per_term = tallies.scale(first_item) / (rays * square(static_cast<float>(side)));
     for_each_cell([&](uint32_t cell) {
-      sketch[cell] = static_cast<float>(min_of(per_term * cells[indoor[cell]] / gains[indoor[cell]], 1e30)) *
-                     (indoor[cell] != 0 ? indoor_worth : 1) * square(site.attention(surface.plan_center(cell)));
+      importance_map[cell] = static_cast<float>(min_of(per_term * cells[indoor[cell]] / gains[indoor[cell]], 1e30)) *
+                             (indoor[cell] != 0 ? indoor_importance : 1) *
+                             square(site.attention(surface.plan_center(cell)));
     });
   }
 };
@@ -79,13 +81,13 @@ struct BoxRing {
 /// Lays boxes round the rays of a stage. Items are boxes.
 struct BoxPass {
   const Round* rounds = nullptr;  ///< All kSlices.
-  const uint64_t* running_worth = nullptr;
+  const uint64_t* running_importance = nullptr;
   uint32_t rays = 0, boxes = 0, key = 0;
   BoxRing ring;
 
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
-    const BoxEnd begin = running_worth[rays - 1] > 0 ? lay_box(static_cast<uint32_t>(item)) : BoxEnd{0, 0, true};
+    const BoxEnd begin = running_importance[rays - 1] > 0 ? lay_box(static_cast<uint32_t>(item)) : BoxEnd{0, 0, true};
     ring[2 * item] = begin.packed();
     ring[2 * item + 1] =
         BoxEnd{begin.place + (uint64_t{1} << (Curve::kBits - begin.level)), begin.level, false}.packed();
@@ -94,18 +96,18 @@ struct BoxPass {
  private:
   [[nodiscard]] RF_HD BoxEnd lay_box(uint32_t box) const {
     const uint32_t own = subkey(key, box);
-    const uint64_t total = running_worth[rays - 1];
-    const double worth_per_box = static_cast<double>(total) / boxes;
-    const auto target = static_cast<uint64_t>((box + double{unit_float(own)}) * worth_per_box);
-    const uint32_t index = first_not_below(running_worth, rays, min_of(target + 1, total));
+    const uint64_t total = running_importance[rays - 1];
+    const double importance_per_box = static_cast<double>(total) / boxes;
+    const auto target = static_cast<uint64_t>((box + double{unit_float(own)}) * importance_per_box);
+    const uint32_t index = first_not_below(running_importance, rays, min_of(target + 1, total));
     const Round& round = rounds[index % kSlices];
     const GuidedDraw draw = round.guide.draw(index / kSlices, round.lattice.count, round.lattice.key);
 
     // A ray stood for some room, which its boxes divide. They are from 8 to 128 times as large as those rooms.
     constexpr float kFewestDoublings = 3, kMostDoublings = 7;
-    const uint64_t worth = running_worth[index] - (index == 0 ? 0 : running_worth[index - 1]);
+    const uint64_t importance = running_importance[index] - (index == 0 ? 0 : running_importance[index - 1]);
     const float of_ray = std::log2(static_cast<float>(rays) / draw.weight);
-    const float of_box = of_ray + std::log2(static_cast<float>(static_cast<double>(worth) / worth_per_box));
+    const float of_box = of_ray + std::log2(static_cast<float>(static_cast<double>(importance) / importance_per_box));
     const float coarsest = min_of(of_ray, of_box) - kMostDoublings, finest = of_box - kFewestDoublings;
     const float chosen = coarsest + (finest - coarsest) * unit_float(subkey(own, 0));
     const auto level = static_cast<uint32_t>(clamp_to(chosen + 0.5F, 0.F, float{Curve::kBits}));

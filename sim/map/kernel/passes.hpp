@@ -22,7 +22,7 @@ namespace rfsim {
 struct MapPass {
   std::variant<SourceRayPass<false>, SourceRayPass<true>, EdgeRayPass<false>, EdgeRayPass<true>, EdgeScoutPass<false>,
                EdgeScoutPass<true>, EdgeWeightPass, IndoorPass, DirectPass, RoofListPass, RoofPass, RoofTallyPass,
-               FanCrossingPass, FanProfilePass, FoldPass, FinishPass, AccuracyPass, SketchPass, RoomPass, BoxPass,
+               FanCrossingPass, FanProfilePass, FoldPass, FinishPass, AccuracyPass, ImportancePass, RoomPass, BoxPass,
                SightPass, HorizonPass, SampledPass, ErrorPass, JoinCellsPass, SmoothPass, ListEndsPass, MassPass,
                StreetPass, ScatteredRayPass, GuidedSourcePass, FoldStagePass, ExpectPass, CoverPass, FoldDeparturesPass,
                CellDeparturesPass, AntennaPass, HearPass, RankPass, ServePass>

@@ -11,8 +11,8 @@
 
 namespace rfsim {
 
-/// That of a ray that alone lights a cell. The worths of a stage then add up within 64 bits.
-inline constexpr float kUnitWorth = 0x1p30F, kMostWorth = 4;
+/// That of a ray that alone lights a cell. The importances of a stage then add up within 64 bits.
+inline constexpr float kUnitImportance = 0x1p30F, kMostImportance = 4;
 
 /// One round of one kind of ray: a whole, independent set.
 struct Round {
@@ -22,8 +22,8 @@ struct Round {
   ExactSums sums;
 
   Guide guide{};
-  float weight = 1;            ///< The stage's rays of all kinds, over those of this one.
-  uint64_t* worths = nullptr;  ///< Its rays' are kSlices apart. Null if nothing is learned from them.
+  float weight = 1;                 ///< The stage's rays of all kinds, over those of this one.
+  uint64_t* importances = nullptr;  ///< Its rays' are kSlices apart. Null if nothing is learned from them.
 };
 
 /// Delays are summed as the path's length beyond the straight line, in this unit.
@@ -39,7 +39,7 @@ struct MapRay : RayState<Fields> {
   float walls_db;
   // For guided rays.
   uint32_t number;    ///< In its round.
-  float worth;        ///< See guide_pass.hpp.
+  float importance;   ///< See guide_pass.hpp.
   Bearing departure;  ///< Set if departures are kept.
 };
 
@@ -54,7 +54,7 @@ struct RoundBatch {
   uint32_t granules = 0;
   uint32_t worker = 0, workers = 1;  ///< Granules are dealt out to a team in turn.
   bool delays = false;
-  const float* sketch = nullptr;  ///< See SketchPass; for rounds with worths.
+  const float* importance_map = nullptr;  ///< See ImportancePass; for rounds with importances.
 
   DepartureSlots departures{};  ///< For guided rays.
 
@@ -91,7 +91,7 @@ struct RoundBatch {
     const Round& round = *ray.round;
     ray.number = (patch * kRayGranule + static_cast<uint32_t>(item % kRayGranule)) >> bundle_bits;
     if (ray.number >= round.lattice.count) return false;
-    ray.worth = 0;
+    ray.importance = 0;
 
     drawn = round.guide.draw(ray.number, round.lattice.count, round.lattice.key);
     drawn.weight *= round.weight;
@@ -128,7 +128,7 @@ struct RoundBatch {
   RF_HD void deposit(MapRay<Fields>& ray, Hit hit, PowerAt&& power_at) const {
     const Ray segment{ray.origin, ray.direction, hit.distance};
     const float jitter = unit_float(ray.key * kGoldenStep);
-    const float worth_before = Guided ? ray.worth : 0;
+    const float importance_before = Guided ? ray.importance : 0;
     const auto power_after = [&](float distance) {
       const float power = power_at(ray.origin + ray.direction * distance, distance);
       return General && power > 0 ? power * square(amplitude_after(ray, distance)) : power;
@@ -136,12 +136,12 @@ struct RoundBatch {
     const auto add = [&](uint32_t cell, float distance, float weight) {
       add_term<General, Guided>(ray, cell, distance, power_after(distance) * weight);
     };
-    if (Guided && surface.layer_m > 0 && !(surface.is_plane() && surface.is_skimmed_by(segment, ray.focus_m))) {
-      surface.for_stretches_in_layer(segment, [&](const LayerStretch& stretch) {
+    if (Guided && surface.kernel_radius_m > 0 && !(surface.is_plane() && surface.is_skimmed_by(segment, ray.focus_m))) {
+      surface.for_stretches_in_kernel(segment, [&](const KernelStretch& stretch) {
         // The power changes slowly, but for the rooms, so the point nearest to the crossing stands for all.
         const float sample = clamp_to(stretch.crossing, stretch.begin, stretch.end), power = power_after(sample);
         if (!(power > 0)) return;
-        surface.cross_layer(segment, stretch, jitter, [&](uint32_t cell, float distance, float weight) {
+        surface.cross_kernel(segment, stretch, jitter, [&](uint32_t cell, float distance, float weight) {
           if (General && ray.side != Side::outside) weight *= square(indoor_amplitude(distance - sample));
           add_term<General, Guided>(ray, cell, distance, power * weight);
         });
@@ -151,8 +151,9 @@ struct RoundBatch {
     } else {
       surface.cross_plane(segment, ray.focus_m, jitter, add);
     }
-    if (Guided && ray.worth > worth_before)
-      ray.round->worths[ray.number * kSlices] = static_cast<uint64_t>(min_of(ray.worth, kMostWorth) * kUnitWorth);
+    if (Guided && ray.importance > importance_before)
+      ray.round->importances[ray.number * kSlices] =
+          static_cast<uint64_t>(min_of(ray.importance, kMostImportance) * kUnitImportance);
   }
 
   /// Sends a ray on from the wall it hit, if there is one and the ray may go on. `Free` compiles in free walls.
@@ -192,9 +193,9 @@ struct RoundBatch {
  private:
   template <bool General, bool Guided, int Fields>
   RF_HD void add_term(MapRay<Fields>& ray, uint32_t cell, float distance, float term) const {
-    if (Guided && ray.round->worths != nullptr) {
-      const float share = min_of(term * sketch[cell], 1e6F), part = share / (1 + share);
-      ray.worth += part * std::sqrt(part);
+    if (Guided && ray.round->importances != nullptr) {
+      const float share = min_of(term * importance_map[cell], 1e6F), part = share / (1 + share);
+      ray.importance += part * std::sqrt(part);
     }
     const ExactSums sums = ray.round->sums;
     sums.add(0, cell, term);

@@ -8,7 +8,7 @@ namespace rfsim {
 enum class Neighbourhood { none, some, all };
 
 /// Distances along a ray.
-struct LayerStretch {
+struct KernelStretch {
   float begin, end;
   float crossing, weight;  ///< Of its line with the surface.
   float weight_per_m;
@@ -24,9 +24,9 @@ struct MapSurface {
   /// Rays from a source at the plane's own height never cross it, so for them it is twice this thick.
   float half_thickness = 0;
   BvhView terrain;  ///< Null nodes for a plane.
-  /// Guided rays count while they are this near to the surface, in the cells that are `layered`.
-  float layer_m = 0;
-  const uint8_t* layered = nullptr;
+  /// Guided rays count while they are this near to the surface, in the cells that `uses_kernel` marks.
+  float kernel_radius_m = 0;
+  const uint8_t* uses_kernel = nullptr;
 
   [[nodiscard]] RF_HD uint32_t cells() const { return columns * rows; }
   [[nodiscard]] RF_HD double sampled_area_m2() const { return square(double{cell_m} * core); }
@@ -77,7 +77,7 @@ struct MapSurface {
 
   /// False if a ray certainly never meets the plane.
   [[nodiscard]] RF_HD bool lies_ahead(Vec3f from, Vec3f direction) const {
-    return (z - from.z) * direction.z > 0 || std::abs(z - from.z) <= max_of(half_thickness, layer_m);
+    return (z - from.z) * direction.z > 0 || std::abs(z - from.z) <= max_of(half_thickness, kernel_radius_m);
   }
 
   /// Whether a ray that spreads from `focus_m` behind its origin counts along the plane's thickness. This is decided
@@ -93,8 +93,9 @@ struct MapSurface {
   [[nodiscard]] RF_HD float reach_to_plane(const Ray& ray, float focus_m) const {
     constexpr float kPastRounding = 1.0001F;
     if (is_skimmed_by(ray, focus_m)) return kFar;
-    return clamp_to((z + std::copysign(layer_m, ray.direction.z) - ray.origin.z) / ray.direction.z * kPastRounding, 0.F,
-                    kFar);
+    return clamp_to(
+        (z + std::copysign(kernel_radius_m, ray.direction.z) - ray.origin.z) / ray.direction.z * kPastRounding, 0.F,
+        kFar);
   }
 
   /// Calls `deposit(cell, distance, weight)` wherever a ray meets the plane. A ray that carries power P adds
@@ -130,40 +131,40 @@ struct MapSurface {
     });
   }
 
-  /// Calls `visit(stretch)` where a ray passes through the layer, of either surface.
+  /// Calls `visit(stretch)` where a ray passes through the density kernel, of either surface.
   template <class Visit>
-  RF_HD void for_stretches_in_layer(const Ray& ray, Visit&& visit) const {
+  RF_HD void for_stretches_in_kernel(const Ray& ray, Visit&& visit) const {
     const auto clip_to_ray = [&](float distance, float weight, float half_length) {
       const float begin = max_of(distance - half_length, 0.F), end = min_of(distance + half_length, ray.reach);
-      if (end >= begin) visit(LayerStretch{begin, end, distance, weight, weight / (2 * half_length)});
+      if (end >= begin) visit(KernelStretch{begin, end, distance, weight, weight / (2 * half_length)});
     };
     if (is_plane()) {
       const float weight = 1 / std::abs(ray.direction.z);
-      return clip_to_ray(distance_to_plane(ray), weight, layer_m * weight);
+      return clip_to_ray(distance_to_plane(ray), weight, kernel_radius_m * weight);
     }
     constexpr float kLongestM = 100;  // Beyond this the ground no longer follows its facet.
     for_terrain_crossings({ray.origin - ray.direction * kLongestM, ray.direction, ray.reach + 2 * kLongestM},
                           [&](float distance, float weight) {
-                            clip_to_ray(distance - kLongestM, weight, min_of(layer_m * weight, kLongestM));
+                            clip_to_ray(distance - kLongestM, weight, min_of(kernel_radius_m * weight, kLongestM));
                           });
   }
 
   /// Like `cross_plane` for such a stretch. A flat ray then serves all the cells that it passes, not just one.
   template <class Deposit>
-  RF_HD void cross_layer(const Ray& ray, const LayerStretch& stretch, float jitter, Deposit&& deposit) const {
-    const float points = std::floor(min_of((stretch.end - stretch.begin) * cells_per_m + 1, kMostLayerPoints));
+  RF_HD void cross_kernel(const Ray& ray, const KernelStretch& stretch, float jitter, Deposit&& deposit) const {
+    const float points = std::floor(min_of((stretch.end - stretch.begin) * cells_per_m + 1, kMostKernelPoints));
     const float step = (stretch.end - stretch.begin) / points;
-    // The first point is the crossing itself, for the cells that are not layered.
+    // The first point is the crossing itself, for the cells that do not use the kernel.
     for (int i = stretch.crossing > 0 && stretch.crossing <= ray.reach ? -1 : 0; i < static_cast<int>(points); ++i) {
       const float at = i < 0 ? stretch.crossing : stretch.begin + (static_cast<float>(i) + jitter) * step;
       const uint32_t cell = cell_at(ray.origin + ray.direction * at);
-      if (cell != kNone && (layered[cell] != 0) == (i >= 0))
+      if (cell != kNone && (uses_kernel[cell] != 0) == (i >= 0))
         deposit(cell, at, i < 0 ? stretch.weight : stretch.weight_per_m * step);
     }
   }
 
  private:
-  static constexpr float kMostLayerPoints = 24;  // Bounds the time that one ray can hold up its warp.
+  static constexpr float kMostKernelPoints = 24;  // Bounds the time that one ray can hold up its warp.
 
   template <class Visit>
   RF_HD void for_terrain_crossings(const Ray& ray, Visit&& visit) const {

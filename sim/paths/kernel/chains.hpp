@@ -63,9 +63,9 @@ struct BuildChainsPass {
     const uint32_t parent = found.parent_of(static_cast<uint32_t>(item), way);
     const Chain& before = chains[parent];
     const PlaneFrame frame(scene.exact.surfaces[way.index]);
-    const PlaneRect window = before.frustum.clip(frame, scene.surface_windows[way.index]);
+    const PlaneRect aperture = before.frustum.clip(frame, scene.surface_apertures[way.index]);
     chain.image = before.image - frame.normal * (2 * frame.coordinates(before.image).z);
-    chain.frustum = Frustum::through(frame, window, chain.image, scene.extent_m);
+    chain.frustum = Frustum::through(frame, aperture, chain.image, scene.extent_m);
     chain.parent = parent;
     chain.surface = way.index;
     chain.reflections = reflections;
@@ -141,8 +141,8 @@ struct BuildSightingsPass {
     const PlaneFrame frame(scene.exact.surfaces[scene.patch_surfaces[index]]);
     const Chain& chain = chains[sighting.chain];
     sighting.patch.image = frame.coordinates(chain.image).as<float>();
-    sighting.patch.window = chain.frustum.clip(frame, scene.patch_windows[index]);
-    return !sighting.patch.window.empty() && std::abs(sighting.patch.image.z) > kInPlaneM;
+    sighting.patch.aperture = chain.frustum.clip(frame, scene.patch_apertures[index]);
+    return !sighting.patch.aperture.empty() && std::abs(sighting.patch.image.z) > kInPlaneM;
   }
 };
 

@@ -21,7 +21,7 @@ struct CenteredBox {
   Vec3f center, half_size;
 };
 
-/// What an image sees beyond a window.
+/// What an image sees beyond an aperture.
 struct Frustum {
   static constexpr int kSides = 5;
   HalfSpace sides[kSides];
@@ -30,18 +30,19 @@ struct Frustum {
   RF_HD static Frustum nowhere() { return of_one({{0, 0, 0}, 1}); }
 
   /// `extent_m` bounds the coordinates of the points that will be tested.
-  RF_HD static Frustum through(const PlaneFrame& frame, const PlaneRect& window, Vec3d image, double extent_m) {
+  RF_HD static Frustum through(const PlaneFrame& frame, const PlaneRect& aperture, Vec3d image, double extent_m) {
     const Vec3d foot = frame.coordinates(image);
     const double height = std::abs(foot.z);
-    if (window.empty() || height < 1e-9) return nowhere();
+    if (aperture.empty() || height < 1e-9) return nowhere();
     const Vec3d ahead = foot.z > 0 ? -frame.normal : frame.normal;
     const double margin = 1e-3 + 5e-7 * (extent_m + length(image));
     const auto side = [&](Vec3d axis, double lean, double beyond) {
       const Vec3d normal = normalized(axis * height + ahead * lean);
       return HalfSpace{normal.as<float>(), static_cast<float>(dot(normal, image) + beyond - margin)};
     };
-    return {{side(frame.u, foot.x - window.u_min, 0), side(-frame.u, window.u_max - foot.x, 0),
-             side(frame.v, foot.y - window.v_min, 0), side(-frame.v, window.v_max - foot.y, 0), side({}, 1, height)}};
+    return {{side(frame.u, foot.x - aperture.u_min, 0), side(-frame.u, aperture.u_max - foot.x, 0),
+             side(frame.v, foot.y - aperture.v_min, 0), side(-frame.v, aperture.v_max - foot.y, 0),
+             side({}, 1, height)}};
   }
 
   [[nodiscard]] RF_HD bool touches(const CenteredBox& box) const {

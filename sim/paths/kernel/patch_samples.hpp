@@ -36,26 +36,27 @@ RF_HD float irradiance(Vec3f image, float u, float v) {
   return std::abs(image.z) * inverse * square(inverse);
 }
 
-/// The irradiance from `image` at the point of the window that is nearest to `viewer`.
-RF_HD float irradiance_near(Vec3f viewer, Vec3f image, const PlaneRect& window) {
-  return irradiance(image, clamp_to(viewer.x, window.u_min, window.u_max),
-                    clamp_to(viewer.y, window.v_min, window.v_max));
+/// The irradiance from `image` at the point of the aperture that is nearest to `viewer`.
+RF_HD float irradiance_near(Vec3f viewer, Vec3f image, const PlaneRect& aperture) {
+  return irradiance(image, clamp_to(viewer.x, aperture.u_min, aperture.u_max),
+                    clamp_to(viewer.y, aperture.v_min, aperture.v_max));
 }
 
 /// Roughly: what lies beyond a few times the image's distance adds little.
-RF_HD float solid_angle(Vec3f image, const PlaneRect& window) {
-  const float u = clamp_to(image.x, window.u_min, window.u_max), v = clamp_to(image.y, window.v_min, window.v_max);
+RF_HD float solid_angle(Vec3f image, const PlaneRect& aperture) {
+  const float u = clamp_to(image.x, aperture.u_min, aperture.u_max),
+              v = clamp_to(image.y, aperture.v_min, aperture.v_max);
   const float reach = 2.5F * length(Vec3f{u, v, 0} - image);
-  return min_of(window.u_max - window.u_min, reach) * min_of(window.v_max - window.v_min, reach) *
+  return min_of(aperture.u_max - aperture.u_min, reach) * min_of(aperture.v_max - aperture.v_min, reach) *
          irradiance(image, u, v);
 }
 
 RF_HD float guess_power(const Sighting& a, const Sighting& b) {
-  const PlaneRect window = a.patch.window.overlap(b.patch.window);
-  if (window.empty() || (a.patch.image.z > 0) != (b.patch.image.z > 0)) return 0;
+  const PlaneRect aperture = a.patch.aperture.overlap(b.patch.aperture);
+  if (aperture.empty() || (a.patch.image.z > 0) != (b.patch.image.z > 0)) return 0;
   return a.strength * b.strength *
-         max_of(solid_angle(a.patch.image, window) * irradiance_near(a.patch.image, b.patch.image, window),
-                solid_angle(b.patch.image, window) * irradiance_near(b.patch.image, a.patch.image, window));
+         max_of(solid_angle(a.patch.image, aperture) * irradiance_near(a.patch.image, b.patch.image, aperture),
+                solid_angle(b.patch.image, aperture) * irradiance_near(b.patch.image, a.patch.image, aperture));
 }
 
 /// Points of an interval with a density that falls as one over their distance from an image.
@@ -78,8 +79,8 @@ class AxisWarp {
 struct RectWarp {
   AxisWarp u, v;
 
-  RF_HD RectWarp(Vec3f image, const PlaneRect& window)
-      : u(image.x, image.z, window.u_min, window.u_max), v(image.y, image.z, window.v_min, window.v_max) {}
+  RF_HD RectWarp(Vec3f image, const PlaneRect& aperture)
+      : u(image.x, image.z, aperture.u_min, aperture.u_max), v(image.y, image.z, aperture.v_min, aperture.v_max) {}
   [[nodiscard]] RF_HD double density(double at_u, double at_v) const { return u.density(at_u) * v.density(at_v); }
 };
 
@@ -118,8 +119,8 @@ struct PatchSampler {
     if (unit_float(own_key) >= expected) return;
     const auto count = static_cast<uint32_t>(std::ceil(expected));
     const double weight = expected < 1 ? 1 / expected : 1.0 / count;
-    const PlaneRect window = from.patch.window.overlap(to.patch.window);
-    const patch_detail::RectWarp first(from.patch.image, window), second(to.patch.image, window);
+    const PlaneRect aperture = from.patch.aperture.overlap(to.patch.aperture);
+    const patch_detail::RectWarp first(from.patch.image, aperture), second(to.patch.image, aperture);
     const uint64_t slot = candidates.reserve(count);
     for (uint32_t i = 0; i < count; ++i) {
       const double place = 2.0 * (i + double{unit_float(subkey(own_key, 0))}) / count;
@@ -172,8 +173,8 @@ struct MissedPatchesPass {
     Sighting own;
     own.feature = lit.feature;
     own.source = static_cast<uint16_t>(target);
-    own.strength = min_of(kRaysInView * ray_solid_angle / patch_detail::solid_angle(image, lit.patch.window), 1.F);
-    own.patch = {image, lit.patch.window};
+    own.strength = min_of(kRaysInView * ray_solid_angle / patch_detail::solid_angle(image, lit.patch.aperture), 1.F);
+    own.patch = {image, lit.patch.aperture};
     sampler.sample(own, [&](const auto& visit) { visit(lit); });
   }
 };

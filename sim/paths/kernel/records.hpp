@@ -12,12 +12,12 @@ namespace rfsim {
 struct PathScene {
   BvhView bvh;
   ExactView exact;
-  const PlaneRect* surface_windows = nullptr;
+  const PlaneRect* surface_apertures = nullptr;
   EdgeView edges;
   RidgeView ridges;
   const uint32_t* patch_of = nullptr;
   const uint32_t* patch_surfaces = nullptr;
-  const PlaneRect* patch_windows = nullptr;
+  const PlaneRect* patch_apertures = nullptr;
   double wavenumber = 0;  ///< Decides which edges and ridges matter.
   double extent_m = 0;    ///< No coordinate of the geometry is larger.
   uint32_t max_depth = 0;
@@ -70,8 +70,8 @@ struct EdgeSight {
 inline constexpr float kInPlaneM = 1e-6F;
 
 struct PatchSight {
-  Vec3f image;       ///< In the patch's PlaneFrame, where z is the height above it.
-  PlaneRect window;  ///< The part of the patch that the image's frustum reaches.
+  Vec3f image;         ///< In the patch's PlaneFrame, where z is the height above it.
+  PlaneRect aperture;  ///< The part of the patch that the image's frustum reaches.
 };
 
 /// An edge or a rough patch that an image of a source lights.
