@@ -7,6 +7,7 @@ The table's keys are written into the schema, whose other keys are edited there.
 
 import argparse
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -20,8 +21,9 @@ Row = tuple[str, str, str]
 
 HEAD = """# Keys of a scene
 
-This page lists every key of a scene file. [scene.md](scene.md) explains how they work together, and which units a
-number may carry. `scripts/keys.py` makes the page from the [schema](../schema/scene.schema.json).
+This page lists every key of a scene file. [The scene file](scene.md) explains how they work together, and which
+units a number may carry. Keys that occur in many places, such as those of an antenna or a position, come last.
+`scripts/keys.py` makes this page from the [schema](../schema/scene.schema.json).
 """
 
 
@@ -72,6 +74,13 @@ def as_json(value: object, indent: int = 0, used: int = 0) -> str:
     return line[0] + "\n" + ",\n".join(parts) + "\n" + " " * indent + line[-1]
 
 
+def range_in_words(text: str) -> str:
+    """With long numbers as a scene may write them, such as 1e13."""
+    text = re.sub(r"\b(\d)(0{6,})\b", lambda number: f"{number[1]}e{len(number[2])}", text)
+    text = re.sub(r"e\+?(-?)0?", r"e\1", text.replace("the limit of ", ""))
+    return text[0].upper() + text[1:]
+
+
 def row_for(name: str, entry: Schema, shared: Schema) -> Row:
     entry = shared.get(entry.get("$ref", "").rpartition("/")[2], {}) | entry
     default = entry.get("default", "")
@@ -80,7 +89,7 @@ def row_for(name: str, entry: Schema, shared: Schema) -> Row:
     if "enum" in entry:
         sentences.append("One of " + ", ".join(f"`{choice}`" for choice in entry["enum"]))
     if "x-range" in entry:
-        sentences.append(entry["x-range"][0].upper() + entry["x-range"][1:])
+        sentences.append(range_in_words(entry["x-range"]))
     meaning = ". ".join(filter(None, sentences)).replace("*", r"\*").replace("|", r"\|")
     return f"`{name}`", f"`{shown}`" if shown else entry.get("x-default", ""), meaning
 
@@ -104,17 +113,18 @@ def mappings(title: str, part: object) -> Iterator[tuple[str, Schema]]:
 def page_for(schema: Schema) -> str:
     shared = schema["$defs"]
     found = [*mappings("", schema), *(each for name in shared for each in mappings(f"Any `{name}`", shared[name]))]
-    text, tables = HEAD, dict[str, list[Row]]()
+    antenna = [row_for(name, entry, shared) for name, entry in shared["antenna"]["properties"].items()]
+    text, tables = HEAD, {"Any `antenna`": antenna}
     for title, mapping in found:
         rows = [row_for(name, entry, shared) for name, entry in mapping["properties"].items()]
         text += f"\n## {title or 'At the top'}\n\n"
         if len(rows) > 1 and len({row[1:] for row in rows}) == 1:
             text += f"{', '.join(row[0] for row in rows)}. {rows[0][2]}".rstrip(". ") + ".\n"
             continue
-        like = max(tables, key=lambda other: len(set(rows) & set(tables[other])), default="")
-        if len(known := [row for row in rows if row in tables.get(like, [])]) > 4:
-            text += f"As under {like}: {', '.join(row[0] for row in known)}.\n\n"
-            rows = [row for row in rows if row not in known]
+        for other, other_rows in tables.items():
+            if other != title and len(known := [row for row in rows if row in other_rows]) > 4:
+                text += f"These keys are as under {other}: {', '.join(row[0] for row in known)}.\n\n"
+                rows = [row for row in rows if row not in known]
         if rows:
             text += "| Key | Default | Meaning |\n|---|---|---|\n" + "".join(f"| {' | '.join(row)} |\n" for row in rows)
         tables[title] = rows
