@@ -85,6 +85,8 @@ def row_for(name: str, entry: Schema, shared: Schema) -> Row:
     entry = shared.get(entry.get("$ref", "").rpartition("/")[2], {}) | entry
     default = entry.get("default", "")
     shown = f"{default:g}" if isinstance(default, float) else json.dumps(default).strip('"')
+    if shown and (unit := re.search(r"\d( [^\d ]\S*)$", entry.get("x-range", ""))):
+        shown += unit[1]
     sentences = [entry.get("description", "")]
     if "enum" in entry:
         sentences.append("One of " + ", ".join(f"`{choice}`" for choice in entry["enum"]))
