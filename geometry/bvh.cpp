@@ -37,6 +37,9 @@ struct BuildInput {
   [[nodiscard]] Vec3f corner(uint32_t triangle, int which) const {
     return vertices[triangles[triangle][which]].as<float>();
   }
+  [[nodiscard]] BvhTriangle record(uint32_t triangle, uint32_t ends_leaf, uint32_t surface) const {
+    return {corner(triangle, 0), corner(triangle, 1), corner(triangle, 2), triangle, ends_leaf, surface};
+  }
 };
 
 template <class Node>
@@ -119,12 +122,8 @@ int32_t flatten(const BuildNode& subtree, const BuildInput& input, uint32_t node
   if (subtree.inner_nodes == 0) {
     for (uint32_t i = 0; i < subtree.triangles; ++i) {
       const uint32_t id = static_cast<const BuildLeaf&>(subtree).ids[i];
-      bvh.triangles[triangle + i] = {input.corner(id, 0),
-                                     input.corner(id, 1),
-                                     input.corner(id, 2),
-                                     id,
-                                     i + 1 == subtree.triangles ? 1U : 0U,
-                                     input.surface_of != nullptr ? input.surface_of[id] : id};
+      const uint32_t surface = input.surface_of != nullptr ? input.surface_of[id] : id;
+      bvh.triangles[triangle + i] = input.record(id, i + 1 == subtree.triangles ? 1U : 0U, surface);
     }
     return ~static_cast<int32_t>(triangle);
   }
@@ -178,10 +177,8 @@ Box<float> refit_subtree(int32_t subtree, const Bvh& like, const BuildInput& inp
   Box<float> box;
   if (subtree < 0) {
     for (int32_t i = ~subtree;; ++i) {
-      BvhTriangle& record = tree.triangles[i] = like.triangles[i];
-      record = {input.corner(record.id, 0), input.corner(record.id, 1),
-                input.corner(record.id, 2), record.id,
-                record.ends_leaf,           record.surface};
+      const BvhTriangle& record = like.triangles[i];
+      tree.triangles[i] = input.record(record.id, record.ends_leaf, record.surface);
       for (int corner = 0; corner < 3; ++corner) box.add(input.corner(record.id, corner));
       if (record.ends_leaf != 0) return box;
     }

@@ -10,7 +10,6 @@
 
 #include "geometry/large_array.hpp"
 #include "geometry/parallel.hpp"
-#include "geometry/surfaces.hpp"
 
 namespace rfsim {
 namespace {
@@ -42,8 +41,7 @@ std::vector<uint32_t> weld_vertices(const Mesh& mesh, PreparedGeometry& geometry
     index[keys[i].vertex] = keys[first].vertex;
     distinct += first == i ? 1 : 0;
   }
-  geometry.vertices.reserve(distinct);
-  prefer_huge_pages(geometry.vertices.data(), distinct * sizeof(Vec3d));
+  reserve_large(geometry.vertices, distinct);
   for (size_t vertex = 0; vertex < index.size(); ++vertex) {
     if (index[vertex] != vertex) {
       index[vertex] = index[index[vertex]];

@@ -30,4 +30,7 @@ struct PreparedGeometry : TracedGeometry {
 /// `origin_if_empty` centres the local frame of a scene without triangles.
 PreparedGeometry prepare_geometry(const Mesh& mesh, Vec3d origin_if_empty = {});
 
+/// Its last step: fills in patches, surfaces and face normals from the welded triangles and their neighbours.
+void find_surfaces(PreparedGeometry& geometry);
+
 }  // namespace rfsim

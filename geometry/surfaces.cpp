@@ -1,5 +1,3 @@
-#include "geometry/surfaces.hpp"
-
 #include <tbb/parallel_sort.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 
 #include "geometry/large_array.hpp"
 #include "geometry/parallel.hpp"
+#include "geometry/prepared.hpp"
 
 namespace rfsim {
 namespace {
