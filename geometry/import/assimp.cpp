@@ -10,7 +10,6 @@
 #include "base/limits.hpp"
 #include "geometry/import/isolated.hpp"
 #include "geometry/import/mesh_file.hpp"
-#include "geometry/import/transform.hpp"
 
 namespace rfsim {
 namespace {

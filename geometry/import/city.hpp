@@ -18,6 +18,9 @@ struct CitySettings {
   uint64_t triangles = 0;
 };
 
+/// The triangles of an average block without windows.
+inline constexpr uint64_t kTrianglesPerBlock = 120;
+
 /// A city of ordinary detail with as many blocks as it takes to reach a number of triangles.
 CitySettings city_of_size(uint64_t triangles, uint64_t seed);
 

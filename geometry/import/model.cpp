@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/limits.hpp"
 #include "base/text.hpp"
-#include "geometry/import/polygon.hpp"
 
 namespace rfsim {
 
@@ -62,16 +60,6 @@ void Model::part_by_object() {
   }
   parts = std::move(own);
   part_by_names_.clear();
-}
-
-void check_triangle_count(uint64_t triangles, const Location& where) {
-  if (triangles <= limits::kTriangles) return;
-  throw InputError(where, fmt::format("{} triangles are more than the limit of {}", triangles, limits::kTriangles));
-}
-
-bool is_usable_point(Vec3d point) {
-  return std::abs(point.x) <= limits::kCoordinateM && std::abs(point.y) <= limits::kCoordinateM &&
-         std::abs(point.z) <= limits::kCoordinateM;
 }
 
 }  // namespace rfsim

@@ -5,9 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "geometry/transform.hpp"
-#include "rfsim/error.hpp"
-#include "rfsim/geometry.hpp"
+#include "geometry/import/mesh_tools.hpp"
 #include "rfsim/material_kinds.hpp"
 
 namespace rfsim {
@@ -54,11 +52,5 @@ struct Model {
  private:
   std::map<std::pair<std::string, std::string>, uint32_t> part_by_names_;
 };
-
-/// Throws InputError if there are more triangles than rfsim takes.
-void check_triangle_count(uint64_t triangles, const Location& where);
-
-/// Whether every coordinate is a number within the limit.
-bool is_usable_point(Vec3d point);
 
 }  // namespace rfsim

@@ -1,8 +1,8 @@
-#include "geometry/import/orient.hpp"
-
 #include <algorithm>
 #include <map>
 #include <tuple>
+
+#include "geometry/import/mesh_tools.hpp"
 
 namespace rfsim {
 namespace {

@@ -1,13 +1,12 @@
 // Ear clipping, with each hole first joined to the outline by a cut (Eberly, "Triangulation by Ear Clipping").
 
-#include "geometry/import/polygon.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <numeric>
 
 #include "base/limits.hpp"
+#include "geometry/import/mesh_tools.hpp"
 
 namespace rfsim {
 namespace {

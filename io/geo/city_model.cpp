@@ -7,7 +7,6 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
-#include "geometry/import/polygon.hpp"
 
 namespace rfsim {
 namespace {

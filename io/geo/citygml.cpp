@@ -7,7 +7,6 @@
 
 #include "base/limits.hpp"
 #include "base/number.hpp"
-#include "geometry/import/transform.hpp"
 #include "io/geo/city_model.hpp"
 #include "io/geo/xml.hpp"
 

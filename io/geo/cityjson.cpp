@@ -4,8 +4,6 @@
 
 #include "base/number.hpp"
 #include "base/text.hpp"
-
-#include "geometry/import/transform.hpp"
 #include "io/geo/json.hpp"
 
 namespace rfsim {

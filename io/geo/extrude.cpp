@@ -9,8 +9,6 @@
 #include "io/geo/floor_plan.hpp"
 #include "io/geo/prism.hpp"
 
-#include "geometry/import/subdivide.hpp"
-
 namespace rfsim {
 namespace {
 

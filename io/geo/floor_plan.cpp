@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "geometry/import/polygon.hpp"
 #include "io/geo/gdal.hpp"
 #include "io/geo/prism.hpp"
 

@@ -5,8 +5,7 @@
 
 #include "base/number.hpp"
 #include "base/text.hpp"
-#include "geometry/import/model.hpp"
-#include "geometry/import/polygon.hpp"
+#include "geometry/import/mesh_tools.hpp"
 
 namespace rfsim {
 namespace {

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "geometry/import/orient.hpp"
 #include "io/geo/projection.hpp"
 #include "io/sources/geometry_file.hpp"
 #include "io/sources/land_cover.hpp"

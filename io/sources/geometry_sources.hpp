@@ -1,7 +1,6 @@
 #pragma once
 // The kinds of GeometryFile, and what they share.
 
-#include "geometry/import/transform.hpp"
 #include "io/geo/extrude.hpp"
 #include "io/sources/geometry_file.hpp"
 

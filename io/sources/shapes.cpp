@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "geometry/import/city.hpp"
-#include "geometry/import/city_plan.hpp"
 
 namespace rfsim {
 

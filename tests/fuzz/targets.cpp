@@ -6,7 +6,6 @@
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "geometry/import/mesh_file.hpp"
-#include "geometry/import/orient.hpp"
 #include "io/antenna/pattern_file.hpp"
 #include "io/geo/city_model.hpp"
 #include "io/geo/floor_plan.hpp"

@@ -5,7 +5,6 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "geometry/import/mesh_file.hpp"
-#include "geometry/import/polygon.hpp"
 #include "io/geo/gltf.hpp"
 #include "rfsim/job.hpp"
 #include "tests/input/loading.hpp"

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "geometry/import/transform.hpp"
+#include "geometry/import/mesh_tools.hpp"
 #include "io/geo/gdal.hpp"
 #include "io/geo/gltf.hpp"
 #include "rfsim/paths.hpp"

@@ -1,11 +1,32 @@
-#include "geometry/import/subdivide.hpp"
+#include "geometry/import/mesh_tools.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <unordered_map>
 
-#include "geometry/import/model.hpp"
+#include "base/limits.hpp"
 
 namespace rfsim {
+
+void check_triangle_count(uint64_t triangles, const Location& where) {
+  if (triangles <= limits::kTriangles) return;
+  throw InputError(where, fmt::format("{} triangles are more than the limit of {}", triangles, limits::kTriangles));
+}
+
+bool is_usable_point(Vec3d point) {
+  return std::abs(point.x) <= limits::kCoordinateM && std::abs(point.y) <= limits::kCoordinateM &&
+         std::abs(point.z) <= limits::kCoordinateM;
+}
+
+void transform_mesh(Mesh& mesh, const Transform& transform, const Location& where) {
+  for (Vec3d& vertex : mesh.vertices) {
+    vertex = transform.point(vertex);
+    if (is_usable_point(vertex)) continue;
+    throw InputError(where, fmt::format("a vertex ends up at ({:g}, {:g}, {:g}); the limit is {:g} m from the origin",
+                                        vertex.x, vertex.y, vertex.z, limits::kCoordinateM));
+  }
+}
 
 void subdivide_in_plan(Mesh& mesh, double longest_m, const Location& where) {
   const auto plan_length = [&](uint32_t a, uint32_t b) {
