@@ -3,7 +3,6 @@
 
 #include "base/files.hpp"
 #include "io/geo/gltf.hpp"
-#include "io/geo/gltf_seal.hpp"
 #include "io/scene/input_files.hpp"
 #include "io/scene/source.hpp"
 #include "rfsim/job.hpp"

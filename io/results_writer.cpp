@@ -9,7 +9,7 @@
 
 #include "base/stopwatch.hpp"
 #include "io/format/npy.hpp"
-#include "io/geo/geotiff.hpp"
+#include "io/geo/gdal.hpp"
 #include "io/picture/plan.hpp"
 #include "io/picture/profile_picture.hpp"
 #include "io/report/report.hpp"

@@ -1,8 +1,7 @@
-#include "io/geo/building_tags.hpp"
-
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "io/geo/extrude.hpp"
 
 namespace rfsim {
 

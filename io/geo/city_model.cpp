@@ -78,18 +78,18 @@ void CityModel::add_surface(Rings rings, const std::string& type) {
   faces.push_back({std::move(rings), model.part_named(name == "window" ? "glass" : "", name)});
 }
 
-bool CityModel::end_object(std::string name, bool on_ground) {
+void CityModel::end_object(std::string name, bool on_ground) {
   const Object last = objects.empty() ? Object{} : objects.back();
   if (faces.size() == last.end_face) {
     model.mesh.vertices.resize(last.end_vertex);
-    return false;
+    ++left_out["without surfaces"];
+    return;
   }
   objects.push_back(
       {last.end_vertex, static_cast<uint32_t>(model.mesh.vertices.size()), faces.size(), on_ground, std::move(name)});
-  return true;
 }
 
-void CityModel::account_for(const std::map<std::string, size_t>& left_out, double highest_lod, const Location& where) {
+void CityModel::account_for(double highest_lod, const Location& where) {
   std::vector<std::string> counts;
   counts.reserve(left_out.size());
   for (const auto& [type, count] : left_out) counts.push_back(fmt::format("{} {}", count, in_quotes(type)));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/geo/extrude.hpp"
+#include "rfsim/scene.hpp"
 
 namespace rfsim {
 
@@ -24,16 +25,17 @@ struct CityModel {
   Model model;  ///< Without triangles, which must wait until x and y are metres.
   std::vector<Face> faces;
   std::vector<Object> objects;
-  std::string crs;  ///< "" if the file does not say.
+  std::string crs;                         ///< "" if the file does not say.
+  std::map<std::string, size_t> left_out;  ///< How many objects of each type.
 
   /// Throws InputError for a point beyond the limit.
   uint32_t add_vertex(Vec3d point, const Location& where);
   /// `type` is CityGML's name for the kind of surface, or "". A ClosureSurface is not built.
   void add_surface(Rings rings, const std::string& type);
-  /// Of all that was added since the last. False if that has no faces.
-  bool end_object(std::string name, bool on_ground);
-  /// Throws InputError if there are no faces, and else warns of the objects that were counted by their types.
-  void account_for(const std::map<std::string, size_t>& left_out, double highest_lod, const Location& where);
+  /// Of all that was added since the last. If that has no faces, it is left out.
+  void end_object(std::string name, bool on_ground);
+  /// Throws InputError if there are no faces, and else warns of what was left out.
+  void account_for(double highest_lod, const Location& where);
 };
 
 /// Gives the model its triangles and objects.
@@ -55,5 +57,15 @@ CityModel parse_cityjson(const std::string& text, const std::string& name, doubl
 
 /// The same for CityGML 1.0 to 3.0.
 CityModel parse_citygml(const std::string& text, const std::string& name, double highest_lod);
+
+/// A .city or .ter file of Remcom's Wireless InSite. Each structure is an object, and each material a part.
+struct InSiteFile {
+  CityModel city;
+  bool is_terrain = false;
+  bool follows_terrain = false;        ///< Its z counts from the ground, and not from the sea.
+  std::optional<GeoOrigin> reference;  ///< The place of its x = 0, y = 0.
+};
+
+InSiteFile parse_insite(const std::string& text, const std::string& name);
 
 }  // namespace rfsim

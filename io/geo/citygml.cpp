@@ -91,7 +91,7 @@ class CityGmlReader {
       if (gml_name(member).find("member") == std::string::npos || is_inside(gml_name(member))) continue;
       for (const Element object : member.children()) add_object(object);
     }
-    city_.account_for(left_out_, highest_lod_, where_);
+    city_.account_for(highest_lod_, where_);
     // Some surveys write the zone in front of the easting.
     if (city_.model.mesh.vertices[0].x > 3e7)
       city_.crs = replace_all(replace_all(city_.crs, "EPSG:25832", "EPSG:4647"), "EPSG:25833", "EPSG:5650");
@@ -122,14 +122,13 @@ class CityGmlReader {
   void add_object(Element object) {
     if (object.type() != pugi::node_element) return;
     if (!is_structure(gml_name(object))) {
-      ++left_out_[std::string(local_part(object.name()))];
+      ++city_.left_out[std::string(local_part(object.name()))];
       return;
     }
     add_structure(object, 0);
     const std::string id = attribute_of(object, "id");
-    if (!city_.end_object(id.empty() ? fmt::format("building {}", city_.objects.size() + 1) : id,
-                          !gml_name(object).starts_with("bridge")))
-      ++left_out_["without surfaces"];
+    city_.end_object(id.empty() ? fmt::format("building {}", city_.objects.size() + 1) : id,
+                     !gml_name(object).starts_with("bridge"));
   }
 
   /// Each part and installation has levels of detail of its own.
@@ -186,7 +185,7 @@ class CityGmlReader {
     }
     const auto found = by_id_.find(reference.substr(reference.find('#') + 1));
     if (found != by_id_.end()) return found->second;
-    ++left_out_["surfaces that the file refers to and lacks"];
+    ++city_.left_out["surfaces that the file refers to and lacks"];
     return {};
   }
 
@@ -243,7 +242,6 @@ class CityGmlReader {
   std::unordered_map<std::string, Element> by_id_;
   size_t visits_ = 0;
   CityModel city_;
-  std::map<std::string, size_t> left_out_;
 };
 
 }  // namespace

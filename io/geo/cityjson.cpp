@@ -56,7 +56,7 @@ class CityJsonReader {
       fail("not valid CityJSON:" + as_utf8(cause.substr(cause.find(']') + 1)));
     }
     object_id_.clear();
-    city_.account_for(left_out_, highest_lod_, where_);
+    city_.account_for(highest_lod_, where_);
     return std::move(city_);
   }
 
@@ -82,7 +82,7 @@ class CityJsonReader {
       if (is_outer_structure(type)) {
         families[eldest_of(entry.first, objects)].push_back(entry.first);
       } else {
-        ++left_out_[type];
+        ++city_.left_out[type];
       }
     }
     for (const auto& family : families) add_family(family.first, family.second, objects);
@@ -129,8 +129,7 @@ class CityJsonReader {
         add_geometry(instance_ != nullptr ? template_of(*geometry) : *geometry);
       }
     }
-    if (!city_.end_object(name, !objects[ids[0]]["type"].get<std::string>().starts_with("Bridge")))
-      ++left_out_["without surfaces"];
+    city_.end_object(name, !objects[ids[0]]["type"].get<std::string>().starts_with("Bridge"));
   }
 
   void add_geometry(const CityJson& geometry) {
@@ -190,7 +189,6 @@ class CityJsonReader {
   CityJson templates_;
   std::string object_id_;
   std::map<size_t, uint32_t> own_vertex_;  ///< Of the current building, which moves apart from its neighbours.
-  std::map<std::string, size_t> left_out_;
 };
 
 }  // namespace

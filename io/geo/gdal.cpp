@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "base/module.hpp"
+#include "io/geo/projection.hpp"
 
 namespace rfsim {
 namespace {
@@ -35,6 +36,10 @@ const Gdal& gdal(const Location& needed_for) {
 
 bool gdal_is_available() {
   return gdal_module().api != nullptr;
+}
+
+void write_geotiff(const std::filesystem::path& file, GeoOrigin origin, const MapGrid& grid, const RasterBands& bands) {
+  gdal({file.string()}).write_geotiff(file, LocalFrame(origin).proj_string(), grid, bands);
 }
 
 }  // namespace rfsim

@@ -100,6 +100,10 @@ const Gdal& gdal(const Location& needed_for);
 /// Loads the module if there is one.
 bool gdal_is_available();
 
+/// Writes a map layer as a float32 GeoTIFF in the scene's own projection, so that no cell is resampled. Needs
+/// gdal_is_available(). Throws std::runtime_error if the file cannot be written whole.
+void write_geotiff(const std::filesystem::path& file, GeoOrigin origin, const MapGrid& grid, const RasterBands& bands);
+
 /// The InputError for a file that does not say where on Earth it is.
 [[noreturn]] inline void fail_without_crs(const Location& where, const std::string& cause) {
   throw InputError(where, cause +

@@ -6,9 +6,10 @@
 #include <cstring>
 #include <sstream>
 
+#include "base/files.hpp"
 #include "base/text.hpp"
+#include "io/format/checksum.hpp"
 #include "io/format/output_file.hpp"
-#include "io/geo/gltf_seal.hpp"
 #include "io/geo/json.hpp"
 #include "sim/scene/keys.hpp"
 #include "sim/scene/ranges.hpp"
@@ -21,6 +22,25 @@ using GltfJson = nlohmann::json;
 
 /// Version 1 has no roles, so its materials are those of any mesh.
 constexpr int kGltfExtrasVersion = 2;
+
+/// What an export names as its generator until its checksum is filled in.
+constexpr const char* kUnsealedGenerator = "rfsim, checksum 00000000";
+constexpr size_t kSealDigits = 8;
+
+/// Where the checksum's digits stand; npos if there are none.
+size_t place_of_seal(std::string_view bytes) {
+  constexpr std::string_view kLead = R"("generator":"rfsim, checksum )";
+  const size_t lead = bytes.find(kLead);
+  return lead == std::string_view::npos ? lead : lead + kLead.size();
+}
+
+/// Of all but those digits.
+std::string seal_of(std::string_view bytes, size_t place) {
+  Checksum sum;
+  sum.add(bytes.substr(0, place));
+  sum.add(bytes.substr(std::min(place + kSealDigits, bytes.size())));
+  return fmt::format("{:0{}x}", sum.value(), kSealDigits);
+}
 
 std::vector<std::string> role_names() {
   return {"object", "building", "ground", "terrain"};
@@ -70,7 +90,8 @@ class GlbBuilder {
     if (stream.view().size() > UINT32_MAX)
       throw std::runtime_error("the geometry is too large for glTF, which holds 4 GiB");
     std::string bytes = std::move(stream).str();
-    seal_export(bytes);
+    const size_t place = place_of_seal(bytes);
+    bytes.replace(place, kSealDigits, seal_of(bytes, place));
     write_file(file, bytes);
   }
 
@@ -209,9 +230,6 @@ class GlbExtrasReader {
     if (extras.contains("origin")) {
       result.origin = {bounded(extras["origin"].at("lat"), -90, 90), bounded(extras["origin"].at("lon"), -180, 180)};
     }
-    const auto coordinate = [&](const GltfJson& number) {
-      return bounded(number, -limits::kCoordinateM, limits::kCoordinateM);
-    };
     if (extras.contains("ground_z")) result.flat_ground_z = coordinate(extras["ground_z"]);
     for (size_t i = 0; extras.contains("extent") && i < 4; i += 2)
       result.subject.add({coordinate(extras["extent"].at(i)), coordinate(extras["extent"].at(i + 1)), 0});
@@ -244,6 +262,10 @@ class GlbExtrasReader {
     return number.get<double>();
   }
 
+  [[nodiscard]] double coordinate(const GltfJson& number) const {
+    return bounded(number, -limits::kCoordinateM, limits::kCoordinateM);
+  }
+
   template <class Value>
   [[nodiscard]] std::vector<Value> view(const GltfJson& index) const {
     const tinygltf::BufferView& view =
@@ -258,20 +280,14 @@ class GlbExtrasReader {
   }
 
   [[nodiscard]] Terrain terrain(const GltfJson& node) const {
-    constexpr double kReach = limits::kCoordinateM;
+    const auto step = [&](int axis) { return bounded(node.at("step").at(axis), 1e-6, limits::kCoordinateM); };
     const auto posts = [&](int axis) {
       return static_cast<uint32_t>(bounded(node.at("posts").at(axis), 2, limits::kTerrainPosts));
     };
-    Terrain grid;
-    grid.x0 = bounded(node.at("first").at(0), -kReach, kReach);
-    grid.y0 = bounded(node.at("first").at(1), -kReach, kReach);
-    grid.dx = bounded(node.at("step").at(0), 1e-6, kReach);
-    grid.dy = bounded(node.at("step").at(1), 1e-6, kReach);
-    grid.columns = posts(0);
-    grid.rows = posts(1);
-    grid.heights = view<double>(node.at("heights"));
+    const double x0 = coordinate(node.at("first").at(0)), y0 = coordinate(node.at("first").at(1));
+    Terrain grid{x0, y0, step(0), step(1), posts(0), posts(1), view<double>(node.at("heights"))};
     require(grid.heights.size() == size_t{grid.columns} * grid.rows);
-    for (const double height : grid.heights) require(std::abs(height) <= kReach);
+    for (const double height : grid.heights) require(std::abs(height) <= limits::kCoordinateM);
     return grid;
   }
 
@@ -343,6 +359,15 @@ tinygltf::Model parse_glb(std::string bytes, const std::string& name) {
 
 void write_gltf(const std::filesystem::path& file, const Scene& scene, const GltfSite& site) {
   GlbBuilder(scene, site).write(file);
+}
+
+bool is_untouched_export(const std::filesystem::path& file) {
+  if (!std::filesystem::is_regular_file(std::filesystem::symlink_status(file))) return false;
+  const std::string bytes = read_start(file, std::filesystem::file_size(file));
+  const size_t place = place_of_seal(bytes);
+  // Exports of release 0.1 have no checksum, and an editor would have put its own name there.
+  if (place == std::string::npos) return bytes.find(R"("generator":"rfsim")") != std::string::npos;
+  return bytes.substr(place, kSealDigits) == seal_of(bytes, place);
 }
 
 std::optional<GltfExtras> parse_gltf_extras(std::string bytes, const std::string& name) {

@@ -18,8 +18,11 @@ struct GltfSite {
 /// geodata.
 void write_gltf(const std::filesystem::path& file, const Scene& scene, const GltfSite& site = {});
 
+/// An export holds its own checksum, so that a later one can tell whether anyone has worked on it.
+bool is_untouched_export(const std::filesystem::path& file);
+
 /// What write_gltf() adds to the meshes.
-struct GltfExtras {
+struct GltfExtras : GltfSite {
   std::optional<GeoOrigin> origin;
   std::shared_ptr<const Terrain> terrain, land_cover;
   bool is_map_data = false;
@@ -27,8 +30,6 @@ struct GltfExtras {
   std::vector<Part> materials;
   std::vector<uint32_t> objects;  ///< As in a Mesh, for the triangles in the file's order. Release 0.1 wrote none.
   std::vector<std::string> object_names;
-  std::optional<double> flat_ground_z;
-  Box<double> subject;  ///< What a map covers by default; may be empty.
 };
 
 /// Nothing for a .glb file that rfsim did not write.

@@ -1,5 +1,4 @@
 // Blocks from `begin_<kind> name` to `end_<kind>`, which hold lines of a keyword and its values.
-#include "io/geo/insite.hpp"
 
 #include <fmt/core.h>
 
@@ -8,6 +7,7 @@
 #include "base/limits.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
+#include "io/geo/city_model.hpp"
 #include "sim/scene/ranges.hpp"
 
 namespace rfsim {

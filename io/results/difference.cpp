@@ -8,7 +8,7 @@
 #include "base/limits.hpp"
 #include "base/statistics.hpp"
 #include "io/format/npy.hpp"
-#include "io/geo/geotiff.hpp"
+#include "io/geo/gdal.hpp"
 #include "io/picture/plan.hpp"
 #include "io/results/result_folder.hpp"
 #include "io/results/setting_changes.hpp"

@@ -7,7 +7,6 @@
 #include "geometry/import/ground.hpp"
 #include "io/geo/city_model.hpp"
 #include "io/geo/gdal.hpp"
-#include "io/geo/insite.hpp"
 #include "io/geo/projection.hpp"
 #include "io/sources/geometry_sources.hpp"
 

@@ -10,7 +10,6 @@
 #include "io/geo/city_model.hpp"
 #include "io/geo/floor_plan.hpp"
 #include "io/geo/gltf.hpp"
-#include "io/geo/insite.hpp"
 #include "io/geo/osm_xml.hpp"
 #include "io/table/table.hpp"
 #include "rfsim/scene_file.hpp"

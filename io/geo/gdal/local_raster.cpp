@@ -1,5 +1,3 @@
-#include "io/geo/gdal/local_raster.hpp"
-
 #include <cpl_minixml.h>
 #include <cpl_string.h>
 #include <cpl_vsi.h>
@@ -9,6 +7,7 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "io/geo/gdal/module.hpp"
 
 namespace rfsim {
 namespace {

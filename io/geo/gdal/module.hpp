@@ -48,6 +48,10 @@ class GdalSession {
   std::vector<std::pair<const char*, std::optional<std::string>>> former_options_;
 };
 
+/// Opens a raster whose driver reads files on this machine, as do those of all that it refers to. Many of GDAL's
+/// drivers talk to servers, and any file can describe one. Throws InputError for anything else.
+GdalDataset open_local_raster(const std::filesystem::path& file, const GdalSession& session);
+
 /// A reference system by code, WKT or PROJ string, with east as its first axis.
 GdalCrs parse_crs(const std::string& text, const Location& where);
 

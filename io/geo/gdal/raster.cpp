@@ -1,3 +1,4 @@
+#include <cpl_string.h>
 #include <fmt/core.h>
 #include <gdal_utils.h>
 
@@ -5,7 +6,6 @@
 #include <stdexcept>
 
 #include "base/text.hpp"
-#include "io/geo/gdal/local_raster.hpp"
 #include "io/geo/gdal/module.hpp"
 
 namespace rfsim {
@@ -22,11 +22,9 @@ GdalDataset open_raster(const std::filesystem::path& file, const GdalSession& se
 }
 
 GdalDataset warped(GDALDatasetH raster, const std::vector<std::string>& arguments) {
-  std::vector<char*> pointers;
-  pointers.reserve(arguments.size() + 1);
-  for (const std::string& argument : arguments) pointers.push_back(const_cast<char*>(argument.c_str()));
-  pointers.push_back(nullptr);
-  const GdalOwner<GDALWarpAppOptions*, GDALWarpAppOptionsFree> options(GDALWarpAppOptionsNew(pointers.data(), nullptr));
+  CPLStringList list;
+  for (const std::string& argument : arguments) list.AddString(argument.c_str());
+  const GdalOwner<GDALWarpAppOptions*, GDALWarpAppOptionsFree> options(GDALWarpAppOptionsNew(list.List(), nullptr));
   return GdalDataset(options ? GDALWarp("", nullptr, 1, &raster, options.get(), nullptr) : nullptr);
 }
 
@@ -83,14 +81,12 @@ GdalDataset clean_copy(GDALDatasetH raster, const double* affine, Window window,
   if (!read(band, values.data(), GDT_Float64) || !read(GDALGetMaskBand(band), has_data.data(), GDT_Byte))
     return nullptr;
   const double scale = GDALGetRasterScale(band, nullptr), offset = GDALGetRasterOffset(band, nullptr);
+  const bool holds_heights = query.values == RasterValues::heights || query.values == RasterValues::surface;
   for (size_t i = 0; i < values.size(); ++i) {
     const double stored = values[i], value = (stored * scale + offset) * query.metres_per_unit;
     const bool is_mark = value < kLowestGroundM || value > kHighestGroundM || stored == -9999 || stored == -999 ||
                          stored == -99 || stored == -32768 || stored == -32767 || stored == 65535;
-    values[i] = has_data[i] == 0 ||
-                        (is_mark && (query.values == RasterValues::heights || query.values == RasterValues::surface))
-                    ? NAN
-                    : value;
+    values[i] = has_data[i] == 0 || (is_mark && holds_heights) ? NAN : value;
   }
   GdalDataset copy(GDALCreate(GDALGetDriverByName("MEM"), "", columns, rows, 1, GDT_Float64, nullptr));
   if (!copy) return nullptr;
