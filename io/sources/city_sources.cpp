@@ -8,7 +8,7 @@
 #include "io/geo/city_model.hpp"
 #include "io/geo/gdal.hpp"
 #include "io/geo/projection.hpp"
-#include "io/sources/geometry_sources.hpp"
+#include "io/sources/geometry_file.hpp"
 
 namespace rfsim {
 namespace {

@@ -9,7 +9,7 @@
 #include "io/geo/floor_plan.hpp"
 #include "io/geo/gdal.hpp"
 #include "io/geo/osm_xml.hpp"
-#include "io/sources/geometry_sources.hpp"
+#include "io/sources/geometry_file.hpp"
 
 namespace rfsim {
 namespace {

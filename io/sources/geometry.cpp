@@ -7,9 +7,8 @@
 #include "base/text.hpp"
 #include "io/geo/projection.hpp"
 #include "io/sources/geometry_file.hpp"
-#include "io/sources/land_cover.hpp"
 #include "io/sources/mesh_slips.hpp"
-#include "io/sources/population.hpp"
+#include "io/sources/raster_sections.hpp"
 #include "io/sources/shapes.hpp"
 #include "io/sources/terrain_file.hpp"
 
@@ -64,8 +63,8 @@ Node geometry_sections(const Node& root) {
     }
     sections.set(section, Node::list(std::move(items)));
   }
-  if (root.has("population")) sections.set("population", population_section(root.at("population")));
-  if (root.has("land_cover")) sections.set("land_cover", land_cover_section(root.at("land_cover")));
+  if (root.has("population")) sections.set("population", raster_section(root.at("population"), "per"));
+  if (root.has("land_cover")) sections.set("land_cover", raster_section(root.at("land_cover"), "heights"));
   return sections;
 }
 

@@ -10,7 +10,6 @@
 #include "io/geo/city_model.hpp"
 #include "io/geo/gdal.hpp"
 #include "io/geo/projection.hpp"
-#include "io/sources/geometry_sources.hpp"
 
 namespace rfsim {
 

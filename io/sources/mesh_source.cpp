@@ -9,7 +9,7 @@
 #include "io/geo/gdal.hpp"
 #include "io/geo/gltf.hpp"
 #include "io/sections/materials.hpp"
-#include "io/sources/geometry_sources.hpp"
+#include "io/sources/geometry_file.hpp"
 #include "io/sources/mesh_slips.hpp"
 
 namespace rfsim {

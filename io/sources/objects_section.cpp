@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 #include "io/sections/route.hpp"
-#include "io/sources/geometry_sources.hpp"
+#include "io/sources/geometry_file.hpp"
 #include "io/sources/shapes.hpp"
 #include "sim/scene/objects.hpp"
 

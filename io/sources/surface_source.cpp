@@ -1,9 +1,7 @@
-
-
 #include <algorithm>
 
 #include "io/geo/surface_model.hpp"
-#include "io/sources/geometry_sources.hpp"
+#include "io/sources/geometry_file.hpp"
 #include "io/sources/terrain_file.hpp"
 
 namespace rfsim {

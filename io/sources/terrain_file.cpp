@@ -40,11 +40,8 @@ RasterOutline outline_of(const Node& item) {
 
 /// The box within the corners, so that a raster which is a little turned against north covers all of it.
 Box<double> box_within(const std::array<Vec3d, 4>& corners) {
-  std::array<double, 4> x{}, y{};
-  for (int i = 0; i < 4; ++i) {
-    x[i] = corners[i].x;
-    y[i] = corners[i].y;
-  }
+  std::array x{corners[0].x, corners[1].x, corners[2].x, corners[3].x};
+  std::array y{corners[0].y, corners[1].y, corners[2].y, corners[3].y};
   std::sort(x.begin(), x.end());
   std::sort(y.begin(), y.end());
   const int inset = (x[2] - x[1]) * (y[2] - y[1]) > 0.5 * (x[3] - x[0]) * (y[3] - y[0]) ? 1 : 0;
@@ -114,13 +111,8 @@ SampledRaster plan_grid(Node& item, RasterValues values, const RasterOutline& ou
   item.set("center", std::vector{center.x, center.y})
       .set("size", std::vector{size.x, size.y})
       .set("cell", std::vector{cell.x, cell.y});
-  Terrain grid;
-  grid.x0 = center.x - size.x / 2;
-  grid.y0 = center.y - size.y / 2;
-  grid.dx = size.x / (columns - 1);
-  grid.dy = size.y / (rows - 1);
-  grid.columns = static_cast<uint32_t>(columns);
-  grid.rows = static_cast<uint32_t>(rows);
+  const Vec3d first = center - size / 2.0, step{size.x / (columns - 1), size.y / (rows - 1), 0};
+  const Terrain grid{first.x, first.y, step.x, step.y, static_cast<uint32_t>(columns), static_cast<uint32_t>(rows), {}};
   return {grid, room, pixel_m2};
 }
 

@@ -1,7 +1,8 @@
-#include "io/sources/land_cover.hpp"
+#include "io/sources/raster_sections.hpp"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -32,9 +33,9 @@ HeightByClass read_heights(const Node& table) {
 
 }  // namespace
 
-Node land_cover_section(const Node& written) {
+Node raster_section(const Node& written, const char* own_key) {
   Node section = written.is_scalar() ? Node().set("file", written) : written;
-  section.allow({"file", "heights", "crs", "center", "size", "cell"});
+  section.allow({"file", own_key, "crs", "center", "size", "cell"});
   const std::string file = section.at("file").file().string();
   section.find("file")->set_text(file);
   return section;
@@ -64,12 +65,23 @@ Terrain read_land_cover(Node& section, const Box<double>& wanted, Landscape& lan
   }
   const Box<double> area{{grid.x0 - grid.dx, grid.y0 - grid.dy, 0},
                          {grid.x0 + grid.columns * grid.dx, grid.y0 + grid.rows * grid.dy, 0}};
-  if (gaps > 0 || (!wanted.empty() && (wanted.min.x < area.min.x || wanted.min.y < area.min.y ||
-                                       wanted.max.x > area.max.x || wanted.max.y > area.max.y))) {
+  if (gaps > 0 || overhang_m(wanted, area) > 0) {
     warnings.add("land_cover_gaps", section.at("file").where(),
                  "the land cover has no data for a part of the scene, which is taken as open ground");
   }
   return grid;
+}
+
+Terrain read_population(Node& section, const Box<double>& wanted, Landscape& land, Warnings& warnings) {
+  const std::vector<std::string> units{"pixel", "km2", "hectare"};
+  const size_t unit = section.has("per") ? section.at("per").choice(units) : 0;
+  section.set("per", units[unit]);
+  SampledRaster raster = read_raster(section, RasterValues::counts, {wanted}, land, warnings);
+  const double area_m2 = std::array{raster.pixel_m2, 1e6, 1e4}[unit];
+  // Such rasters mark the empty places with no data, or with a negative number.
+  for (double& value : raster.grid.heights) value = value > 0 && std::isfinite(value) ? value / area_m2 : 0;
+  if (std::ranges::max(raster.grid.heights) == 0) section.at("file").fail("nobody lives in this area of the raster");
+  return raster.grid;
 }
 
 }  // namespace rfsim
