@@ -50,7 +50,9 @@ class Resolution {
   double worst_db_ = 0;
 };
 
-GainGrid empty_grid(const Resolution& down, const Resolution& round) {
+GainGrid empty_grid(const Resolution& down, const Resolution& round, const Location& where, Warnings& warnings) {
+  down.warn_if_coarse(where, warnings);
+  round.warn_if_coarse(where, warnings);
   GainGrid grid{180 * down.steps() + 1, 360 * round.steps(), {}};
   grid.gain_dbi.reserve(size_t{grid.rows} * grid.columns);
   return grid;
@@ -108,13 +110,11 @@ double PatternCut::least() const {
   return at(angle_of_least(180));
 }
 
-void PatternCut::raise_by(double decibels) {
-  for (auto& sample : samples) sample.second += decibels;
-}
-
 void LossCuts::pass_through_peak() {
-  horizontal.raise_by(-horizontal.least());
-  vertical.raise_by(-vertical.least());
+  for (PatternCut* cut : {&horizontal, &vertical}) {
+    const double least = cut->least();
+    for (auto& sample : cut->samples) sample.second -= least;
+  }
 }
 
 void LossCuts::mirror_to_back() {
@@ -130,9 +130,7 @@ GainGrid interpolated_cuts(const LossCuts& cuts, double peak_dbi, const Location
   Resolution rows, columns;
   rows.keep(vertical, vertical.least());
   columns.keep(horizontal, horizontal.least());
-  rows.warn_if_coarse(where, warnings);
-  columns.warn_if_coarse(where, warnings);
-  GainGrid grid = empty_grid(rows, columns);
+  GainGrid grid = empty_grid(rows, columns, where, warnings);
   const std::vector<double> round = sampled_round(horizontal, grid);
   std::vector<double> backwards(grid.columns);
   for (uint32_t column = 0; column < grid.columns; ++column)
@@ -167,10 +165,8 @@ GainGrid interpolated_rows(const GainRows& rows, double widest_gap_deg, const Lo
   Resolution down, round;
   down.keep(ridge, peak);
   for (const auto& row : rows) round.keep(row.second, peak);
-  down.warn_if_coarse(where, warnings);
-  round.warn_if_coarse(where, warnings);
 
-  GainGrid grid = empty_grid(down, round);
+  GainGrid grid = empty_grid(down, round, where, warnings);
   const PatternCut *last_above = nullptr, *last_below = nullptr;
   std::vector<double> upper, lower;
   for (uint32_t row = 0; row < grid.rows; ++row) {

@@ -24,7 +24,6 @@ struct PatternCut {
   [[nodiscard]] double least() const;
   [[nodiscard]] double greatest() const;
   [[nodiscard]] double widest_gap_deg() const;
-  void raise_by(double decibels);
 };
 
 /// Losses below the peak. The horizontal angle runs clockwise from the boresight, the vertical one downwards from the

@@ -13,27 +13,27 @@ namespace rfsim {
 namespace {
 
 std::optional<GainRows> read_gain_matrix(const std::string& text, const std::string& name) {
-  const auto number = [](const std::string& cell) { return pattern_number(cell); };
   std::vector<std::string> azimuths, cells;
   for (const char delimiter : {';', '\t', ','}) {
     if (text.find(delimiter) == std::string::npos) continue;
     CsvReader reader(text, delimiter, {name, 1});
     while (reader.next(azimuths) && azimuths.size() < 3) {
     }
-    if (azimuths.size() < 4 || number(azimuths[0]) || !std::all_of(azimuths.begin() + 1, azimuths.end(), number))
+    if (azimuths.size() < 4 || pattern_number(azimuths[0]) ||
+        !std::all_of(azimuths.begin() + 1, azimuths.end(), pattern_number))
       continue;
     GainRows rows;
     while (reader.next(cells)) {
-      const double elevation = number(cells[0]).value_or(NAN);
+      const double elevation = pattern_number(cells[0]).value_or(NAN);
       if (cells.size() != azimuths.size() || !(std::abs(elevation) <= 90) || rows.contains(elevation)) {
         throw InputError(reader.where(),
                          fmt::format("expected a new elevation from -90 to 90, and {} gains", azimuths.size() - 1));
       }
       for (size_t i = 1; i < cells.size(); ++i) {
-        const double gain = number(cells[i]).value_or(NAN);
+        const double gain = pattern_number(cells[i]).value_or(NAN);
         if (!(gain <= kPatternGainRange.max))
           throw InputError(reader.where(), in_quotes(cells[i]) + " is not a gain in dBi");
-        rows[elevation].add(number(azimuths[i]).value_or(0), gain);
+        rows[elevation].add(pattern_number(azimuths[i]).value_or(0), gain);
       }
     }
     return rows;

@@ -43,8 +43,11 @@ const std::vector<std::string>& pattern_extensions() {
   return extensions;
 }
 
-FilePattern parse_pattern(const PatternText& source) {
-  const std::string text = lower_case(source.text), extension = extension_of(source.name);
+FilePattern read_pattern_file(const std::filesystem::path& file, double frequency_hz, Warnings& warnings) {
+  const std::string written = read_text(file, limits::kPatternFileBytes), extension = extension_of(file);
+  if (extension == ".az" || extension == ".el") return read_splat_files(std::filesystem::absolute(file), warnings);
+  const PatternText source{written, file.string(), frequency_hz, warnings};
+  const std::string text = lower_case(written);
   const auto has = [&](const char* word) { return text.find(word) != std::string::npos; };
   if (has("patcut:")) return parse_nsma_pattern(source);
   if (extension == ".ffs" || has("farfield source file")) return parse_cst_fields(source);
@@ -58,12 +61,6 @@ FilePattern parse_pattern(const PatternText& source) {
       {source.name},
       "this is no antenna pattern that rfsim reads: MSI or Planet, NSMA (.adf), Radio Mobile (.ant), SPLAT "
       "(.az and .el), HFSS (.csv, .ffd), CST (.txt, .ffs), or a table of azimuth, elevation and gain");
-}
-
-FilePattern read_pattern_file(const std::filesystem::path& file, double frequency_hz, Warnings& warnings) {
-  const std::string text = read_text(file, limits::kPatternFileBytes), extension = extension_of(file);
-  if (extension == ".az" || extension == ".el") return read_splat_files(std::filesystem::absolute(file), warnings);
-  return parse_pattern({text, file.string(), frequency_hz, warnings});
 }
 
 }  // namespace rfsim

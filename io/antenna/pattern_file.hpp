@@ -25,8 +25,6 @@ struct PatternText {
 
 /// Reads an antenna pattern in any form below, told apart by what the file holds.
 FilePattern read_pattern_file(const std::filesystem::path& file, double frequency_hz, Warnings& warnings);
-/// The same for all but SPLAT's, which come as two files.
-FilePattern parse_pattern(const PatternText& source);
 
 /// Those that a pattern file may have, with the dot.
 const std::vector<std::string>& pattern_extensions();

@@ -33,23 +33,6 @@ std::optional<std::vector<double>> numbers_of_line(std::string_view line, size_t
   return values;
 }
 
-std::vector<NumberLine> number_lines(const PatternText& source, size_t expected) {
-  std::vector<NumberLine> all;
-  LineReader lines(source.text);
-  for (std::string_view line; lines.next(line);) {
-    if (trimmed(line).starts_with('#') || trimmed(line).starts_with("//")) continue;
-    auto values = numbers_of_line(line, expected);
-    if (values && values->empty()) continue;
-    if (!values || (expected > 0 && values->size() != expected)) {
-      throw InputError(
-          {source.name, lines.number()},
-          fmt::format("expected {}, found {}", expected == 1 ? "one number" : "numbers", in_quotes(trimmed(line))));
-    }
-    all.push_back({std::move(*values), lines.number()});
-  }
-  return all;
-}
-
 size_t nearest_frequency(const std::vector<double>& frequencies_hz, const PatternText& source) {
   const auto gap = [&](double hz) { return std::abs(hz - source.frequency_hz); };
   const auto nearest = std::ranges::min_element(frequencies_hz, {}, gap);

@@ -4,11 +4,35 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "io/antenna/reading.hpp"
 #include "rfsim/kernel/vec.hpp"
 
 namespace rfsim {
 namespace {
+
+struct NumberLine {
+  std::vector<double> values;
+  int line;
+};
+
+/// The lines that are neither blank nor comments. Throws InputError for one that is not numbers.
+std::vector<NumberLine> number_lines(const PatternText& source, size_t expected = 0) {
+  std::vector<NumberLine> all;
+  LineReader lines(source.text);
+  for (std::string_view line; lines.next(line);) {
+    if (trimmed(line).starts_with('#') || trimmed(line).starts_with("//")) continue;
+    auto values = numbers_of_line(line, expected);
+    if (values && values->empty()) continue;
+    if (!values || (expected > 0 && values->size() != expected)) {
+      throw InputError(
+          {source.name, lines.number()},
+          fmt::format("expected {}, found {}", expected == 1 ? "one number" : "numbers", in_quotes(trimmed(line))));
+    }
+    all.push_back({std::move(*values), lines.number()});
+  }
+  return all;
+}
 
 void warn_of_missing_cut(const PatternText& source, const char* plane) {
   source.warnings.add("pattern_incomplete", {source.name},

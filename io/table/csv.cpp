@@ -12,12 +12,8 @@ namespace rfsim {
 CsvReader::CsvReader(std::string_view text, char delimiter, Location start)
     : rest_(text), delimiter_(delimiter), where_(std::move(start)), next_line_(where_.line) {}
 
-void CsvReader::skip_spaces() {
-  rest_.remove_prefix(std::min(rest_.find_first_not_of(' '), rest_.size()));
-}
-
 std::string CsvReader::take_cell() {
-  skip_spaces();
+  rest_.remove_prefix(std::min(rest_.find_first_not_of(' '), rest_.size()));
   if (rest_.starts_with("=\"")) rest_.remove_prefix(1);  // How spreadsheets are told to keep a cell as text.
   std::string cell;
   while (rest_.starts_with('"')) {

@@ -24,7 +24,6 @@ class CsvReader {
 
  private:
   std::string take_cell();
-  void skip_spaces();
 
   std::string_view rest_;
   char delimiter_;
