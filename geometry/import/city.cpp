@@ -269,19 +269,9 @@ class CityMesher {
     return (b.open_sides >> side & 1) == 0 ? 0 : b.height * (side % 2 == 0 ? b.x1 - b.x0 : b.y1 - b.y0);
   }
 
-  uint32_t add_vertex(Vec3d point) {
-    mesh_.vertices.push_back(point);
-    return static_cast<uint32_t>(mesh_.vertices.size() - 1);
-  }
-
-  void add_triangle(uint32_t a, uint32_t b, uint32_t c, CityMaterial material) {
-    mesh_.triangles.push_back({a, b, c});
-    mesh_.materials.push_back(static_cast<uint32_t>(material));
-  }
-
   void add_quad(const Quad& q, CityMaterial material) {
-    add_triangle(q[0], q[1], q[2], material);
-    add_triangle(q[0], q[2], q[3], material);
+    add_triangle(mesh_, {q[0], q[1], q[2]}, static_cast<uint32_t>(material));
+    add_triangle(mesh_, {q[0], q[2], q[3]}, static_cast<uint32_t>(material));
   }
 
   void add_roof(const CityBuilding& b, uint32_t first) {
@@ -290,13 +280,13 @@ class CityMesher {
     if (b.roof == CityBuilding::Roof::ridge_along_y) std::rotate(eaves.begin(), eaves.begin() + 1, eaves.end());
     const auto corner = [&](int i) { return mesh_.vertices[eaves[i]]; };
     const Vec3d rise{0, 0, 0.3 * length(corner(3) - corner(0))};
-    const uint32_t start = add_vertex((corner(0) + corner(3)) / 2.0 + rise);
-    const uint32_t end = add_vertex((corner(1) + corner(2)) / 2.0 + rise);
+    const uint32_t start = add_vertex(mesh_, (corner(0) + corner(3)) / 2.0 + rise);
+    const uint32_t end = add_vertex(mesh_, (corner(1) + corner(2)) / 2.0 + rise);
     const CityMaterial tiles = b.wall == CityMaterial::brick ? CityMaterial::brick : CityMaterial::metal;
     add_quad({eaves[0], eaves[1], end, start}, tiles);
     add_quad({eaves[2], eaves[3], start, end}, tiles);
-    add_triangle(eaves[1], eaves[2], end, b.wall);
-    add_triangle(eaves[3], eaves[0], start, b.wall);
+    add_triangle(mesh_, {eaves[1], eaves[2], end}, static_cast<uint32_t>(b.wall));
+    add_triangle(mesh_, {eaves[3], eaves[0], start}, static_cast<uint32_t>(b.wall));
   }
 
   void add_window(const Quad& bay, Vec3d inwards, CityMaterial wall) {
@@ -304,8 +294,8 @@ class CityMesher {
     Quad opening{}, pane{};
     for (int i = 0; i < 4; ++i) {
       const Vec3d corner = center + (mesh_.vertices[bay[i]] - center) * 0.55;
-      opening[i] = add_vertex(corner);
-      pane[i] = add_vertex(corner + inwards);
+      opening[i] = add_vertex(mesh_, corner);
+      pane[i] = add_vertex(mesh_, corner + inwards);
     }
     for (int i = 0; i < 4; ++i) {
       const int next = (i + 1) % 4;
@@ -327,7 +317,7 @@ class CityMesher {
     for (uint32_t row = 0; row <= rows; ++row) {
       for (uint32_t column = 0; column <= columns; ++column) {
         const Vec3d foot = column == columns ? right : left + (right - left) * (1.0 * column / columns);
-        add_vertex({foot.x, foot.y, b.height * (row / storeys)});
+        add_vertex(mesh_, {foot.x, foot.y, b.height * (row / storeys)});
       }
     }
     const double recess = std::min(0.25, 0.15 * std::min(width / columns, b.height / storeys));

@@ -54,8 +54,7 @@ void subdivide_in_plan(Mesh& mesh, double longest_m, const Location& where) {
     const auto [middle, is_new] = middles.try_emplace(edge, static_cast<uint32_t>(mesh.vertices.size()));
     if (is_new) mesh.vertices.push_back((mesh.vertices[t[0]] + mesh.vertices[t[1]]) / 2.0);
     mesh.triangles[i] = {t[0], middle->second, t[2]};
-    mesh.triangles.push_back({middle->second, t[1], t[2]});
-    mesh.materials.push_back(mesh.materials[i]);
+    add_triangle(mesh, {middle->second, t[1], t[2]}, mesh.materials[i]);
     check_triangle_count(mesh.triangles.size(), where);
   }
 }

@@ -6,6 +6,17 @@
 
 namespace rfsim {
 
+/// Returns its index.
+inline uint32_t add_vertex(Mesh& mesh, Vec3d point) {
+  mesh.vertices.push_back(point);
+  return static_cast<uint32_t>(mesh.vertices.size() - 1);
+}
+
+inline void add_triangle(Mesh& mesh, std::array<uint32_t, 3> corners, uint32_t material) {
+  mesh.triangles.push_back(corners);
+  mesh.materials.push_back(material);
+}
+
 /// Throws InputError if there are more triangles than rfsim takes.
 void check_triangle_count(uint64_t triangles, const Location& where);
 

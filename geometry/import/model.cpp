@@ -19,8 +19,7 @@ uint32_t Model::part_named(const std::string& material, const std::string& objec
 
 void Model::add_face(const std::vector<uint32_t>& corners, uint32_t part, const Location& where) {
   if (corners.size() == 3) {
-    mesh.triangles.push_back({corners[0], corners[1], corners[2]});
-    mesh.materials.push_back(part);
+    add_triangle(mesh, {corners[0], corners[1], corners[2]}, part);
   } else {
     add_polygon(mesh, {corners}, part, where);
   }

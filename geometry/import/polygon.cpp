@@ -124,10 +124,8 @@ class EarClipper {
         continue;
       }
       if (misses >= 2 * left) ++dead_ends;
-      if (bend != 0) {
-        mesh.triangles.push_back({ring_[before_[tip]].vertex, ring_[tip].vertex, ring_[after_[tip]].vertex});
-        mesh.materials.push_back(material);
-      }
+      if (bend != 0)
+        add_triangle(mesh, {ring_[before_[tip]].vertex, ring_[tip].vertex, ring_[after_[tip]].vertex}, material);
       clipped_[tip] = true;
       after_[before_[tip]] = after_[tip];
       before_[after_[tip]] = before_[tip];

@@ -98,10 +98,6 @@ class Node {
   void read(std::string_view key, Integer& value, uint64_t min, uint64_t max) const {
     if (const Node* node = find(key)) value = static_cast<Integer>(node->count(min, max));
   }
-  template <class Integer, class = std::enable_if_t<std::is_integral_v<Integer>>>
-  void read(std::string_view key, Integer& value, CountRange range) const {
-    read(key, value, range.min, range.max);
-  }
   /// `names` are in the order of the enumerators.
   template <class Enum, class = std::enable_if_t<std::is_enum_v<Enum>>>
   void read(std::string_view key, Enum& value, const std::vector<std::string>& names) const {

@@ -65,8 +65,7 @@ uint32_t CityModel::add_vertex(Vec3d point, const Location& where) {
   if (!is_usable_point(point))
     throw InputError(where, fmt::format("a vertex lies beyond the limit of {:g} m", limits::kCoordinateM));
   check_triangle_count(model.mesh.vertices.size() / 3, where);
-  model.mesh.vertices.push_back(point);
-  return static_cast<uint32_t>(model.mesh.vertices.size() - 1);
+  return rfsim::add_vertex(model.mesh, point);
 }
 
 void CityModel::add_surface(Rings rings, const std::string& type) {

@@ -112,14 +112,12 @@ void stack_storeys(Model& walls, const std::vector<Polygon>& rooms, Storeys stor
     constexpr double kSlabM = 0.2;
     const uint32_t part = walls.part_named("concrete", level < storeys.count ? "floor" : "ceiling");
     walls.parts[part].thickness_m = kSlabM;
+    const double z = storeys.floor_z + level * storeys.height_m;
     for (const Polygon& room : rooms) {
       std::vector<std::vector<uint32_t>> rings;
       for (const Polyline& ring : room) {
         rings.emplace_back();
-        for (const Vec3d& corner : ring) {
-          rings.back().push_back(static_cast<uint32_t>(walls.mesh.vertices.size()));
-          walls.mesh.vertices.push_back({corner.x, corner.y, storeys.floor_z + level * storeys.height_m});
-        }
+        for (const Vec3d& corner : ring) rings.back().push_back(add_vertex(walls.mesh, {corner.x, corner.y, z}));
       }
       add_polygon(walls.mesh, rings, part, where);
     }

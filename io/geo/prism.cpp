@@ -106,10 +106,8 @@ Polyline under_slope(Polyline shape, const Slope& slope, const std::vector<Slope
 void add_fan(Mesh& mesh, const Polyline& corners, uint32_t part) {
   for (size_t i = 2; i < corners.size(); ++i) {
     if (length(cross(corners[i - 1] - corners[0], corners[i] - corners[0])) < 1e-4) continue;
-    const auto first = static_cast<uint32_t>(mesh.vertices.size());
-    mesh.vertices.insert(mesh.vertices.end(), {corners[0], corners[i - 1], corners[i]});
-    mesh.triangles.push_back({first, first + 1, first + 2});
-    mesh.materials.push_back(part);
+    add_triangle(mesh, {add_vertex(mesh, corners[0]), add_vertex(mesh, corners[i - 1]), add_vertex(mesh, corners[i])},
+                 part);
   }
 }
 
@@ -122,9 +120,8 @@ double twice_plan_area(const Polyline& ring) {
 }
 
 void add_upright_quad(Mesh& mesh, uint32_t from, uint32_t to, uint32_t part) {
-  mesh.triangles.push_back({from, to, to + 1});
-  mesh.triangles.push_back({from, to + 1, from + 1});
-  mesh.materials.insert(mesh.materials.end(), 2, part);
+  add_triangle(mesh, {from, to, to + 1}, part);
+  add_triangle(mesh, {from, to + 1, from + 1}, part);
 }
 
 // Each corner becomes two vertices, the lower one first.

@@ -77,10 +77,8 @@ class SurfaceReader {
     const double smooth_m = 0.1 + 0.2 * std::max(surface_.dx, surface_.dy);
     Mask plane(above_.size()), roofs(above_.size());
     for_each_inner([&](size_t post) {
-      plane[post] =
-          std::ranges::all_of(window(post), [&](size_t other) { return stands(other); }) && roughness_m(post) < smooth_m
-              ? 1
-              : 0;
+      const bool all_stand = std::ranges::all_of(window(post), [&](size_t other) { return stands(other); });
+      plane[post] = all_stand && roughness_m(post) < smooth_m ? 1 : 0;
     });
     constexpr double kSmallestPlaneM2 = 8;
     for (const Posts& patch : regions_of(plane, kSmallestPlaneM2)) {

@@ -64,9 +64,9 @@ std::shared_ptr<const Model> read_object_model(Node shape, const SceneGeometry& 
 }
 
 /// It keeps its role, so that a facade stays one.
-uint32_t repainted(const std::string& name, const Node& written, ObjectShapes& shapes) {
+uint32_t repainted(const Node& written, ObjectShapes& shapes) {
   const Mesh& mesh = *shapes.geometry->mesh;
-  const std::vector<uint32_t> named = objects_named(mesh, name);
+  const std::vector<uint32_t> named = objects_named(mesh, written.key());
   const auto first = std::ranges::find_first_of(mesh.objects, named);
   Model stand_in;
   stand_in.mesh.materials = {stand_in.part_named("")};
@@ -76,8 +76,8 @@ uint32_t repainted(const std::string& name, const Node& written, ObjectShapes& s
   return stand_in.mesh.materials.front();
 }
 
-void add_shape(const Node& entry, Node written, const ObjectShapes* previous, ObjectShapes& shapes) {
-  const ObjectShapes::Shape* known = previous == nullptr ? nullptr : previous->named(entry.key());
+void add_shape(Node written, const ObjectShapes* previous, ObjectShapes& shapes) {
+  const ObjectShapes::Shape* known = previous == nullptr ? nullptr : previous->named(written.key());
   if (known != nullptr && !says_the_same(known->written, written)) known = nullptr;
   ObjectShapes::Shape shape{std::move(written)};
   shape.model = known != nullptr ? known->model : read_object_model(shape.written, *shapes.geometry);
@@ -89,17 +89,16 @@ void add_shape(const Node& entry, Node written, const ObjectShapes* previous, Ob
     const bool is_same = known != nullptr && known->mesh->materials == model.mesh.materials;
     shape.mesh = is_same ? known->mesh : std::make_shared<Mesh>(std::move(model.mesh));
   } else if (shape.written.has("material")) {
-    shape.material = repainted(entry.key(), shape.written, shapes);
+    shape.material = repainted(shape.written, shapes);
   }
-  shapes.shapes.emplace_back(entry.key(), std::move(shape));
+  shapes.shapes.push_back(std::move(shape));
 }
 
 }  // namespace
 
 const ObjectShapes::Shape* ObjectShapes::named(const std::string& name) const {
-  const auto found =
-      std::ranges::find(shapes, name, [](const auto& entry) -> const std::string& { return entry.first; });
-  return found == shapes.end() ? nullptr : &found->second;
+  const auto found = std::ranges::find_if(shapes, [&](const Shape& shape) { return shape.written.key() == name; });
+  return found == shapes.end() ? nullptr : &*found;
 }
 
 std::shared_ptr<const ObjectShapes> read_object_shapes(const Node& root,
@@ -111,8 +110,8 @@ std::shared_ptr<const ObjectShapes> read_object_shapes(const Node& root,
   const Node definitions = root.has("materials") ? root.at("materials") : Node();
   Nodes written(entries.size());
   std::ranges::transform(entries, written.begin(), shape_keys_of);
-  const auto is_same = [](const Node& now, const auto& before) {
-    return now.key() == before.first && says_the_same(now, before.second.written);
+  const auto is_same = [](const Node& now, const ObjectShapes::Shape& before) {
+    return now.key() == before.written.key() && says_the_same(now, before.written);
   };
   if (previous && previous->geometry == geometry && previous->palette.agrees_with(definitions) &&
       std::ranges::equal(written, previous->shapes, is_same))
@@ -120,8 +119,7 @@ std::shared_ptr<const ObjectShapes> read_object_shapes(const Node& root,
 
   const auto shapes = std::make_shared<ObjectShapes>(ObjectShapes{geometry, geometry->palette});
   shapes->palette.redefine(definitions);
-  auto shape = written.begin();
-  for (const Node& entry : entries) add_shape(entry, std::move(*shape++), previous.get(), *shapes);
+  for (Node& shape : written) add_shape(std::move(shape), previous.get(), *shapes);
   return shapes;
 }
 
@@ -129,7 +127,7 @@ std::vector<SceneObject> read_objects(const Node& root, const ObjectShapes& shap
   std::vector<SceneObject> objects;
   const Mesh& mesh = *shapes.geometry->mesh;
   for (const Node& entry : object_entries(root)) {
-    const ObjectShapes::Shape& shape = shapes.shapes[objects.size()].second;
+    const ObjectShapes::Shape& shape = shapes.shapes[objects.size()];
     if (!shape.mesh && objects_named(mesh, entry.key()).empty()) {
       entry.fail("this has no file, box or vertices, and the geometry has no object of this name; it has " +
                  names_and_suggestion(entry.key(), mesh.object_names));

@@ -8,7 +8,7 @@ namespace rfsim {
 /// All of the section that takes time to read.
 struct ObjectShapes {
   struct Shape {
-    Node written;  ///< Its keys for its triangles and materials, with an absolute file name.
+    Node written;  ///< Under its name: its keys for its triangles and materials, with an absolute file name.
     std::shared_ptr<const Model> model{};
     std::shared_ptr<const Mesh> mesh{};
     std::optional<uint32_t> material{};  ///< For one without a model.
@@ -16,7 +16,7 @@ struct ObjectShapes {
 
   std::shared_ptr<const SceneGeometry> geometry;
   MaterialPalette palette;  ///< The geometry's, and then these shapes'.
-  std::vector<std::pair<std::string, Shape>> shapes{};
+  std::vector<Shape> shapes{};
   Warnings warnings{};
 
   [[nodiscard]] const Shape* named(const std::string& name) const;
