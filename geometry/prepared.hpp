@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "geometry/kernel/features.hpp"
-#include "rfsim/error.hpp"
 #include "rfsim/geometry.hpp"
 
 namespace rfsim {

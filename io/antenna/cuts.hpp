@@ -2,7 +2,6 @@
 // From the cuts and rows that pattern files hold to a grid over the sphere.
 
 #include <map>
-#include <vector>
 
 #include "base/range.hpp"
 #include "rfsim/antenna.hpp"

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/number.hpp"
 #include "base/text.hpp"
 #include "io/antenna/reading.hpp"
 #include "io/table/csv.hpp"

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
+#include <cctype>
 
 #include "base/number.hpp"
 #include "base/text.hpp"

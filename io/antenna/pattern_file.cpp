@@ -1,7 +1,5 @@
 #include "io/antenna/pattern_file.hpp"
 
-#include <algorithm>
-
 #include "base/files.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"

@@ -1,9 +1,6 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "base/files.hpp"
-#include "base/text.hpp"
 #include "geometry/import/ground.hpp"
 #include "io/geo/city_model.hpp"
 #include "io/geo/gdal.hpp"

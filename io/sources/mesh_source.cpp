@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "geometry/import/ground.hpp"

@@ -1,7 +1,5 @@
 #include "io/sources/shapes.hpp"
 
-#include <algorithm>
-
 #include "geometry/import/city.hpp"
 
 namespace rfsim {

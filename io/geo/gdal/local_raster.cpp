@@ -2,7 +2,6 @@
 #include <cpl_string.h>
 #include <cpl_vsi.h>
 
-#include <algorithm>
 #include <set>
 
 #include "base/limits.hpp"
