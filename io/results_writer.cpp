@@ -121,8 +121,10 @@ class OutcomeWriter {
 
   void start_arrays() {
     for (const MapView& view : map_views(outcome_)) {
-      for_each_map_array(view, [&](const std::string& name, const ArrayShape& shape, const auto& values) {
-        start([file = folder_ / (name + view.suffix + ".npy"), shape, &values] { write_npy(file, shape, values); });
+      for_each_map_array(view, [&](const MapArray& array, const auto& values) {
+        start([file = folder_ / (array.name + view.suffix + ".npy"), array, &values] {
+          write_npy(file, array.shape, values);
+        });
       });
     }
   }

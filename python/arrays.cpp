@@ -23,8 +23,8 @@ nb::list map_arrays(nb::pointer_and_handle<Outcome> outcome) {
   nb::list views;
   for (const MapView& view : map_views(*outcome.p)) {
     nb::dict arrays;
-    for_each_map_array(view, [&](const char* name, const auto& shape, const auto& values) {
-      arrays[name] = numpy_view(values.data(), shape, outcome.h);
+    for_each_map_array(view, [&](const MapArray& array, const auto& values) {
+      arrays[array.name.c_str()] = numpy_view(values.data(), array.shape, outcome.h);
     });
     views.append(nb::make_tuple(view.map.grid.height_m, view.network.frequency_hz, arrays));
   }

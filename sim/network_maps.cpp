@@ -24,10 +24,8 @@ NetworkMaps network_maps(const Scene& scene, const MapResults& map) {
     strip.rows = std::min(kCellsPerStrip / grid.columns + 1, grid.rows - row);
     NetworkFold fold(as_mapped, strip, host, nullptr, false);
     const size_t first_cell = size_t{row} * grid.columns;
-    for (uint32_t i = 0; i < scene.transmitters.size(); ++i) {
-      fold.add(i, heard_layers(map, i * grid.cells() + first_cell, {0, 0, strip.columns, strip.rows}, grid.columns,
-                               !scene.transmitters[i].antenna.beams.empty()));
-    }
+    for (uint32_t i = 0; i < scene.transmitters.size(); ++i)
+      fold.add(i, pointers_to<Input>(map, i * grid.cells() + first_cell), {0, 0, strip.columns, strip.rows});
     fold.finish(network, grid.cells(), first_cell);
   }
   return network;

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "base/text.hpp"
 #include "sim/network/goal.hpp"
+#include "sim/network/layer_table.hpp"
 #include "sim/plan/memory.hpp"
 
 namespace rfsim {
@@ -28,128 +28,91 @@ std::vector<float> sample_for_scale(bool indoors, const std::vector<uint8_t>& in
   return wanted.empty() || top(all) > top(wanted) + 10 ? all : wanted;
 }
 
-class LayerList {
- public:
-  LayerList(const Scene& scene, const MapView& view)
-      : scene_(scene),
-        view_(view),
-        network_(view.network),
-        shown_(network_.expected_gain_db.empty() ? Prediction::traced : Prediction::expected) {
-    add_levels();
-    add_errors();
-    add_classes();
-    for (MapLayer& layer : layers_) {
-      layer.name += view.suffix;
-      layer.map = &view.map;
-      layer.view = view.label;
-      layer.frequency_hz = network_.frequency_hz;
-    }
+/// None for a layer of numbers, or if there is nothing to tell apart.
+std::vector<LegendEntry> categories_of(const LayerLook& look, const Scene& scene) {
+  std::vector<LegendEntry> entries;
+  for (const auto& [text, color] : look.labels) entries.push_back({text, rgb(color)});
+  for (const Transmitter& tx : scene.transmitters) {
+    if (look.colors == LayerLook::kServers) entries.push_back({short_label(tx.name), category_color(entries.size())});
+    while (look.colors == LayerLook::kBeams && entries.size() < tx.antenna.beams.size())
+      entries.push_back({fmt::format("beam {}", entries.size()), category_color(entries.size())});
   }
+  const size_t servers = scene.transmitters.size(), most = ranks_kept(servers);
+  for (size_t count = 0; look.colors == LayerLook::kRanks && most > 1 && count <= most; ++count)
+    entries.push_back({fmt::format("{}{}", count, count == most && most < servers ? " or more" : ""),
+                       count == 0 ? kPaperColor : sequential_ramp()[255 - 255 * (count - 1) / (most - 1)]});
+  return entries;
+}
 
-  std::vector<MapLayer> take() { return std::move(layers_); }
+ColorScale scale_of(const LayerRecord& record, const Scene& scene, const MapLayer& layer) {
+  ColorScale scale = scale_for(sample_for_scale(scene.indoor == true, layer.map->indoor, layer.value),
+                               record.look.colors == LayerLook::kLevels ? kWidestScaleDb : INFINITY);
+  if (record.look.colors == LayerLook::kDecades) scale.classes = {0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 6};
+  if (scene.map_options.classes.contains(record.name)) scale.classes = scene.map_options.classes.at(record.name);
+  return scale;
+}
 
- private:
-  static constexpr double kUnlimited = std::numeric_limits<double>::infinity();
-  static constexpr float kNoValue = std::numeric_limits<float>::quiet_NaN();
-
-  MapLayer& add(const char* name, const std::string& title, const char* unit, std::function<float(size_t)> value,
-                double widest, double resolution, Prediction prediction) {
-    ColorScale scale = scale_for(sample_for_scale(scene_.indoor == true, view_.map.indoor, value), widest);
-    const auto& classes = scene_.map_options.classes;
-    if (const auto found = classes.find(replace_all(name, "assured_", "")); found != classes.end())
-      scale.classes = found->second;
-    return layers_.emplace_back(
-        MapLayer{name, title, unit, std::move(value), {}, std::move(scale), resolution, name_of(prediction)});
-  }
-
-  MapLayer& add(const char* name, const char* title, const char* unit, const std::vector<float>& values,
-                double resolution, Prediction prediction, double widest = kUnlimited) {
-    return add(
-        name, title, unit, [&values](size_t cell) { return values[cell]; }, widest, resolution, prediction);
-  }
-
-  MapLayer& add(const char* name, const char* title, std::vector<LegendEntry> categories,
-                std::function<float(size_t)> value) {
-    return layers_.emplace_back(MapLayer{name, title, "", std::move(value), std::move(categories), {}, 1});
-  }
-
-  void add_levels() {
-    const bool wifi = is_wifi_job(scene_);
-    if (shown_ == Prediction::expected)
-      add("expected_gain_db", "Expected path gain", "dB", network_.expected_gain_db, 0.1, shown_, kWidestScaleDb);
-    add("path_gain_db", "Path gain", "dB", network_.path_gain_db, 0.1, Prediction::traced, kWidestScaleDb);
-    add("power_dbm", "Received power", "dBm", network_.power_dbm, 0.1, shown_, kWidestScaleDb).is_main = wifi;
-    if (!wifi) add("rsrp_dbm", "RSRP", "dBm", network_.rsrp_dbm, 0.1, shown_, kWidestScaleDb).is_main = true;
-    if (network_.deviations != 0 && !wifi) {
-      add(
-          "assured_rsrp_dbm", fmt::format("RSRP at {:g}% of locations", 100 * scene_.network.location_probability),
-          "dBm", [&network = network_](size_t cell) { return network.assured(network.rsrp_dbm, cell); }, kWidestScaleDb,
-          0.1, shown_);
-    }
-    add("sinr_db", "SINR", "dB", network_.sinr_db, 0.1, shown_, kWidestScaleDb).is_main = true;
-    if (network_.field_v_m.empty()) return;
-    if (!wifi) add("throughput_mbps", "Throughput", "Mbit/s", network_.throughput_mbps, 0.1, shown_).is_main = true;
-    if (!wifi) add("uplink_mbps", "Uplink throughput", "Mbit/s", network_.uplink_mbps, 0.1, shown_);
-    // It spans decades, which no even scale would show.
-    std::vector<double>& levels =
-        add("field_v_m", "Field strength", "V/m", network_.field_v_m, 0.001, Prediction::traced).scale.classes;
-    if (levels.empty()) levels = {0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 6};
-  }
-
-  void add_errors() {
-    if (!network_.delay_spread_ns.empty())
-      add("delay_spread_ns", "RMS delay spread", "ns", network_.delay_spread_ns, 1, Prediction::traced);
-    add("path_gain_error_db", "Standard error", "dB", network_.error_db, 0.01, Prediction::traced);
-    if (shown_ == Prediction::expected)
-      add("prediction_error_db", "Spread of measurements", "dB", network_.prediction_error_db, 0.1, shown_);
-  }
-
-  void add_classes() {
-    const auto indices = [](const std::vector<int32_t>& layer) {
-      return [&layer](size_t cell) { return layer[cell] < 0 ? kNoValue : static_cast<float>(layer[cell]); };
+/// Null if the view lacks the layer. A negative index is no value.
+std::function<float(size_t)> values_of(const LayerRecord& record, const MapView& view) {
+  std::function<float(size_t)> value;
+  const auto read = [&]<class T>(const std::vector<T>& values) {
+    if (values.empty()) return;
+    value = [&values](size_t cell) {
+      const auto number = static_cast<float>(values[cell]);
+      return std::is_integral_v<T> && number < 0 ? NAN : number;
     };
-    const NetworkMaps& network = network_;
-    std::vector<LegendEntry> servers, beams, counts;
-    for (const Transmitter& tx : scene_.transmitters) {
-      servers.push_back({short_label(tx.name), category_color(servers.size())});
-      while (beams.size() < std::max<size_t>(tx.antenna.beams.size(), 1))
-        beams.push_back({fmt::format("beam {}", beams.size()), category_color(beams.size())});
-    }
-    MapLayer& server = add("best_server", "Best server", servers, indices(network.best_server));
-    server.prediction = name_of(shown_);
-    server.is_main = true;
-    if (!network.best_beam.empty())
-      add("best_beam", "Best beam", beams, indices(network.best_beam)).prediction = name_of(shown_);
-    if (const size_t most = ranks_kept(servers.size()); most > 1 && !network.overlap.empty()) {
-      for (size_t count = 0; count <= most; ++count)
-        counts.push_back({fmt::format("{}{}", count, count == most && most < servers.size() ? " or more" : ""),
-                          count == 0 ? kPaperColor : sequential_ramp()[255 - 255 * (count - 1) / (most - 1)]});
-      add("overlap", "Overlapping cells", counts, [&network](size_t cell) {
-        return network.overlap[cell];
-      }).prediction = name_of(shown_);
-    }
-    add("line_of_sight", "Line of sight", {{"out of sight", rgb(0x6c7fa8)}, {"in sight", rgb(0xfde725)}},
-        [&network](size_t cell) { return network.line_of_sight[cell]; });
-    add("indoor", "Indoor cells", {{"outdoor", kPaperColor}, {"indoor", kEmptyIndoorColor}},
-        [&map = view_.map](size_t cell) { return map.indoor[cell]; });
+  };
+  record.visit(read, view.network, view.map);
+  return value;
+}
+
+const char* prediction_shown(const LayerRecord& record, const NetworkMaps& network) {
+  if (record.is(LayerRecord::kGeometric)) return "";
+  const bool is_traced = record.is(LayerRecord::kTraced) || network.expected_gain_db.empty();
+  return name_of(is_traced ? Prediction::traced : Prediction::expected);
+}
+
+/// All but the first view have only the main layers.
+void add_layers_of(const Scene& scene, const MapView& view, std::vector<MapLayer>& layers) {
+  const bool wifi = is_wifi_job(scene), is_first = view.suffix.empty();
+  for (const LayerRecord& record : layer_table()) {
+    const LayerLook& look = record.look;
+    const bool is_main = record.is(LayerRecord::kMain) || (wifi && record.is(LayerRecord::kMainForWifi));
+    if (look.title == nullptr || (wifi && record.is(LayerRecord::kNotForWifi)) || !(is_first || is_main)) continue;
+    MapLayer layer{.name = (look.name != nullptr ? look.name : record.name) + view.suffix,
+                   .title = look.title,
+                   .unit = look.unit,
+                   .value = values_of(record, view),
+                   .categories = categories_of(look, scene),
+                   .resolution = look.resolution,
+                   .prediction = prediction_shown(record, view.network),
+                   .map = &view.map,
+                   .view = view.label,
+                   .frequency_hz = view.network.frequency_hz,
+                   .is_main = is_main};
+    if (!layer.value || (look.colors == LayerLook::kRanks && layer.categories.empty())) continue;
+    if (layer.categories.empty()) layer.scale = scale_of(record, scene, layer);
+    layers.push_back(layer);
+    if (!record.is(LayerRecord::kDrawnAssured) || !is_first || view.network.deviations == 0) continue;
+    layer.name = "assured_" + layer.name;
+    layer.title += fmt::format(" at {:g}% of locations", 100 * scene.network.location_probability);
+    layer.value = [&network = view.network, &levels = record.floats(view.network)](size_t cell) {
+      return network.assured(levels, cell);
+    };
+    layer.scale = scale_of(record, scene, layer);
+    layer.is_main = false;
+    layers.push_back(std::move(layer));
   }
+}
 
-  const Scene& scene_;
-  const MapView& view_;
-  const NetworkMaps& network_;
-  Prediction shown_;
-  std::vector<MapLayer> layers_;
-};
-
+/// Of the main levels.
 void add_before_and_after(const NetworkMaps& before, const MapView& after, std::vector<MapLayer>& layers) {
-  for (const auto& [name, member] : {std::pair{"rsrp_dbm", &NetworkMaps::rsrp_dbm},
-                                     {"power_dbm", &NetworkMaps::power_dbm},
-                                     {"sinr_db", &NetworkMaps::sinr_db}}) {
-    const auto found = std::ranges::find(layers, std::string_view(name), &MapLayer::name);
-    if (found == layers.end() || !found->is_main) continue;
-    const std::vector<float>&old = before.*member, &now = after.network.*member;
+  for (const LayerRecord& record : layer_table()) {
+    const auto found = std::ranges::find(layers, std::string_view(record.name), &MapLayer::name);
+    if (found == layers.end() || !found->is_main || record.look.colors != LayerLook::kLevels) continue;
+    const std::vector<float>&old = record.floats(before), &now = record.floats(after.network);
     MapLayer earlier = *found;
-    layers.push_back(change_layer(earlier.name.substr(0, earlier.name.find('_')) + "_change_db",
+    layers.push_back(change_layer(earlier.name.substr(0, earlier.name.rfind('_')) + "_change_db",
                                   "Change of " + earlier.title, after.map,
                                   [&old, &now](size_t cell) { return now[cell] - old[cell]; }));
     earlier.name += "_before";
@@ -209,11 +172,7 @@ MapLayer coverage_change_layer(const MapResults& map, const std::vector<float>& 
 std::vector<MapLayer> map_layers(const Outcome& outcome) {
   std::vector<MapLayer> layers;
   const std::vector<MapView> views = map_views(outcome);
-  for (const MapView& view : views) {
-    for (MapLayer& layer : LayerList(outcome.scene, view).take()) {
-      if (layer.is_main || view.suffix.empty()) layers.push_back(std::move(layer));
-    }
-  }
+  for (const MapView& view : views) add_layers_of(outcome.scene, view, layers);
   if (outcome.optimization) add_before_and_after(outcome.optimization->network_before, views.front(), layers);
   return layers;
 }

@@ -18,8 +18,8 @@ struct MapLayer {
   /// Of a cell by its flat index; NaN for none. Refers to the results that the layer was made from.
   std::function<float(size_t)> value;
   /// If not empty, values are indices into this, and `scale` is unused.
-  std::vector<LegendEntry> categories;
-  ColorScale scale;
+  std::vector<LegendEntry> categories{};
+  ColorScale scale{};
   double resolution = 1;            ///< The smallest difference worth showing.
   std::string prediction{};         ///< `traced` or `expected`; empty for what is neither.
   const MapResults* map = nullptr;  ///< For its grid and its indoor cells.

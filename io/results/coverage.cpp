@@ -11,6 +11,7 @@
 #include "io/format/escape.hpp"
 #include "io/picture/layers.hpp"
 #include "sim/network/goal.hpp"
+#include "sim/network/layer_table.hpp"
 #include "sim/scene/objects.hpp"
 
 namespace rfsim {
@@ -69,17 +70,13 @@ class WeightedTally {
 };
 
 std::vector<Quantity> quantities_of(const Scene& scene, const NetworkMaps& network) {
-  std::vector<Quantity> quantities{{"power_dbm", network.power_dbm, {-100, -90, -80, -70, -60}, true},
-                                   {"rsrp_dbm", network.rsrp_dbm, {-120, -110, -100, -90, -80}, true},
-                                   {"sinr_db", network.sinr_db, {-5, 0, 5, 10, 20}, true}};
-  if (!network.field_v_m.empty()) {
-    quantities.push_back({"throughput_mbps", network.throughput_mbps, {1, 10, 30, 100, 300}, false});
-    quantities.push_back({"uplink_mbps", network.uplink_mbps, {0.1, 1, 3, 10, 30}, false});
-    quantities.push_back({"field_v_m", network.field_v_m, {0.1, 1, 3, 6}, false});
-  }
-  for (Quantity& quantity : quantities) {
-    if (scene.map_options.classes.contains(quantity.name))
-      quantity.thresholds = scene.map_options.classes.at(quantity.name);
+  const auto& classes = scene.map_options.classes;
+  std::vector<Quantity> quantities;
+  for (const LayerRecord& record : layer_table()) {
+    if (record.thresholds.empty() || record.floats(network).empty()) continue;
+    quantities.push_back({record.name, record.floats(network),
+                          classes.contains(record.name) ? classes.at(record.name) : record.thresholds,
+                          record.look.colors == LayerLook::kLevels});
   }
   return quantities;
 }
@@ -138,7 +135,7 @@ Json coverage_json(const Scene& scene, const MapResults& map, const NetworkMaps&
       1);
   Json json;
   for (size_t part = 0; part < parts.size(); ++part) {
-    const WeightedTally& any = tallies.front()[part];
+    const WeightedTally& any = tallies.at(0)[part];
     Json& own = json[parts[part]] = {{parts[part] == "people" ? "people" : "cells", std::llround(any.total)},
                                      {"percent_with_signal", any.percent(any.with_signal)}};
     for (size_t i = 0; i < quantities.size(); ++i) own[quantities[i].name] = tallies[i][part].json();

@@ -175,25 +175,14 @@ std::vector<LayerChange> write_difference(const std::filesystem::path& before, c
                                   [&](size_t cell) { return change[cell]; });
     layer.value = as_drawn(change);
     write_change_layer(folder.staging(), now, plan, layer, change);
-    layer = {stem + "_significant_db",
-             layer.title + " beyond two errors",
-             "dB",
-             as_drawn(sure),
-             {},
-             layer.scale,
-             0.1,
-             "",
-             &now.map};
+    layer.name = stem + "_significant_db";
+    layer.title += " beyond two errors";
+    layer.value = as_drawn(sure);
     write_change_layer(folder.staging(), now, plan, layer, sure);
-    layer = {stem + "_error_db",
-             fmt::format("Standard error of the change of {}", title),
-             "dB",
-             [&](size_t cell) { return error[cell]; },
-             {},
-             {0, 3},
-             0.1,
-             "",
-             &now.map};
+    layer.name = stem + "_error_db";
+    layer.title = fmt::format("Standard error of the change of {}", title);
+    layer.value = [&](size_t cell) { return error[cell]; };
+    layer.scale = {0, 3};
     write_change_layer(folder.staging(), now, plan, layer, error);
     LayerChange& judged = changes.emplace_back(judge_change(name, now, change, error));
     judged.pixels_lost = lost;

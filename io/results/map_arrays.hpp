@@ -1,43 +1,40 @@
 #pragma once
 
+#include "io/format/npy.hpp"
 #include "io/picture/map_views.hpp"
+#include "sim/network/layer_table.hpp"
 
 namespace rfsim {
 
-/// Calls `visit(name, shape, values)` for each array of a view that users get. The names lack its suffix.
+/// A layer as users get it in a .npy file and in Python.
+struct MapArray {
+  std::string name;  ///< Without its view's suffix.
+  ArrayShape shape;
+  bool is_in_steps;  ///< It also gets a file of all time steps.
+};
+
+/// Calls `visit(array, values)` for each of a view. The values are float, int32_t or uint8_t.
 template <class Visit>
 void for_each_map_array(const MapView& view, const Visit& visit) {
-  const MapResults& map = view.map;
-  const NetworkMaps& network = view.network;
-  const std::vector<uint64_t> best{map.grid.rows, map.grid.columns};
-  const auto flat = [&](const char* name, const auto& values) {
-    if (!values.empty()) visit(name, best, values);
+  const MapGrid& grid = view.map.grid;
+  const auto offer = [&]<class T>(const char* name, const std::vector<T>& values, bool is_stack, bool is_in_steps) {
+    if (name == nullptr || values.empty()) return;
+    MapArray array{name, {grid.rows, grid.columns}, is_in_steps};
+    if (is_stack) array.shape.insert(array.shape.begin(), values.size() / grid.cells());
+    if constexpr (std::is_same_v<T, float> || std::is_same_v<T, int32_t> || std::is_same_v<T, uint8_t>)
+      visit(array, values);
   };
-  const auto stacked = [&](const char* name, const auto& values) {
-    if (!values.empty()) visit(name, std::vector<uint64_t>{values.size() / map.grid.cells(), best[0], best[1]}, values);
-  };
-  flat("best_server", network.best_server);
-  flat("best_beam", network.best_beam);
-  flat("power_dbm", network.power_dbm);
-  flat("rsrp_dbm", network.rsrp_dbm);
-  flat("sinr_db", network.sinr_db);
-  flat("throughput_mbps", network.throughput_mbps);
-  flat("uplink_mbps", network.uplink_mbps);
-  flat("field_v_m", network.field_v_m);
-  flat("overlap", network.overlap);
-  flat("sampling_error_db", network.error_db);
-  flat("sinr_error_db", network.sinr_error_db);
-  flat("line_of_sight", network.line_of_sight);
-  flat("delay_spread_ns", network.delay_spread_ns);
-  flat("prediction_error_db", network.prediction_error_db);
+  for (const LayerRecord& record : layer_table()) {
+    if (record.is(LayerRecord::kNoArray)) continue;
+    const auto offer_layer = [&](const auto& values) {
+      offer(record.name, values, record.plane == LayerRecord::kAllRanks, record.is(LayerRecord::kInSteps));
+    };
+    record.visit(offer_layer, view.network);
+    if (!view.is_band()) record.visit(offer_layer, view.map);
+  }
   if (view.is_band()) return;
-  flat("indoor", map.indoor);
-  flat("building_height_m", map.building_height_m);
-  stacked("strongest", network.strongest);
-  stacked("strongest_rsrp_dbm", network.strongest_rsrp_dbm);
-  stacked("path_gain", map.path_gain);
-  stacked("path_gain_error_db", map.error_db);
-  stacked("expected_gain", map.expected_gain);
+  for_each_transmitter_layer(
+      [&](TransmitterRecord record, const auto& values) { offer(record.name, values, true, false); }, view.map);
 }
 
 }  // namespace rfsim

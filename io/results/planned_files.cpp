@@ -4,7 +4,7 @@
 #include "io/picture/layers.hpp"
 #include "io/results/deepmimo.hpp"
 #include "io/results/map_arrays.hpp"
-#include "io/results/steps_writer.hpp"
+#include "io/results/path_tables.hpp"
 #include "io/results/tables.hpp"
 #include "sim/analysis/responses.hpp"
 #include "sim/plan/memory.hpp"
@@ -21,13 +21,13 @@ Outcome outcome_in_miniature(const Scene& scene, JobKind kind) {
   const auto map_at = [&](double height_m) {
     MapResults map;
     map.grid = {.columns = 1, .rows = 1, .height_m = height_m};
-    map.path_gain = map.error_db = std::vector<float>(scene.transmitters.size());
-    map.line_of_sight.resize(scene.transmitters.size());
     map.indoor = {0};
-    if (scene.map_delay_spread) map.delay_spread_ns = map.path_gain;
-    if (scene.prediction == Prediction::expected) map.expected_gain = map.prediction_error_db = map.path_gain;
+    const auto fill = [&, options = layer_options(scene)](TransmitterRecord record, auto& layer) {
+      if (options.meet(record.need)) layer.resize(scene.transmitters.size());
+    };
+    for_each_transmitter_layer(fill, map);
     map.network = network_maps(scene, map);
-    if (!keeps_layers(scene)) map.path_gain = map.error_db = map.expected_gain = {};
+    if (!keeps_layers(scene)) for_each_transmitter_layer([](TransmitterRecord, auto& layer) { layer.clear(); }, map);
     return map;
   };
   outcome.network = outcome.results.map.emplace(map_at(scene.map->height_m)).network;
@@ -41,11 +41,11 @@ Outcome outcome_in_miniature(const Scene& scene, JobKind kind) {
 void plan_map_files(const Scene& scene, JobKind kind, std::vector<PlannedFile>& files) {
   const Outcome outcome = outcome_in_miniature(scene, kind);
   for (const MapView& view : map_views(outcome)) {
-    for_each_map_array(view, [&](const char* name, const ArrayShape& /*shape*/, const auto& values) {
-      const PlannedFile file{name + view.suffix + ".npy",
+    for_each_map_array(view, [&](const MapArray& array, const auto& values) {
+      const PlannedFile file{array.name + view.suffix + ".npy",
                              static_cast<double>(bytes_of(values).size() * scene.map->cells())};
       files.push_back(file);
-      if (scene.time && view.suffix.empty() && StepsWriter::has_map_array(name))
+      if (scene.time && view.suffix.empty() && array.is_in_steps)
         files.push_back({file_of_steps(file.name), file.bytes * scene.time->count});
     });
   }

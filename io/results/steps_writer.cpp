@@ -4,32 +4,27 @@
 
 namespace rfsim {
 
-bool StepsWriter::has_map_array(std::string_view name) {
-  return name == "power_dbm" || name == "rsrp_dbm" || name == "sinr_db" || name == "best_server";
-}
-
 void StepsWriter::add(const Outcome& step) {
   if (step.results.paths) {
     if (!channels_) channels_.emplace(folder_, step.scene, time_);
     channels_->add(step);
   }
   if (!step.results.map) return;
-  const auto append = [&]<class Value>(const std::string& name, ArrayShape shape, const std::vector<Value>& values) {
-    if (!has_map_array(name)) return;
-    shape.insert(shape.begin(), time_.count);
-    const auto append_to = [&](auto& files) {
-      files.try_emplace(name, folder_ / file_of_steps(name + ".npy"), shape).first->second.append(values);
-    };
-    if constexpr (std::is_same_v<Value, float>) append_to(levels_);
-    if constexpr (std::is_same_v<Value, int32_t>) append_to(servers_);
+  const auto append = [&]<class Value>(MapArray array, const std::vector<Value>& values) {
+    if (!array.is_in_steps) return;
+    array.shape.insert(array.shape.begin(), time_.count);
+    const auto file = maps_
+                          .try_emplace(array.name, std::in_place_type<NpyWriter<Value>>,
+                                       folder_ / file_of_steps(array.name + ".npy"), array.shape)
+                          .first;
+    std::get<NpyWriter<Value>>(file->second).append(values);
   };
   for_each_map_array(map_views(step).front(), append);
 }
 
 void StepsWriter::close() {
   if (channels_) channels_->close();
-  for (auto& file : levels_) file.second.close();
-  for (auto& file : servers_) file.second.close();
+  for (auto& file : maps_) std::visit([](auto& writer) { writer.close(); }, file.second);
 }
 
 }  // namespace rfsim

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "io/sections/plain_keys.hpp"
+#include "sim/network/layer_table.hpp"
 #include "sim/scene/checks.hpp"
 #include "sim/scene/ranges.hpp"
 
@@ -21,9 +22,12 @@ double default_cell_m(Vec3d size) {
 }
 
 void read_classes(const Node& node, MapOptions& options) {
-  const std::map<std::string, Unit> units{{"rsrp_dbm", Unit::dbm},     {"power_dbm", Unit::dbm},
-                                          {"sinr_db", Unit::decibels}, {"throughput_mbps", Unit::none},
-                                          {"uplink_mbps", Unit::none}, {"field_v_m", Unit::none}};
+  std::map<std::string, Unit> units;
+  for (const LayerRecord& record : layer_table()) {
+    const std::string_view unit = record.look.unit;
+    if (!record.thresholds.empty())
+      units[record.name] = unit == "dBm" ? Unit::dbm : (unit == "dB" ? Unit::decibels : Unit::none);
+  }
   std::vector<std::string> names;
   names.reserve(units.size());
   for (const auto& entry : units) names.push_back(entry.first);

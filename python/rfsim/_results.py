@@ -4,10 +4,10 @@ import json
 import operator
 import os
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,6 +20,7 @@ Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 Integers = NDArray[np.int32]
 Flags = NDArray[np.bool_]
+Part = TypeVar("Part", "Map", "Paths", "Links", "Measurements")
 
 
 class SceneWarning(UserWarning):
@@ -136,11 +137,15 @@ class Measurements:
     sampling_error_db: Doubles | None = None
 
 
-def _fields(arrays: dict[str, NDArray[Any]], needs: str) -> dict[str, Any]:
+def _part(kind: type[Part], arrays: dict[str, Any], needs: str) -> Part:
+    """An array that the class does not declare becomes an attribute too, though without a type."""
     if not arrays:
         raise _core.InputError(f"the scene has no {needs}")
-    flags = {name for name, array in arrays.items() if array.dtype == np.uint8 and name != "overlap"}
-    return {name: array.view(np.bool_) if name in flags else array for name, array in arrays.items()}
+    types = {each.name: each.type for each in fields(kind)}
+    arrays = {name: array.view(np.bool_) if types.get(name) == Flags else array for name, array in arrays.items()}
+    part = kind(**{name: array for name, array in arrays.items() if name in types})
+    vars(part).update(arrays)
+    return part
 
 
 class Results:
@@ -178,7 +183,7 @@ class Results:
     @property
     def warning_details(self) -> list[SceneWarning]:
         """The same warnings, each with its `kind`, `file` and `line`."""
-        return [SceneWarning(*fields) for fields in self._outcome.warnings()]
+        return [SceneWarning(*facts) for facts in self._outcome.warnings()]
 
     @cached_property
     def maps(self) -> dict[float, Map]:
@@ -188,9 +193,9 @@ class Results:
             none = np.empty((0, *arrays["sinr_db"].shape), np.float32)
             defaults: dict[str, Any] = {"path_gain": none, "path_gain_error_db": none, "extent": self._outcome.extent()}
             if frequency:
-                maps[height].bands[frequency] = Map(**defaults | _fields(arrays, "map"), indoor=maps[height].indoor)
+                maps[height].bands[frequency] = _part(Map, defaults | arrays | {"indoor": maps[height].indoor}, "map")
             else:
-                maps[height] = Map(**defaults | _fields(arrays, "map"))
+                maps[height] = _part(Map, defaults | arrays, "map")
         if not maps:
             raise _core.InputError("the scene has no map")
         return maps
@@ -209,15 +214,15 @@ class Results:
 
     @cached_property
     def paths(self) -> Paths:
-        return Paths(**_fields(self._outcome.paths(), "receivers"))
+        return _part(Paths, self._outcome.paths(), "receivers")
 
     @cached_property
     def links(self) -> Links:
-        return Links(**_fields(self._outcome.links(), "receivers"))
+        return _part(Links, self._outcome.links(), "receivers")
 
     @cached_property
     def measurements(self) -> Measurements:
-        return Measurements(**_fields(self._outcome.measurements(), "measurements"))
+        return _part(Measurements, self._outcome.measurements(), "measurements")
 
     def cir(
         self,

@@ -12,10 +12,8 @@ void Finisher::finish(const SourceGroup& group, uint64_t rays, MapWindow& window
   const Buffer<CellNoise> noise(world_.backend(), group.direct.size());
   const FinishPass gains{.tallies = tallies,
                          .smoothed = smoothed.data(),
-                         .path_gain = window.path_gain.data(),
+                         .layers = pointers_to<Output>(window),
                          .noise = noise.data(),
-                         .delay_spread_ns = window.delay_spread_ns.data(),
-                         .line_of_sight = window.line_of_sight.data(),
                          .trims = launcher_.plan().sampling == Sampling::learned && scene_.solver.smoothing_m > 0};
   world_.run(MapPass{gains}, {noise.size()});
   const ErrorPass errors{.columns = surface_.columns,

@@ -92,12 +92,9 @@ void SiteTracer::begin_group() {
         zeros<float>(backend_, kernel_radius_of(plan_, scene_.solver.smoothing_m, 0) > 0 ? items : 0);
     group_.guided_delays = zeros<DelaySums>(backend_, delay_items);
   }
-  window_ = {.cells = cells_,
-             .transmitters = group_.transmitters,
-             .path_gain = {backend_, items},
-             .error_db = {backend_, items},
-             .delay_spread_ns = {backend_, delay_items},
-             .line_of_sight = {backend_, items}};
+  window_.cells = cells_;
+  window_.transmitters = group_.transmitters;
+  window_.add_layers(backend_, {.delay_spread = scene_.map_delay_spread});
   for (size_t i = 0; i < count; ++i)
     window_.search_cut_short.push_back(i < group_.lit_edges.size() && group_.lit_edges[i].is_cut_short);
 
@@ -163,8 +160,7 @@ void SiteTracer::expect(MapWindow& window) {
   if (group_.is_shared) {
     window.expectations = {backend_, window.path_gain.size()};
   } else {
-    window.expected_gain = {backend_, window.path_gain.size()};
-    window.prediction_error_db = {backend_, window.path_gain.size()};
+    window.add_layers(backend_, {.expected = true});
   }
   const ExpectPass pass{.surface = surface_.view(),
                         .sources = group_.on_device.data(),

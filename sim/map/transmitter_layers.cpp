@@ -5,6 +5,7 @@
 
 #include "base/stopwatch.hpp"
 #include "geometry/large_array.hpp"
+#include "sim/plan/memory.hpp"
 
 namespace rfsim {
 
@@ -15,12 +16,10 @@ TransmitterLayers::TransmitterLayers(const Scene& scene, const MapPlan& plan, Pr
   map_.rounds.resize(map_.transmitters);
   map_.accuracy.resize(map_.transmitters);
   if (!layers_) return;
-  make_room(map_.path_gain);
-  make_room(map_.error_db);
-  make_room(map_.line_of_sight);
-  if (scene.prediction != Prediction::expected) return;
-  make_room(map_.expected_gain);
-  make_room(map_.prediction_error_db);
+  const auto make_room_if_wanted = [&, options = layer_options(scene)](TransmitterRecord record, auto& whole) {
+    if (options.meet(record.need)) make_room(whole);
+  };
+  for_each_transmitter_layer(make_room_if_wanted, map_);
 }
 
 // Fresh memory takes longer to touch than to fill, and the host is idle while a GPU works.
@@ -46,7 +45,6 @@ void TransmitterLayers::fetch(const MapWindow& window, const Buffer<T>& layer, s
   if (layer.size() == 0) return;
   const MapGrid& grid = map_.grid;
   const CellWindow& cells = window.cells;
-  whole.resize(map_.transmitters * grid.cells());
   // Each read waits for the back end, so rows that follow each other in the whole are read as one.
   size_t read = 0, start = 0, count = 0;
   for (const uint32_t transmitter : window.transmitters) {
@@ -81,15 +79,8 @@ void TransmitterLayers::fetch_waiting() {
   const Stopwatch clock;
   for (std::future<void>& each : std::exchange(room_, {})) each.get();
   for (const MapWindow& window : std::exchange(waiting_, {})) {
-    fetch(window, window.path_gain, map_.path_gain);
-    fetch(window, window.error_db, map_.error_db);
-    fetch(window, window.delay_spread_ns, map_.delay_spread_ns);
-    fetch(window, window.line_of_sight, map_.line_of_sight);
-    fetch(window, window.expected_gain, map_.expected_gain);
-    fetch(window, window.prediction_error_db, map_.prediction_error_db);
-    fetch(window, window.beam, map_.beam);
-    fetch(window, window.mean_beam_gain, map_.mean_beam_gain);
-    fetch(window, window.mean_beam_path_gain, map_.mean_beam_path_gain);
+    for_each_transmitter_layer([&](TransmitterRecord, const auto& layer, auto& whole) { fetch(window, layer, whole); },
+                               window, map_);
   }
   values_waiting_ = 0;
   download_ms_ += clock.elapsed_ms();

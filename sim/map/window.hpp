@@ -6,27 +6,29 @@
 #include "sim/kernel/expectation.hpp"
 #include "sim/map/kernel/departure.hpp"
 #include "sim/plan/kernel/cell_window.hpp"
+#include "sim/plan/kernel/per_transmitter.hpp"
 
 namespace rfsim {
 
-/// The finished layers of some transmitters, as [transmitter, row, column]; see MapResults for their meaning.
-/// Outside the window those transmitters have no signal.
-struct MapWindow {
-  CellWindow cells;
-  std::vector<uint32_t> transmitters;  ///< Indices into the scene's.
+/// The finished layers of some transmitters, as [transmitter, row, column]. Elsewhere they have no signal.
+struct MapWindow : PerTransmitter<Buffer> {
+  CellWindow cells{};
+  std::vector<uint32_t> transmitters{};  ///< Indices into the scene's.
   uint32_t rounds = 0;
-  std::vector<MapAccuracy> accuracy{};  ///< By transmitter.
-  Buffer<float> path_gain, error_db;
-  Buffer<float> delay_spread_ns;  ///< Empty unless the scene asks for it.
-  Buffer<uint8_t> line_of_sight;
-  Buffer<float> expected_gain{}, prediction_error_db{};   ///< Empty unless the scene predicts them.
-  Buffer<uint16_t> beam{};                                ///< Empty unless one of these transmitters has beams.
-  Buffer<float> mean_beam_gain{}, mean_beam_path_gain{};  ///< The same.
-  std::vector<uint8_t> search_cut_short{};                ///< By transmitter: it lights more edges than a map keeps.
+  std::vector<MapAccuracy> accuracy{};      ///< By transmitter.
+  std::vector<uint8_t> search_cut_short{};  ///< By transmitter: it lights more edges than a map keeps.
 
   // A shared trace has one set of layers, for its stand-in, with these in place of the expected ones.
   Buffer<CellDepartures> departures{};
   Buffer<Expectation> expectations{};
+
+  /// Allocates those of the layers that it does not have yet.
+  void add_layers(Processor& backend, LayerOptions options) {
+    const auto add = [&](TransmitterRecord record, auto& layer) {
+      if (options.meet(record.need) && layer.size() == 0) layer = {backend, transmitters.size() * cells.cells()};
+    };
+    for_each_transmitter_layer(add, *this);
+  }
 };
 
 }  // namespace rfsim

@@ -1,12 +1,15 @@
 #include "sim/network/fold.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <tuple>
 
 #include "base/statistics.hpp"
 #include "base/stopwatch.hpp"
 #include "geometry/large_array.hpp"
 #include "geometry/parallel.hpp"
 #include "sim/map/kernel/passes.hpp"
+#include "sim/network/layer_table.hpp"
 #include "sim/plan/memory.hpp"
 
 namespace rfsim {
@@ -57,7 +60,16 @@ void NetworkFold::run(const Pass& pass, size_t items) {
   parallel_each(items, [&](size_t item) { pass(nullptr, item); });
 }
 
-void NetworkFold::add(uint32_t transmitter, const HeardLayers& heard, const Rim& rim) {
+void NetworkFold::add(uint32_t transmitter, const PerTransmitter<Input>& layers, CellWindow cells, const Rim& rim) {
+  const float* level = layers.expected_gain != nullptr ? layers.expected_gain : layers.path_gain;
+  const bool has_beams = layers.mean_beam_gain != nullptr && !scene_.transmitters[transmitter].antenna.beams.empty();
+  const HeardLayers heard{
+      layers,
+      cells,
+      grid_.columns,
+      level,
+      has_beams ? layers.mean_beam_gain : level,
+      has_beams && layers.mean_beam_path_gain != nullptr ? layers.mean_beam_path_gain : layers.path_gain};
   const Radio& radio = spectrum_.radios[transmitter];
   const size_t plane = radio.channel * grid_.cells();
   run(HearPass{heard, radio.fed_mw, rim, totals_.data() + plane, rim_mw_.size() > 0 ? rim_mw_.data() + plane : nullptr},
@@ -71,56 +83,45 @@ void NetworkFold::add(uint32_t transmitter, const HeardLayers& heard, const Rim&
 
 void NetworkFold::add(const MapWindow& window, const Rim& rim) {
   for (size_t i = 0; i < window.transmitters.size(); ++i)
-    add(window.transmitters[i], heard_layers(window, i * window.cells.cells(), window.cells, grid_.columns, true), rim);
+    add(window.transmitters[i], pointers_to<Input>(window, i * window.cells.cells()), window.cells, rim);
 }
 
 double NetworkFold::finish(const View& view, NetworkMaps& network, size_t cells, size_t first_cell) {
   const size_t count = grid_.cells();
   const Buffer<Radio> radios(backend_, spectrum_.radios);
   const Buffer<Channel> channels(backend_, spectrum_.channels);
-  const Buffer<float> layers(backend_, ServePass::kLayers * count);
-  const Buffer<int32_t> best_beam(backend_, count);
-  const Buffer<uint8_t> line_of_sight(backend_, count), overlap(backend_, count);
+  const Buffer<float> levels(backend_, ServePass::kLevels * count);
+  const Buffer<int32_t> indices(backend_, ServePass::kIndices * count);
+  const Buffer<uint8_t> counts(backend_, ServePass::kCounts * count);
   run(ServePass{view.ranking(), radios.data(), channels.data(), view.band.first_channel, view.band.end_channel,
-                totals_.data(), scene_.network.load, static_cast<float>(scene_.network.overlap_db), layers.data(),
-                best_beam.data(), line_of_sight.data(), overlap.data()},
+                totals_.data(), scene_.network.load, static_cast<float>(scene_.network.overlap_db), levels.data(),
+                indices.data(), counts.data()},
       count);
 
   // Making room takes longer than copying, so all layers do that at once.
   std::vector<std::function<void()>> make_room, copy;
-  const auto fetch = [&](const auto& from, size_t first_layer, auto& whole, size_t layer_count = 1) {
-    make_room.emplace_back([=, &whole] {
-      reserve_large(whole, layer_count * cells);
-      whole.resize(layer_count * cells);
-    });
-    copy.emplace_back([=, &from, &whole] {
-      for (size_t i = 0; i < layer_count; ++i)
-        from.read(whole.data() + i * cells + first_cell, count, (first_layer + i) * count);
-    });
-  };
-  fetch(view.transmitters, 0, network.best_server);
-  fetch(view.rsrp_dbm, 0, network.rsrp_dbm);
-  fetch(line_of_sight, 0, network.line_of_sight);
-  fetch(overlap, 0, network.overlap);
-  fetch(layers, ServePass::kPathGain, network.path_gain_db);
-  fetch(layers, ServePass::kError, network.error_db);
-  fetch(layers, ServePass::kPower, network.power_dbm);
-  fetch(layers, ServePass::kSinr, network.sinr_db);
-  fetch(layers, ServePass::kSinrError, network.sinr_error_db);
-  fetch(layers, ServePass::kThroughput, network.throughput_mbps);
-  fetch(layers, ServePass::kUplink, network.uplink_mbps);
-  fetch(layers, ServePass::kField, network.field_v_m);
-  if (scene_.map_delay_spread) fetch(layers, ServePass::kDelaySpread, network.delay_spread_ns);
-  if (has_beams(scene_)) fetch(best_beam, 0, network.best_beam);
-  if (scene_.prediction == Prediction::expected) {
-    fetch(layers, ServePass::kExpectedGain, network.expected_gain_db);
-    fetch(layers, ServePass::kPredictionError, network.prediction_error_db);
-    network.deviations = normal_quantile(scene_.network.location_probability);
+  const LayerOptions options = layer_options(scene_);
+  const std::tuple served{levels, indices, counts};
+  const std::tuple ranked{view.rsrp_dbm, view.transmitters, Buffer<uint8_t>()};
+  const size_t ranks = view.ranking().ranks;
+  for (const LayerRecord& record : layer_table()) {
+    const bool is_stack = record.plane == LayerRecord::kAllRanks;
+    if (!options.meet(record.need) || (is_stack && (ranks == 1 || &view != views_.data()))) continue;
+    const bool is_ranked = is_stack || record.plane == LayerRecord::kBestRank;
+    const size_t first_plane = is_ranked ? 0 : record.plane, planes = is_stack ? ranks : 1;
+    const auto fetch = [&]<class T>(std::vector<T>& whole) {
+      make_room.emplace_back([=, &whole] {
+        reserve_large(whole, planes * cells);
+        whole.resize(planes * cells);
+      });
+      copy.emplace_back([=, &whole, from = std::get<Buffer<T>>(is_ranked ? ranked : served)] {
+        for (size_t i = 0; i < planes; ++i)
+          from.read(whole.data() + i * cells + first_cell, count, (first_plane + i) * count);
+      });
+    };
+    record.visit(fetch, network);
   }
-  if (const uint32_t ranks = view.ranking().ranks; ranks > 1 && &view == views_.data()) {
-    fetch(view.transmitters, 0, network.strongest, ranks);
-    fetch(view.rsrp_dbm, 0, network.strongest_rsrp_dbm, ranks);
-  }
+  if (options.expected) network.deviations = normal_quantile(scene_.network.location_probability);
   network.frequency_hz = view.band.frequency_hz;
   backend_.wait();
   const Stopwatch clock;

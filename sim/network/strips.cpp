@@ -4,51 +4,50 @@
 
 #include <algorithm>
 #include <cmath>
+#include <variant>
 
 #include "rfsim/backend.hpp"
+#include "sim/network/layer_table.hpp"
 
 namespace rfsim {
 namespace {
 
-/// Joins the layers of a MapResults or a NetworkMaps, and frees the strips' as it goes.
-template <class Maps>
-struct LayerJoiner {
-  /// A layer is some planes of [y, x].
-  template <class T>
-  void join(std::vector<T> Maps::*layer) const {
-    const size_t planes = (strips.front()->*layer).size() / cells.front();
-    std::vector<T> joined;
-    joined.reserve(planes * all_cells);
-    for (size_t plane = 0; plane < planes; ++plane) {
-      for (size_t i = 0; i < strips.size(); ++i) {
-        const T* first = (strips[i]->*layer).data() + plane * cells[i];
-        joined.insert(joined.end(), first, first + cells[i]);
+using AnyLayer = std::variant<std::vector<float>*, std::vector<int32_t>*, std::vector<uint32_t>*,
+                              std::vector<uint16_t>*, std::vector<uint8_t>*>;
+
+/// With those of its network and its bands.
+std::vector<AnyLayer> all_layers_of(MapResults& map) {
+  std::vector<AnyLayer> layers;
+  const auto add = [&](auto& layer) { layers.emplace_back(&layer); };
+  for_each_transmitter_layer([&](TransmitterRecord, auto& layer) { add(layer); }, map);
+  for (const LayerRecord& record : layer_table()) {
+    record.visit(add, map);
+    if (!map.network) continue;
+    record.visit(add, *map.network);
+    for (NetworkMaps& band : map.network->bands) record.visit(add, band);
+  }
+  return layers;
+}
+
+/// Into the first strip. A layer at a time, which frees the strips' memory as it goes.
+void join_layers(std::vector<MapResults>& strips, size_t all_cells) {
+  std::vector<std::vector<AnyLayer>> layers(strips.size());
+  std::ranges::transform(strips, layers.begin(), all_layers_of);
+  for (size_t index = 0; index < layers.front().size(); ++index) {
+    const auto join = [&]<class Values>(Values* whole) {
+      const size_t planes = whole->size() / strips.front().grid.cells();
+      Values joined;
+      joined.reserve(planes * all_cells);
+      for (size_t plane = 0; plane < planes; ++plane) {
+        for (size_t i = 0; i < strips.size(); ++i) {
+          const auto* first = std::get<Values*>(layers[i][index])->data() + plane * strips[i].grid.cells();
+          joined.insert(joined.end(), first, first + strips[i].grid.cells());
+        }
       }
-    }
-    for (Maps* strip : strips) strip->*layer = std::vector<T>();
-    strips.front()->*layer = std::move(joined);
-  }
-
-  template <class... Layers>
-  void join_all(Layers... layers) const {
-    (join(layers), ...);
-  }
-
-  std::vector<Maps*> strips;  ///< The first takes the result.
-  std::vector<size_t> cells;
-  size_t all_cells;
-};
-
-void join_networks(const LayerJoiner<NetworkMaps>& joiner) {
-  using N = NetworkMaps;
-  joiner.join_all(&N::best_server, &N::path_gain_db, &N::error_db, &N::power_dbm, &N::rsrp_dbm, &N::sinr_db,
-                  &N::delay_spread_ns, &N::line_of_sight, &N::expected_gain_db, &N::prediction_error_db,
-                  &N::sinr_error_db, &N::best_beam, &N::throughput_mbps, &N::uplink_mbps, &N::field_v_m, &N::overlap,
-                  &N::strongest, &N::strongest_rsrp_dbm);
-  for (size_t band = 0; band < joiner.strips.front()->bands.size(); ++band) {
-    LayerJoiner<NetworkMaps> of_band = joiner;
-    for (NetworkMaps*& strip : of_band.strips) strip = &strip->bands[band];
-    join_networks(of_band);
+      for (const auto& of_strip : layers) *std::get<Values*>(of_strip[index]) = Values();
+      *whole = std::move(joined);
+    };
+    std::visit(join, layers.front()[index]);
   }
 }
 
@@ -85,27 +84,17 @@ MapResults join_strips(std::vector<MapResults> strips) {
   if (strips.size() == 1) return std::move(strips.front());
   MapGrid grid = strips.front().grid;
   for (size_t i = 1; i < strips.size(); ++i) grid.rows += strips[i].grid.rows;
-  LayerJoiner<MapResults> maps{{}, {}, grid.cells()};
-  LayerJoiner<NetworkMaps> networks{{}, {}, grid.cells()};
   MapResults& whole = strips.front();
+  // A strip goes without only if it has layers per transmitter, from which the network's follow.
+  const bool all_have_networks =
+      std::ranges::all_of(strips, [](const auto& strip) { return strip.network.has_value(); });
   double traced_cells = 0;
   for (MapResults& strip : strips) {
-    maps.strips.push_back(&strip);
-    maps.cells.push_back(strip.grid.cells());
-    if (strip.network) networks.strips.push_back(&*strip.network);
+    if (!all_have_networks) strip.network.reset();
     traced_cells += strip.left_out.traced_share * static_cast<double>(strip.grid.cells());
     if (&strip != &whole) add_strip_figures(whole, strip);
   }
-  using M = MapResults;
-  maps.join_all(&M::path_gain, &M::error_db, &M::delay_spread_ns, &M::line_of_sight, &M::indoor, &M::expected_gain,
-                &M::prediction_error_db, &M::beam, &M::mean_beam_gain, &M::mean_beam_path_gain, &M::building);
-  // A strip goes without only if it has layers per transmitter, from which the network's follow.
-  if (networks.strips.size() == strips.size()) {
-    networks.cells = maps.cells;
-    join_networks(networks);
-  } else {
-    whole.network.reset();
-  }
+  join_layers(strips, grid.cells());
   whole.grid = grid;
   whole.left_out.traced_share = traced_cells / static_cast<double>(grid.cells());
   return std::move(whole);

@@ -51,9 +51,9 @@ const MapWindow* TraceCache::find(const MapPlan& map, const SitePlan& plan) cons
 }
 
 void TraceCache::keep(const MapPlan& map, const SitePlan& plan, const MapWindow& trace) {
-  constexpr size_t kLayerBytes = 21;
-  const size_t bytes = trace.cells.cells() * kLayerBytes + trace.departures.size() * sizeof(CellDepartures) +
-                       trace.expectations.size() * sizeof(Expectation);
+  size_t bytes = trace.departures.size() * sizeof(CellDepartures) + trace.expectations.size() * sizeof(Expectation);
+  for_each_transmitter_layer(
+      [&](TransmitterRecord, const auto& layer) { bytes += layer.size() * sizeof *layer.data(); }, trace);
   if (bytes > room_) return;
   room_ -= bytes;
   kept_.emplace(key_of(map, plan), Entry{grid_of(plan), trace});

@@ -17,8 +17,13 @@ double heights_of(const Scene& scene) {
 }
 
 double bytes_per_layer_value(const Scene& scene) {
-  return 9 + (prediction_of(scene) == Prediction::expected ? 8 : 0) + (scene.map_delay_spread ? 4 : 0) +
-         (has_beams(scene) ? 10 : 0);
+  const PerTransmitter<Input> layers;
+  size_t bytes = 0;
+  const auto add = [&, options = layer_options(scene)](TransmitterRecord record, const auto* layer) {
+    if (options.meet(record.need)) bytes += sizeof *layer;
+  };
+  for_each_transmitter_layer(add, layers);
+  return static_cast<double>(bytes);
 }
 
 double layer_values(const Scene& scene) {
@@ -42,8 +47,11 @@ uint32_t ranks_kept(size_t transmitters) {
   return static_cast<uint32_t>(std::min(transmitters, kMostRanks));
 }
 
-bool has_beams(const Scene& scene) {
-  return std::ranges::any_of(scene.transmitters, [](const Transmitter& each) { return !each.antenna.beams.empty(); });
+LayerOptions layer_options(const Scene& scene) {
+  const auto has_beams = [](const Transmitter& each) { return !each.antenna.beams.empty(); };
+  return {.delay_spread = scene.map_delay_spread,
+          .expected = prediction_of(scene) == Prediction::expected,
+          .beams = std::ranges::any_of(scene.transmitters, has_beams)};
 }
 
 MemoryNeeds memory_needs(const Scene& scene, const std::vector<SitePlan>& sites) {

@@ -1,6 +1,7 @@
 #pragma once
 // What a planned map takes of memory, and what it gives up to fit.
 
+#include "sim/plan/kernel/per_transmitter.hpp"
 #include "sim/plan/plan.hpp"
 
 namespace rfsim {
@@ -11,7 +12,7 @@ bool keeps_layers(const Scene& scene, uint64_t host_bytes = host_memory_bytes())
 /// How many of a cell's strongest transmitters are kept.
 uint32_t ranks_kept(size_t transmitters);
 
-bool has_beams(const Scene& scene);
+LayerOptions layer_options(const Scene& scene);
 
 /// Estimates, in bytes.
 struct MemoryNeeds {

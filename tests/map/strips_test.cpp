@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "rfsim/simulator.hpp"
+#include "sim/network/layer_table.hpp"
 #include "tests/support/reference_backend.hpp"
 #include "tests/support/scenes.hpp"
 
@@ -45,6 +46,42 @@ TEST(Strips, SoDoesACardThatRunsOutOnTheWay) {
   const auto busy = std::make_shared<ReferenceBackend>();
   busy->largest_block = 700'000;
   expect_like_the_whole_map(busy, "ran out of free memory");
+}
+
+/// Rows of a map three cells wide and with two bands, in which a value tells its layer, its plane and its cell.
+MapResults numbered_rows(uint32_t first_row, uint32_t rows) {
+  MapResults map;
+  map.grid = {.columns = 3, .rows = rows};
+  map.network.emplace().bands.resize(2);
+  size_t planes_so_far = 0;
+  const auto number = [&]<class T>(std::vector<T>& layer, size_t planes) {
+    for (size_t plane = 0; plane < planes; ++plane, ++planes_so_far) {
+      for (size_t cell = 0; cell < map.grid.cells(); ++cell)
+        layer.push_back(static_cast<T>(17 * planes_so_far + 3 * first_row + cell));
+    }
+  };
+  for_each_transmitter_layer([&](TransmitterRecord, auto& layer) { number(layer, 2); }, map);
+  for (const LayerRecord& record : layer_table()) {
+    record.visit([&](auto& layer) { number(layer, record.plane == LayerRecord::kAllRanks ? 2 : 1); }, map, *map.network,
+                 map.network->bands[0], map.network->bands[1]);
+  }
+  return map;
+}
+
+TEST(Strips, EveryRecordOfTheTablesIsJoined) {
+  const MapResults whole = numbered_rows(0, 5);
+  const MapResults joined = join_strips({numbered_rows(0, 2), numbered_rows(2, 1), numbered_rows(3, 2)});
+  for_each_transmitter_layer([](TransmitterRecord, const auto& got, const auto& wanted) { EXPECT_EQ(got, wanted); },
+                             joined, whole);
+  for (const LayerRecord& record : layer_table()) {
+    const auto values_in = [&](const MapResults& map) {
+      std::vector<std::vector<double>> all;
+      record.visit([&](const auto& layer) { all.emplace_back(layer.begin(), layer.end()); }, map, map.network.value(),
+                   map.network->bands.at(0), map.network->bands.at(1));
+      return all;
+    };
+    EXPECT_EQ(values_in(joined), values_in(whole)) << record.name;
+  }
 }
 
 TEST(Strips, GeometryThatDoesNotFitIsAnError) {

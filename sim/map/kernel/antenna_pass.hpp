@@ -3,6 +3,7 @@
 
 #include "sim/kernel/expectation.hpp"
 #include "sim/map/kernel/departure.hpp"
+#include "sim/plan/kernel/per_transmitter.hpp"
 
 namespace rfsim {
 
@@ -86,27 +87,14 @@ struct AntennaPass {
   static constexpr int kMaxRegisters = 128;
 
   const CellDepartures* departures = nullptr;
-  const float* traced_gain = nullptr;
-  const float* traced_error_db = nullptr;
-  const float* traced_delay_spread_ns = nullptr;
-  const uint8_t* traced_line_of_sight = nullptr;
+  PerTransmitter<Input> site;                 ///< As traced.
   const Expectation* expectations = nullptr;  ///< Null if the prediction is traced.
   AntennaModel traced;
   LevelBlend blend;
   float rounds = 0;
   const AntennaModel* beams = nullptr;
   uint32_t beam_count = 1;
-
-  // As in MapWindow; null where that is empty.
-  float* path_gain = nullptr;
-  float* error_db = nullptr;
-  float* delay_spread_ns = nullptr;
-  uint8_t* line_of_sight = nullptr;
-  float* expected_gain = nullptr;
-  float* prediction_error_db = nullptr;
-  uint16_t* beam = nullptr;
-  float* mean_beam_gain = nullptr;
-  float* mean_beam_path_gain = nullptr;
+  PerTransmitter<Output> layers;
 
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
@@ -116,26 +104,26 @@ struct AntennaPass {
     float sum = 0, traced_sum = 0;
     for (uint32_t i = 0; i < beam_count; ++i) {
       const HeardShares heard(cell, beams[i], traced);
-      const BeamLevel found = beam_level(cell, traced_gain[item], is_bare ? 1 : heard.total(),
+      const BeamLevel found = beam_level(cell, site.path_gain[item], is_bare ? 1 : heard.total(),
                                          expectations == nullptr ? nullptr : expectations + item, blend, beams[i]);
       sum += found.level;
       traced_sum += found.path_gain;
       if (found.level <= best.level) continue;
       best = found;
-      const float error = is_bare ? traced_error_db[item] : heard.error_db(cell, traced_error_db[item], rounds);
-      error_db[item] = found.path_gain > 0 ? error : 0;
-      if (beam != nullptr) beam[item] = static_cast<uint16_t>(i);
+      const float error = is_bare ? site.error_db[item] : heard.error_db(cell, site.error_db[item], rounds);
+      layers.error_db[item] = found.path_gain > 0 ? error : 0;
+      if (layers.beam != nullptr) layers.beam[item] = static_cast<uint16_t>(i);
     }
-    path_gain[item] = best.path_gain;
-    line_of_sight[item] = traced_line_of_sight[item];
-    if (delay_spread_ns != nullptr) delay_spread_ns[item] = traced_delay_spread_ns[item];
-    if (beam != nullptr) {
-      mean_beam_gain[item] = sum / static_cast<float>(beam_count);
-      mean_beam_path_gain[item] = traced_sum / static_cast<float>(beam_count);
+    layers.path_gain[item] = best.path_gain;
+    layers.line_of_sight[item] = site.line_of_sight[item];
+    if (layers.delay_spread_ns != nullptr) layers.delay_spread_ns[item] = site.delay_spread_ns[item];
+    if (layers.beam != nullptr) {
+      layers.mean_beam_gain[item] = sum / static_cast<float>(beam_count);
+      layers.mean_beam_path_gain[item] = traced_sum / static_cast<float>(beam_count);
     }
     if (expectations == nullptr) return;
-    expected_gain[item] = best.level;
-    prediction_error_db[item] = best.prediction_error_db;
+    layers.expected_gain[item] = best.level;
+    layers.prediction_error_db[item] = best.prediction_error_db;
   }
 };
 

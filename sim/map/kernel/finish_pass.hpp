@@ -2,6 +2,7 @@
 // From what is known of each cell to its gain and noise. Items are (source, cell).
 
 #include "sim/map/kernel/fold_pass.hpp"
+#include "sim/plan/kernel/per_transmitter.hpp"
 
 namespace rfsim {
 
@@ -18,10 +19,8 @@ struct CellNoise {
 struct FinishPass {
   Tallies tallies;
   const SampledCell* smoothed = nullptr;  ///< Null to take the power as it fell.
-  float* path_gain = nullptr;
+  PerTransmitter<Output> layers;
   CellNoise* noise = nullptr;
-  float* delay_spread_ns = nullptr;
-  uint8_t* line_of_sight = nullptr;
   bool trims = false;
 
   template <class Tracer>
@@ -42,11 +41,12 @@ struct FinishPass {
     const double blurred =
         tallies.kernel_weights == nullptr ? 0 : sampled.mean * tallies.kernel_weights[item] / tallies.stage_weights;
     const double variance = square(double{direct.standard_error}) + square(moved);
-    path_gain[item] = static_cast<float>(gain);
+    layers.path_gain[item] = static_cast<float>(gain);
     noise[item] = {static_cast<float>(std::sqrt(of_rays)), static_cast<float>(std::sqrt(variance)),
                    static_cast<float>(blurred), fall_db(sampled), 2 * spread < gain - direct.mean};
-    line_of_sight[item] = direct.visible >= 0.5F ? 1 : 0;
-    if (delay_spread_ns != nullptr) delay_spread_ns[item] = delay_spread(item, tallies.unguided_gain(item) + raw.mean);
+    layers.line_of_sight[item] = direct.visible >= 0.5F ? 1 : 0;
+    if (layers.delay_spread_ns != nullptr)
+      layers.delay_spread_ns[item] = delay_spread(item, tallies.unguided_gain(item) + raw.mean);
   }
 
  private:

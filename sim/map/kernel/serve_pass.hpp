@@ -3,23 +3,18 @@
 
 #include "geometry/kernel/portable.hpp"
 #include "sim/plan/kernel/cell_window.hpp"
+#include "sim/plan/kernel/per_transmitter.hpp"
 #include "sim/plan/kernel/radio.hpp"
 
 namespace rfsim {
 
-/// One transmitter's layers of a MapWindow; null where those are empty.
-struct HeardLayers {
+/// One transmitter's layers.
+struct HeardLayers : PerTransmitter<Input> {
   CellWindow window;
   uint32_t map_columns;
-  const float* path_gain;
-  const float* error_db;
   const float* level;        ///< The predicted gain.
   const float* interfering;  ///< The same as others hear it, while it serves with each beam in turn.
   const float* exposing;     ///< The traced gain, likewise.
-  const float* prediction_error_db;
-  const float* delay_spread_ns;
-  const uint16_t* beam;
-  const uint8_t* line_of_sight;
 
   [[nodiscard]] RF_HD size_t map_cell(uint64_t item) const {
     return size_t{window.row_of(item)} * map_columns + window.column_of(item);
@@ -114,7 +109,8 @@ struct RankPass {
 
 /// Makes the layers of NetworkMaps. Items are cells.
 struct ServePass {
-  enum Layer : uint32_t {
+  // The planes that it writes, for each type of value.
+  enum Level : uint32_t {
     kPathGain,
     kError,
     kPower,
@@ -126,8 +122,10 @@ struct ServePass {
     kExpectedGain,
     kPredictionError,
     kDelaySpread,
-    kLayers
+    kLevels
   };
+  enum Index : uint32_t { kBestBeam, kIndices };
+  enum Count : uint32_t { kLineOfSight, kOverlap, kCounts };
 
   Ranking ranking;
   const Radio* radios;
@@ -137,20 +135,20 @@ struct ServePass {
   double load;
   float overlap_db;
 
-  float* layers;  ///< [layer, cell]
-  int32_t* best_beam;
-  uint8_t* line_of_sight;
-  uint8_t* overlap;
+  // [plane, cell]
+  float* levels;
+  int32_t* indices;
+  uint8_t* counts;
 
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t cell) const {
-    const auto set = [&](uint32_t layer, float value) { layers[layer * ranking.cells + cell] = value; };
+    const auto set = [&](Level plane, float value) { levels[plane * ranking.cells + cell] = value; };
     const auto none = bits_as<float>(0x7FC00000U);
     const int32_t server = ranking.transmitters[cell];
     if (server < 0) {
-      for (uint32_t layer = 0; layer < kLayers; ++layer) set(layer, none);
-      best_beam[cell] = -1;
-      line_of_sight[cell] = overlap[cell] = 0;
+      for (uint32_t plane = 0; plane < kLevels; ++plane) levels[plane * ranking.cells + cell] = none;
+      for (uint32_t plane = 0; plane < kIndices; ++plane) indices[plane * ranking.cells + cell] = -1;
+      for (uint32_t plane = 0; plane < kCounts; ++plane) counts[plane * ranking.cells + cell] = 0;
       return;
     }
     const Served served = ranking.served[cell];
@@ -183,9 +181,9 @@ struct ServePass {
     set(kExpectedGain, static_cast<float>(gain_db));
     set(kPredictionError, served.prediction_error_db);
     set(kDelaySpread, served.delay_spread_ns);
-    best_beam[cell] = served.beam;
-    line_of_sight[cell] = served.line_of_sight;
-    overlap[cell] = count_overlapping(cell, own);
+    indices[kBestBeam * ranking.cells + cell] = served.beam;
+    counts[kLineOfSight * ranking.cells + cell] = served.line_of_sight;
+    counts[kOverlap * ranking.cells + cell] = count_overlapping(cell, own);
   }
 
  private:
