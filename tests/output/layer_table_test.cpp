@@ -42,7 +42,7 @@ TEST(LayerTable, EveryRecordReachesItsFiles) {
   JobRequest request;
   request.scene_file = folder.write("scene.yaml", kSceneWithEveryLayer);
   request.out = folder.path() / "out";
-  request.backend.kind = BackendKind::cpu;
+  request.backend.choice = BackendChoice::cpu;
   const Outcome outcome = run_job(request);
   const MapResults& map = outcome.results.map.value();
   const std::string report = read_bytes(request.out / "report.html", 15'000'000);
