@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "rfsim/scene.hpp"
 #include "rfsim/simulator.hpp"
 #include "sim/plan/memory.hpp"
 

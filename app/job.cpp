@@ -5,10 +5,10 @@
 #include "app/backends.hpp"
 #include "app/estimate.hpp"
 #include "app/fingerprint.hpp"
+#include "app/launchers.hpp"
 #include "app/mpi.hpp"
 #include "app/optimization/search.hpp"
 #include "app/site_files.hpp"
-#include "app/slurm.hpp"
 #include "app/team_solve.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
@@ -128,15 +128,17 @@ Outcome run_job(const JobRequest& request) {
     scene.warnings.add("no_gdal", {}, "this installation has no GDAL module, so no GeoTIFFs are written");
   }
 
-  std::optional<SiteFiles> finished_sites;
+  std::unique_ptr<SiteStore> finished_sites;
   std::optional<StepsWriter> steps;
   const auto solve = [&](Simulator& simulator, Team* team) {
     if (request.warn && !as_team) request.warn(simulator.warnings());
     SolveControl control{.progress = request.progress, .team = team, .keeps_traces = false};
     if (kind == JobKind::plain && scene.map && scene.transmitters.size() > 1) {
       constexpr double kSpareBytes = 1e9;
-      control.store = &finished_sites.emplace(
-          request.out, run_fingerprint(scene, simulator.backend().start_up().device), 2 * result_bytes + kSpareBytes);
+      const std::string fingerprint = run_fingerprint(scene, simulator.backend().start_up().device);
+      finished_sites.reset();  // That of a GPU which was given up may still be saving.
+      finished_sites = open_site_files(request.out, fingerprint, 2 * result_bytes + kSpareBytes);
+      control.store = finished_sites.get();
     }
     if (scene.time) {
       steps.emplace(folder->staging(), *scene.time);
@@ -177,8 +179,8 @@ Outcome run_job(const JobRequest& request) {
   timings = write_outcome(outcome, folder->staging(), request.poll);
   if (request.poll) request.poll();
   folder->commit();
-  if (!finished_sites) finished_sites.emplace(request.out, "", 0);
-  finished_sites->remove_all();
+  finished_sites.reset();
+  remove_site_files(request.out);
   return outcome;
 }
 

@@ -79,16 +79,8 @@ Outcome solve_in_time(Simulator& simulator, const CalibrationOptions* calibratio
     scene.link_profiles = scene.exports_deepmimo = false;
     simulator.set_scene(std::move(scene));
     Outcome later = compare_and_solve(simulator, nullptr, part_of(control, step, time.count));
-    const Results& results = later.results;
-    add_solve(first.results, {.backend = {},
-                              .device = {},
-                              .rays = results.rays,
-                              .segments = results.segments,
-                              .launch = {},
-                              .timing_ms = results.timing_ms,
-                              .warnings = news_of_step(results.warnings, first.results.warnings, step * time.step_s),
-                              .map = {},
-                              .paths = {}});
+    add_work(first.results, later.results);
+    first.results.warnings.merge(news_of_step(later.results.warnings, first.results.warnings, step * time.step_s));
     if (keeps_steps) {
       first.later_steps.push_back(std::move(later));
     } else {

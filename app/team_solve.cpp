@@ -111,8 +111,7 @@ void report_workers(const std::vector<Introduction>& workers, const std::vector<
                                .wait = times[rank].waiting_ms});
   }
   Warnings& warnings = outcome.results.warnings;
-  if (std::any_of(workers.begin(), workers.end(),
-                  [&](const Introduction& w) { return w.device != workers[0].device; })) {
+  if (std::ranges::any_of(workers, [&](const Introduction& w) { return w.device != workers[0].device; })) {
     warnings.add(
         "workers_differ", {},
         "the workers' processors differ, so the map may differ in its last bits from any one's, and the slowest sets "

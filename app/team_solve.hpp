@@ -6,10 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "app/mpi.hpp"
-#include "rfsim/backend.hpp"
 #include "rfsim/job.hpp"
-#include "rfsim/simulator.hpp"
 
 namespace rfsim {
 

@@ -1,6 +1,5 @@
 #include "base/number.hpp"
 
-#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <string>

@@ -4,8 +4,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "rfsim/error.hpp"
-#include "rfsim/job.hpp"
 
 namespace rfsim {
 namespace {
@@ -34,23 +32,14 @@ struct CommandRule {
 const std::vector<CommandRule>& command_rules() {
   static const std::vector<std::string> run_options{"--out", "--backend",   "--threads", "--gpus",
                                                     "--set", "--calibrate", "--fit",     "--optimize"};
+  static const std::vector<std::string> sweep_options{"--out", "--backend", "--threads", "--set", "--scene", "--quick"};
+  static const std::vector<std::string> export_options{"--set", "--threads"};
   static const std::vector<CommandRule> rules{
       {Command::run, "", 1, 1, "one scene file; `rfsim --init` writes one to start from", "out", run_options},
       {Command::check, "--check", 1, 1, "one scene file", "out", run_options},
-      {Command::export_geometry,
-       "--export-geometry",
-       1,
-       1,
-       "the .glb file to write and one scene file",
-       "",
-       {"--set", "--threads"}},
-      {Command::sweep,
-       "--sweep",
-       0,
-       1,
-       "one settings file at most",
-       "sweep",
-       {"--out", "--backend", "--threads", "--set", "--scene", "--quick"}},
+      {Command::export_geometry, "--export-geometry", 1, 1, "the .glb file to write and one scene file", "",
+       export_options},
+      {Command::sweep, "--sweep", 0, 1, "one settings file at most", "sweep", sweep_options},
       {Command::compare, "--compare", 1, SIZE_MAX, "the sweep.json files to compare", "comparison", {"--out"}},
       {Command::difference, "--diff", 2, 2, "two folders of results", "difference", {"--out", "--threads"}},
       {Command::init, "--init", 0, 1, "one file name at most", "", {}},
@@ -85,6 +74,7 @@ void refuse_unknown_options(const CLI::App& app) {
 
 Arguments parse_arguments(int argc, const char* const* argv) {
   Arguments arguments;
+  JobRequest& job = arguments.job;
   std::vector<std::string> files, bounds;
   std::string out, scene, backend = "auto";
 
@@ -95,12 +85,11 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   app.add_option("-o,--out", out, "Folder for the results (default: out, sweep, comparison or difference)")
       ->type_name("DIR");
   app.add_option("--backend", backend, "Where to trace (default: auto)")->type_name("auto|cpu|gpu");
-  app.add_option("--threads", arguments.backend.threads, "CPU threads (default: all)")
+  app.add_option("--threads", job.backend.threads, "CPU threads (default: all)")
       ->check(CLI::Range(0, 4096).description(""))
       ->type_name("N");
-  app.add_option("--gpus", arguments.gpus, "Share a map among these GPUs (default: GPU 0 alone)")
-      ->type_name("0,1,...|all");
-  app.add_option("--set", arguments.overrides, "Override one key of the scene, as in solver.rays=1e6")
+  app.add_option("--gpus", job.gpus, "Share a map among these GPUs (default: GPU 0 alone)")->type_name("0,1,...|all");
+  app.add_option("--set", job.overrides, "Override one key of the scene, as in solver.rays=1e6")
       ->allow_extra_args(false)
       ->type_name("KEY=VALUE");
   app.add_flag("--check")->description("Load and validate, estimate time and memory, trace nothing");
@@ -108,7 +97,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   app.add_option("--fit", bounds, "With --calibrate: bound a parameter, or hold it with NAME=fixed")
       ->allow_extra_args(false)
       ->type_name("NAME=LOW:HIGH");
-  app.add_flag("--optimize", arguments.optimize, "Choose tilts and azimuths, or sites, for the scene's goal");
+  app.add_flag("--optimize", job.optimize, "Choose tilts and azimuths, or sites, for the scene's goal");
   app.add_flag("--diff")->description("Map the difference between two runs, with its uncertainty");
   app.add_option("--export-geometry", out, "Write the prepared geometry as glTF, trace nothing")->type_name("FILE");
   app.add_flag("--keys")->description("List the plain keys of a scene as JSON, with their ranges and defaults");
@@ -136,13 +125,13 @@ Arguments parse_arguments(int argc, const char* const* argv) {
   }
   if (app.count("--out") > 0 && out.empty()) throw InputError("--out needs the name of a folder");
   if (!bounds.empty() && app.count("--calibrate") == 0) throw InputError("--fit is only for --calibrate");
-  if (app.count("--gpus") > 0 && arguments.gpus.empty()) throw InputError("--gpus needs numbers such as 0,1, or all");
+  if (app.count("--gpus") > 0 && job.gpus.empty()) throw InputError("--gpus needs numbers such as 0,1, or all");
   arguments.command = rule.command;
   arguments.files.assign(files.begin(), files.end());
-  arguments.out = out.empty() ? rule.default_out : out;
+  job.out = out.empty() ? rule.default_out : out;
   if (!scene.empty()) arguments.sweep_scene = scene;
-  arguments.backend.choice = backend_choice_named(backend);
-  if (app.count("--calibrate") > 0) arguments.calibration = CalibrationOptions::parse(bounds);
+  job.backend.choice = backend_choice_named(backend);
+  if (app.count("--calibrate") > 0) job.calibration = CalibrationOptions::parse(bounds);
   return arguments;
 }
 

@@ -17,12 +17,8 @@ struct Arguments {
   /// The scene, the sweep's settings, the sweeps to compare, or the scene to create.
   std::vector<std::filesystem::path> files;
   std::optional<std::filesystem::path> sweep_scene;
-  std::vector<std::string> overrides;
-  std::filesystem::path out;  ///< A folder, or the file to export geometry to.
-  BackendOptions backend{};
-  std::string gpus;
-  std::optional<CalibrationOptions> calibration;
-  bool quick = false, optimize = false;
+  bool quick = false;
+  JobRequest job;  ///< The options, of which other commands take some. For an export, `out` is the file.
 };
 
 /// Throws InputError for anything that is wrong, or that would have no effect.

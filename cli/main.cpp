@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <sys/time.h>
-#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <iostream>
@@ -59,66 +58,56 @@ void handle_signals() {
 }
 
 void run_scene_command(const Arguments& arguments) {
-  const std::optional<MpiPlace> place = mpi_place();
+  JobRequest request = arguments.job;
+  request.scene_file = arguments.files.front();
+  request.mpi = mpi_place();
+  const bool speaks = !request.mpi || request.mpi->rank == 0;
   ProgressBar bar;
-  const auto progress = [&](double share) {
+  request.poll = stop_if_interrupted;
+  request.progress = [&](double share) {
     stop_if_interrupted();
     bar.show(share);
   };
   std::set<std::string> shown;
-  const auto warn = [&](const Warnings& warnings) {
-    if (place && place->rank > 0) return;
-    Warnings fresh;
-    std::ranges::copy_if(warnings, std::back_inserter(fresh),
-                         [&](const auto& text) { return shown.insert(text).second; });
-    print_warnings(fresh);
+  request.warn = [&](const Warnings& warnings) {
+    for (const std::string& text : warnings) {
+      if (speaks && shown.insert(text).second) print_warnings({text});
+    }
   };
-  const Outcome outcome = run_job({.scene_file = arguments.files.front(),
-                                   .overrides = arguments.overrides,
-                                   .out = arguments.out,
-                                   .backend = arguments.backend,
-                                   .gpus = arguments.gpus,
-                                   .mpi = place,
-                                   .calibration = arguments.calibration,
-                                   .progress = progress,
-                                   .poll = stop_if_interrupted,
-                                   .warn = warn,
-                                   .optimize = arguments.optimize});
+  const Outcome outcome = run_job(request);
   bar.erase();
-  if (place && place->rank > 0) return;
-  warn(outcome.results.warnings);
-  print_outcome(outcome, arguments.out);
+  request.warn(outcome.results.warnings);
+  if (speaks) print_outcome(outcome, request.out);
 }
 
 void run_check_command(const Arguments& arguments) {
-  const Scene scene = load_scene(arguments.files.front(), arguments.overrides);
-  if (arguments.calibration) check_can_calibrate(scene);
-  if (arguments.optimize) check_can_optimize(scene, optimize_settings(scene));
+  const JobRequest& job = arguments.job;
+  const Scene scene = load_scene(arguments.files.front(), job.overrides);
+  if (job.calibration) check_can_calibrate(scene);
+  if (job.optimize) check_can_optimize(scene, optimize_settings(scene));
   check_results_fit(scene);
-  BackendOptions on_the_cpu = arguments.backend;
-  on_the_cpu.choice = BackendChoice::cpu;
-  const Simulator simulator(scene, open_backend(on_the_cpu));
+  const Simulator simulator(scene, open_backend({BackendChoice::cpu, job.backend.threads}));
   print_warnings(simulator.warnings());
-  const JobEstimate estimate = estimate_job(simulator, arguments.backend.threads);
+  const JobEstimate estimate = estimate_job(simulator, job.backend.threads);
   print_warnings(estimate.warnings);
-  const JobKind kind = arguments.calibration ? JobKind::calibration : JobKind::plain;
+  const JobKind kind = job.calibration ? JobKind::calibration : JobKind::plain;
   print_plan(simulator.scene(), simulator.geometry().triangles.size(), estimate,
-             arguments.optimize ? JobKind::optimization : kind);
+             job.optimize ? JobKind::optimization : kind);
 }
 
 void run_export_command(const Arguments& arguments) {
-  const Scene scene = load_scene(arguments.files.front(), arguments.overrides);
+  const Scene scene = load_scene(arguments.files.front(), arguments.job.overrides);
   print_warnings(scene.warnings);
-  export_geometry(scene, arguments.out);
-  fmt::print("Wrote {} triangles to {}\n", whole_mesh(scene)->triangles.size(), arguments.out.string());
+  export_geometry(scene, arguments.job.out);
+  fmt::print("Wrote {} triangles to {}\n", whole_mesh(scene)->triangles.size(), arguments.job.out.string());
 }
 
 void run_difference_command(const Arguments& arguments) {
   DifferenceNotes notes;
   const std::vector<LayerChange> changes =
-      write_difference(arguments.files[0], arguments.files[1], arguments.out, &notes);
+      write_difference(arguments.files[0], arguments.files[1], arguments.job.out, &notes);
   print_warnings(notes.warnings);
-  print_difference(changes, notes.settings, arguments.out);
+  print_difference(changes, notes.settings, arguments.job.out);
 }
 
 void run_init_command(const Arguments& arguments) {
@@ -131,27 +120,25 @@ void run_init_command(const Arguments& arguments) {
   fmt::print("Wrote {0}. Run it with: rfsim {0}\n", file.string());
 }
 
-#ifdef RFSIM_HAS_BENCH
 void run_sweep_command(const Arguments& arguments) {
   SweepRequest request;
   if (!arguments.files.empty()) request.settings_file = arguments.files.front();
   request.scene_file = arguments.sweep_scene;
-  request.overrides = arguments.overrides;
+  request.overrides = arguments.job.overrides;
   request.quick = arguments.quick;
-  request.use_gpu = arguments.backend.choice != BackendChoice::cpu;
-  request.need_gpu = arguments.backend.choice == BackendChoice::gpu;
-  request.threads = arguments.backend.threads;
-  request.out = arguments.out;
+  request.use_gpu = arguments.job.backend.choice != BackendChoice::cpu;
+  request.need_gpu = arguments.job.backend.choice == BackendChoice::gpu;
+  request.threads = arguments.job.backend.threads;
+  request.out = arguments.job.out;
   request.program = std::filesystem::read_symlink("/proc/self/exe");
   request.poll = stop_if_interrupted;
   run_sweep(request, std::cout, std::cerr);
 }
-#endif
 
 void run_command(const Arguments& arguments) {
   std::optional<tbb::global_control> thread_limit;
-  if (arguments.backend.threads > 0) {
-    thread_limit.emplace(tbb::global_control::max_allowed_parallelism, arguments.backend.threads);
+  if (arguments.job.backend.threads > 0) {
+    thread_limit.emplace(tbb::global_control::max_allowed_parallelism, arguments.job.backend.threads);
   }
   switch (arguments.command) {
     case Command::print:
@@ -160,16 +147,10 @@ void run_command(const Arguments& arguments) {
       return run_scene_command(arguments);
     case Command::check:
       return run_check_command(arguments);
-#ifdef RFSIM_HAS_BENCH
     case Command::sweep:
       return run_sweep_command(arguments);
     case Command::compare:
-      return compare_sweeps(arguments.files, arguments.out, std::cout);
-#else
-    case Command::sweep:
-    case Command::compare:
-      throw InputError("this build has no sweep");
-#endif
+      return compare_sweeps(arguments.files, arguments.job.out, std::cout);
     case Command::export_geometry:
       return run_export_command(arguments);
     case Command::difference:

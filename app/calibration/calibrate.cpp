@@ -186,14 +186,9 @@ Comparison calibrate(Simulator& simulator, const Scene& scene, const Calibration
   if (factors.size() > 1) {
     const Interval bounds = options.bounds_of(Knob::walls, 1);
     const KnobRule& rule = rule_of(Knob::walls);
+    const bool on_bound = factor == bounds.low || factor == bounds.high;
     calibration.parameters.insert(calibration.parameters.begin(),
-                                  {.name = rule.name,
-                                   .of = "",
-                                   .unit = rule.unit,
-                                   .value = factor,
-                                   .low = bounds.low,
-                                   .high = bounds.high,
-                                   .on_bound = factor == bounds.low || factor == bounds.high});
+                                  {rule.name, "", rule.unit, factor, bounds.low, bounds.high, on_bound});
   }
   calibration.fitted_scene = model.fitted_scene(best.fit.values);
   calibration.fitted_scene.measurements.value().group_names = scene.measurements.value().group_names;

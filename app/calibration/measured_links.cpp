@@ -53,16 +53,20 @@ Scene scene_of_batch(Scene scene, const std::vector<uint32_t>& batch) {
 
 }  // namespace
 
-void add_solve(Results& totals, Results part) {
-  if (totals.backend.empty()) {
-    totals = std::move(part);
-    return;
-  }
+void add_work(Results& totals, const Results& part) {
   totals.rays += part.rays;
   totals.segments += part.segments;
   for (double Timings::*time : {&Timings::trace, &Timings::ray_kernel, &Timings::cell_passes, &Timings::download}) {
     totals.timing_ms.*time += part.timing_ms.*time;
   }
+}
+
+void add_solve(Results& totals, Results part) {
+  if (totals.backend.empty()) {
+    totals = std::move(part);
+    return;
+  }
+  add_work(totals, part);
   totals.warnings.merge(part.warnings);
 }
 

@@ -87,8 +87,8 @@ CalibrationModel::CalibrationModel(const Scene& scene, const CalibrationOptions&
   for (uint32_t tx = 0; tx < scene.transmitters.size(); ++tx) {
     if (measured[tx]) add_antenna_unknowns(tx, options);
   }
-  const auto add = [&](Knob knob, double start) {
-    return add_unknown(knob, "", start, options.bounds_of(knob, start));
+  const auto add = [&](Knob knob, double start, bool may_move = true) {
+    return add_unknown(knob, "", start, may_move ? options.bounds_of(knob, start) : Interval{start, start});
   };
   clutter_ = add(Knob::clutter, scene.atmosphere.clutter_db_per_m);
   // One roughness is fitted for all materials, so those that the user made differ are left alone.
@@ -96,17 +96,12 @@ CalibrationModel::CalibrationModel(const Scene& scene, const CalibrationOptions&
                      std::all_of(scene.materials.begin(), scene.materials.end(), [&](const Material& material) {
                        return material.scattering == scene.materials.front().scattering;
                      });
-  scattering_ = fits_scattering_ ? add_unknown(Knob::scattering, "", kSearchedScattering,
-                                               options.bounds_of(Knob::scattering, kSearchedScattering))
-                                 : add_unknown(Knob::scattering, "", kSearchedScattering,
-                                               {kSearchedScattering, kSearchedScattering});
+  scattering_ = add(Knob::scattering, kSearchedScattering, fits_scattering_);
   first_material_ = unknowns_.size();
   for (const uint32_t material : materials) add_material_unknowns(material, options);
-  const auto add_if_expected = [&](Knob knob, double start) {
-    return scene.prediction == Prediction::expected ? add(knob, start) : add_unknown(knob, "", start, {start, start});
-  };
-  median_weight_ = add_if_expected(Knob::median_weight, scene.blend.median_weight);
-  pattern_depth_ = add_if_expected(Knob::pattern_depth, scene.blend.pattern_depth_db);
+  const bool expects = scene.prediction == Prediction::expected;
+  median_weight_ = add(Knob::median_weight, scene.blend.median_weight, expects);
+  pattern_depth_ = add(Knob::pattern_depth, scene.blend.pattern_depth_db, expects);
   floor_ = add(Knob::floor, floor_dbm);
   first_offset_ = unknowns_.size();
   for (const std::string& group : measurements_.group_names)
@@ -379,15 +374,10 @@ std::vector<FittedParameter> CalibrationModel::describe(const std::vector<double
     const Unknown& unknown = unknowns_[i];
     if (!unknown.is_free()) continue;
     const KnobRule& rule = rule_of(unknown.knob);
-    const double margin = 1e-3 * (unknown.bounds.high - unknown.bounds.low);
-    parameters.push_back(
-        {.name = rule.name,
-         .of = unknown.owners,
-         .unit = rule.unit,
-         .value = values[i],
-         .low = unknown.bounds.low,
-         .high = unknown.bounds.high,
-         .on_bound = values[i] < unknown.bounds.low + margin || values[i] > unknown.bounds.high - margin});
+    const auto [low, high] = unknown.bounds;
+    const double margin = 1e-3 * (high - low);
+    const bool on_bound = values[i] < low + margin || values[i] > high - margin;
+    parameters.push_back({rule.name, unknown.owners, rule.unit, values[i], low, high, on_bound});
   }
   return parameters;
 }

@@ -11,35 +11,26 @@
 namespace rfsim {
 namespace {
 
-struct KnobRow {
-  KnobRule rule;
-  Interval possible;  ///< What a user's bounds must lie within.
+/// In the order of `Knob`.
+constexpr KnobRule kKnobRules[] = {
+    {"azimuth", "deg", {-45, 45}, 15, {-180, 180}},  {"tilt", "deg", {-5, 12}, 6, {-90, 90}},
+    {"h_beamwidth", "deg", {25, 120}, 30, {1, 360}}, {"v_beamwidth", "deg", {4, 70}, 40, {1, 180}},
+    {"front_to_back", "dB", {10, 45}, 10, {0, 100}}, {"clutter", "dB/m", {0, 0.2}, 0.05, {0, 1}},
+    {"scattering", "", {0, 0.8}, 0.4, {0, 0.95}},    {"floor", "dBm", {-160, -90}, 20, {-250, 0}},
+    {"offset", "dB", {-80, 80}, 10, {-200, 200}},    {"walls", "x thickness", {0.1, 3}, 0, {0.01, 100}},
+    {"median_weight", "", {0, 0.9}, 0.2, {0, 1}},    {"pattern_depth", "dB", {10, 50}, 10, {0, 100}},
+    {"permittivity", "", {1, 30}, 3, {1, 1e6}},      {"conductivity", "S/m", {0, 10}, 0.3, {0, 1e9}},
 };
-
-constexpr std::array<KnobRow, 14> kKnobRows{{{{"azimuth", "deg", -45, 45, 15}, {-180, 180}},
-                                             {{"tilt", "deg", -5, 12, 6}, {-90, 90}},
-                                             {{"h_beamwidth", "deg", 25, 120, 30}, {1, 360}},
-                                             {{"v_beamwidth", "deg", 4, 70, 40}, {1, 180}},
-                                             {{"front_to_back", "dB", 10, 45, 10}, {0, 100}},
-                                             {{"clutter", "dB/m", 0, 0.2, 0.05}, {0, 1}},
-                                             {{"scattering", "", 0, 0.8, 0.4}, {0, 0.95}},
-                                             {{"floor", "dBm", -160, -90, 20}, {-250, 0}},
-                                             {{"offset", "dB", -80, 80, 10}, {-200, 200}},
-                                             {{"walls", "x thickness", 0.1, 3, 0}, {0.01, 100}},
-                                             {{"median_weight", "", 0, 0.9, 0.2}, {0, 1}},
-                                             {{"pattern_depth", "dB", 10, 50, 10}, {0, 100}},
-                                             {{"permittivity", "", 1, 30, 3}, {1, 1e6}},
-                                             {{"conductivity", "S/m", 0, 10, 0.3}, {0, 1e9}}}};
 
 }  // namespace
 
 const KnobRule& rule_of(Knob knob) {
-  return kKnobRows[static_cast<size_t>(knob)].rule;
+  return kKnobRules[static_cast<size_t>(knob)];
 }
 
 CalibrationOptions CalibrationOptions::parse(const std::vector<std::string>& texts) {
-  std::vector<std::string> names(kKnobRows.size());
-  std::transform(kKnobRows.begin(), kKnobRows.end(), names.begin(), [](const KnobRow& row) { return row.rule.name; });
+  std::vector<std::string> names;
+  for (const KnobRule& rule : kKnobRules) names.emplace_back(rule.name);
   CalibrationOptions options;
   for (const std::string& text : texts) {
     const std::string name = text.substr(0, text.find('=')),
@@ -54,7 +45,7 @@ CalibrationOptions CalibrationOptions::parse(const std::vector<std::string>& tex
     const size_t colon = value.find(':');
     const auto low = parse_real(value.substr(0, colon));
     const auto high = colon == std::string::npos ? std::nullopt : parse_real(value.substr(colon + 1));
-    const Interval possible = kKnobRows[row].possible;
+    const Interval possible = kKnobRules[row].possible;
     if (!low || !high || *low > *high || *low < possible.low || *high > possible.high) {
       throw InputError(fmt::format("{0} should be {1}=fixed, or {1}=LOW:HIGH within {2}:{3}", in_quotes(text), name,
                                    possible.low, possible.high));
@@ -74,7 +65,7 @@ Interval CalibrationOptions::bounds_of(Knob knob, double start) const {
   if (const auto given = bounds.find(knob); given != bounds.end()) {
     return {center + given->second->low, center + given->second->high};
   }
-  return {std::min(center + rule_of(knob).low, start), std::max(center + rule_of(knob).high, start)};
+  return {std::min(center + rule_of(knob).usual.low, start), std::max(center + rule_of(knob).usual.high, start)};
 }
 
 }  // namespace rfsim

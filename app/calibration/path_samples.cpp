@@ -114,13 +114,13 @@ PointGains::PointGains(World& world, const Measurements& measurements, const Pat
                        const PointSet& points)
     : world_(world), points_(points.size()), receiver_{measuring_receiver()} {
   for (uint32_t place = 0; place < points.size(); ++place) {
-    Surveyed& surveyed = surveyed_[measurements.points[points[place]].transmitter];
-    surveyed.source = samples[points[place]].from;
+    const uint32_t transmitter = measurements.points[points[place]].transmitter;
+    const SampledLink& link = samples[points[place]];
+    Surveyed& surveyed = surveyed_[transmitter];
+    surveyed.source = link.from;
     surveyed.places.push_back(place);
-    surveyed.points.push_back(samples[points[place]].to);
-    if (samples[points[place]].weights.empty()) continue;
-    by_transmitter_.try_emplace(measurements.points[points[place]].transmitter, world)
-        .first->second.places.push_back(place);
+    surveyed.points.push_back(link.to);
+    if (!link.weights.empty()) by_transmitter_.try_emplace(transmitter, world).first->second.places.push_back(place);
   }
   for (auto& [transmitter, own] : by_transmitter_) {
     PathList& all = own.list;

@@ -42,8 +42,7 @@ Outcome search_and_score(Simulator& simulator, const Scene& given, const Optimiz
     Outcome outcome = solve_with(transmitters, part, true);
     const double score = score_of(outcome);
     if (part == 0) report.network_before = std::move(*outcome.network);
-    outcome.results.warnings = {};
-    add_solve(totals, std::move(outcome.results));
+    add_work(totals, outcome.results);
     return score;
   };
   report.settings = settings;

@@ -63,13 +63,10 @@ SampledNetwork::SampledNetwork(Simulator& simulator, const OptimizeSettings& set
   threshold_ += normal_quantile(simulator.scene().network.location_probability) * kUsualSpreadDb;
   for (const Radio& radio : spectrum_.radios)
     rsrp_per_gain_mw_.push_back(std::pow(10.0, (radio.fed_dbm + radio.rsrp_offset_db) / 10));
-  Results results = SimulatorInsides::run(simulator, [&](const Scene& scene, World& world, Results& own) {
+  totals = SimulatorInsides::run(simulator, [&](const Scene& scene, World& world, Results& own) {
     const Pulse pulse(world.backend(), control);
-    Work work;
-    trace_sites(with_shared_traces(scene), world, settings, active_share, pulse.control(), own, work);
-    return work;
+    return trace_sites(with_shared_traces(scene), world, settings, active_share, pulse.control(), own);
   });
-  totals = std::move(results);
   for (uint32_t i = 0; i < levels_.size(); ++i)
     set_levels(i, levels_with(i, simulator.scene().transmitters[i].antenna));
   if (settings.sites) add_distant_interference(simulator.scene().map->columns, active_share);
@@ -93,8 +90,8 @@ void SampledNetwork::choose_samples(const std::vector<float>& weights) {
   totals_mw_.resize(cells_.size() * spectrum_.channels.size());
 }
 
-void SampledNetwork::trace_sites(const Scene& scene, World& world, const OptimizeSettings& settings,
-                                 double active_share, const SolveControl& control, Results& totals, Work& work) {
+Work SampledNetwork::trace_sites(const Scene& scene, World& world, const OptimizeSettings& settings,
+                                 double active_share, const SolveControl& control, Results& totals) {
   MapPlan map = *make_plan(scene, {.is_cpu = world.backend().is_host()}).map;
   narrow_windows(scene, world, control, map, active_share);
   plans_ = map.sites;
@@ -102,6 +99,7 @@ void SampledNetwork::trace_sites(const Scene& scene, World& world, const Optimiz
   Uploads uploads(world.backend());
   const PlacedSurface surface(scene, map.grid, world, uploads);
   choose_samples(goal_weights(scene, settings, indoor_cells(surface, world)));
+  Work work;
   for (const SitePlan& plan : plans_) {
     SiteTracer tracer(scene, map, {&plan, 1}, surface, world, part_of(control, sites_.size(), plans_.size()));
     std::optional<MapWindow> finished;
@@ -124,27 +122,26 @@ void SampledNetwork::trace_sites(const Scene& scene, World& world, const Optimiz
                       fetch_some(trace.departures, own_cells), fetch_some(trace.path_gain, own_cells),
                       fetch_some(trace.expectations, own_cells)});
   }
+  return work;
 }
 
 // Without this, a choice of sites would empty whole districts to be rid of interference that the windows merely cut
 // off. As in `judge_left_out`, sites beyond their windows are heard as those on the rims of theirs are.
 void SampledNetwork::add_distant_interference(uint32_t map_columns, double active_share) {
   const size_t channels = spectrum_.channels.size();
-  parallel_each(
-      cells_.size(),
-      [&](size_t sample) {
-        const uint32_t column = cells_[sample] % map_columns, row = cells_[sample] / map_columns;
-        std::vector<double> on_rim(channels), beyond(channels);
-        add_spread_powers(plans_, spectrum_, column, row, on_rim.data(), beyond.data());
-        for (const auto [transmitter, place] : heard_[sample]) {
-          if (!plans_[site_of_[transmitter]].rim.holds(column, row)) continue;
-          const Radio& radio = spectrum_.radios[transmitter];
-          totals_mw_[sample * channels + radio.channel] += active_share * radio.fed_mw *
-                                                           levels_[transmitter][place].interfering *
-                                                           beyond[radio.channel] / on_rim[radio.channel];
-        }
-      },
-      128);
+  const auto add_at_sample = [&](size_t sample) {
+    const uint32_t column = cells_[sample] % map_columns, row = cells_[sample] / map_columns;
+    std::vector<double> on_rim(channels), beyond(channels);
+    add_spread_powers(plans_, spectrum_, column, row, on_rim.data(), beyond.data());
+    for (const auto [transmitter, place] : heard_[sample]) {
+      if (!plans_[site_of_[transmitter]].rim.holds(column, row)) continue;
+      const Radio& radio = spectrum_.radios[transmitter];
+      totals_mw_[sample * channels + radio.channel] += active_share * radio.fed_mw *
+                                                       levels_[transmitter][place].interfering * beyond[radio.channel] /
+                                                       on_rim[radio.channel];
+    }
+  };
+  parallel_each(cells_.size(), add_at_sample, 128);
 }
 
 std::vector<SampleLevel> SampledNetwork::levels_with(uint32_t transmitter, const Antenna& antenna) const {
@@ -152,19 +149,17 @@ std::vector<SampleLevel> SampledNetwork::levels_with(uint32_t transmitter, const
   const std::vector<float> table = antenna_table(antenna);
   const std::vector<AntennaModel> beams = beam_models(antenna, table.data());
   std::vector<SampleLevel> levels(site.samples.size());
-  parallel_each(
-      levels.size(),
-      [&](size_t i) {
-        const CellDepartures& cell = site.departures[i];
-        for (const AntennaModel& beam : beams) {
-          const float level = beam_level(cell, site.gains[i], HeardShares(cell, beam, site.traced).total(),
-                                         site.expectations.empty() ? nullptr : &site.expectations[i], blend_, beam)
-                                  .level;
-          levels[i] = {std::max(levels[i].serving, level),
-                       levels[i].interfering + level / static_cast<float>(beams.size())};
-        }
-      },
-      128);
+  const auto find_level = [&](size_t i) {
+    const CellDepartures& cell = site.departures[i];
+    for (const AntennaModel& beam : beams) {
+      const float level = beam_level(cell, site.gains[i], HeardShares(cell, beam, site.traced).total(),
+                                     site.expectations.empty() ? nullptr : &site.expectations[i], blend_, beam)
+                              .level;
+      levels[i] = {std::max(levels[i].serving, level),
+                   levels[i].interfering + level / static_cast<float>(beams.size())};
+    }
+  };
+  parallel_each(levels.size(), find_level, 128);
   return levels;
 }
 
@@ -193,16 +188,14 @@ void SampledNetwork::switch_on(uint32_t transmitter, bool on) {
   if ((std::exchange(is_on_[transmitter], on ? 1 : 0) != 0) == on) return;
   const std::vector<uint32_t>& samples = sites_[site_of_[transmitter]].samples;
   const Radio& radio = spectrum_.radios[transmitter];
-  parallel_each(
-      samples.size(),
-      [&](size_t i) {
-        const SampleLevel level = levels_[transmitter][i];
-        totals_mw_[samples[i] * spectrum_.channels.size() + radio.channel] +=
-            (on ? 1.0 : -1.0) * radio.fed_mw * level.interfering;
-        const Server own = as_server(transmitter, level), rival = server_without(samples[i], transmitter);
-        servers_[samples[i]] = on && own.rsrp_mw > rival.rsrp_mw ? own : rival;
-      },
-      2048);
+  const auto update_sample = [&](size_t i) {
+    const SampleLevel level = levels_[transmitter][i];
+    totals_mw_[samples[i] * spectrum_.channels.size() + radio.channel] +=
+        (on ? 1.0 : -1.0) * radio.fed_mw * level.interfering;
+    const Server own = as_server(transmitter, level), rival = server_without(samples[i], transmitter);
+    servers_[samples[i]] = on && own.rsrp_mw > rival.rsrp_mw ? own : rival;
+  };
+  parallel_each(samples.size(), update_sample, 2048);
 }
 
 void SampledNetwork::set_levels(uint32_t transmitter, std::vector<SampleLevel> levels) {
@@ -242,23 +235,21 @@ std::vector<double> SampledNetwork::gains_of(uint32_t transmitter,
                                              const std::vector<std::vector<SampleLevel>>& candidates) const {
   const std::vector<uint32_t>& samples = sites_[site_of_[transmitter]].samples;
   std::vector<double> changes(samples.size() * candidates.size());
-  parallel_each(
-      samples.size(),
-      [&](size_t i) {
-        const SampleLevel present = levels_[transmitter][i];
-        const Server rival = server_without(samples[i], transmitter);
-        const auto worth_with = [&](SampleLevel level) {
-          const Server own = as_server(transmitter, level), server = own.rsrp_mw > rival.rsrp_mw ? own : rival;
-          if (server.transmitter == kNone) return 0.0;
-          const double more_mw =
-              share_heard(transmitter, server.transmitter) * (double{level.interfering} - present.interfering);
-          return worth_of(server, power_heard_mw(samples[i], server) + more_mw);
-        };
-        const double now = worth_with(present);
-        for (size_t c = 0; c < candidates.size(); ++c)
-          changes[i * candidates.size() + c] = weights_[samples[i]] * (worth_with(candidates[c][i]) - now);
-      },
-      128);
+  const auto try_candidates = [&](size_t i) {
+    const SampleLevel present = levels_[transmitter][i];
+    const Server rival = server_without(samples[i], transmitter);
+    const auto worth_with = [&](SampleLevel level) {
+      const Server own = as_server(transmitter, level), server = own.rsrp_mw > rival.rsrp_mw ? own : rival;
+      if (server.transmitter == kNone) return 0.0;
+      const double more_mw =
+          share_heard(transmitter, server.transmitter) * (double{level.interfering} - present.interfering);
+      return worth_of(server, power_heard_mw(samples[i], server) + more_mw);
+    };
+    const double now = worth_with(present);
+    for (size_t c = 0; c < candidates.size(); ++c)
+      changes[i * candidates.size() + c] = weights_[samples[i]] * (worth_with(candidates[c][i]) - now);
+  };
+  parallel_each(samples.size(), try_candidates, 128);
   std::vector<double> gains(candidates.size());
   for (size_t i = 0; i < changes.size(); ++i) gains[i % gains.size()] += changes[i];
   return gains;

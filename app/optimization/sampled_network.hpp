@@ -52,9 +52,8 @@ class SampledNetwork {
   };
 
   void choose_samples(const std::vector<float>& weights);
-  void trace_sites(const Scene& scene, World& world, const OptimizeSettings& settings, double active_share,
-                   const SolveControl& control, Results& totals, Work& work);
-
+  Work trace_sites(const Scene& scene, World& world, const OptimizeSettings& settings, double active_share,
+                   const SolveControl& control, Results& totals);
   void add_distant_interference(uint32_t map_columns, double active_share);
 
   [[nodiscard]] Server as_server(uint32_t transmitter, SampleLevel level) const;

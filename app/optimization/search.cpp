@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "app/optimization/mast_choice.hpp"
 #include "app/optimization/sampled_network.hpp"
 #include "base/text.hpp"
 #include "sim/device/progress.hpp"
@@ -25,6 +24,13 @@ bool can_be_aimed(const Transmitter& transmitter, const OptimizeSettings& settin
   return is_directive && !is_fixed(transmitter, settings) && (settings.tilts || settings.most_turn_deg > 0);
 }
 
+/// The transmitters at one place in plan, whatever their heights and bands.
+struct Mast {
+  Vec3d position;  ///< Of the first.
+  std::vector<uint32_t> transmitters{};
+  bool is_fixed = false, is_on = true;
+};
+
 std::vector<Mast> masts_of(const Scene& scene, const OptimizeSettings& settings) {
   // Tables often give a mast's sectors the corners of its roof.
   constexpr double kSameMastM = 10, kSameIndoorsM = 0.5;
@@ -41,6 +47,79 @@ std::vector<Mast> masts_of(const Scene& scene, const OptimizeSettings& settings)
   return masts;
 }
 
+/// Adds masts greedily, and then swaps them. What a mast would add seldom rises as others come on the air, so its last
+/// trial stands until it is the best offer (Minoux's lazy greedy rule). It does rise when a neighbour goes off.
+class MastChooser {
+ public:
+  /// `poll` is called between trials.
+  MastChooser(std::vector<Mast>& masts, SampledNetwork& network, std::function<void()> poll)
+      : masts_(masts), network_(network), poll_(std::move(poll)), offers_(masts.size()) {}
+
+  /// Leaves `count` masts on the air, the fixed ones among them.
+  void choose(size_t count) {
+    for (size_t i = 0; i < masts_.size(); ++i) switch_on(i, masts_[i].is_fixed);
+    for (size_t on = std::ranges::count_if(masts_, &Mast::is_on); on < count; ++on) add_best();
+    constexpr int kMostRounds = 5;
+    for (int round = 0, swaps = 1; round < kMostRounds && swaps > 0; ++round) {
+      swaps = 0;
+      std::ranges::fill(offers_, Offer{});
+      for (size_t i = 0; i < masts_.size(); ++i) {
+        if (masts_[i].is_on && !masts_[i].is_fixed && replace(i)) ++swaps;
+      }
+    }
+  }
+
+ private:
+  struct Offer {
+    double gain = kFar;  ///< Until it has been tried.
+    uint64_t tried_at = 0;
+  };
+
+  void switch_on(size_t mast, bool on) {
+    masts_[mast].is_on = on;
+    for (const uint32_t transmitter : masts_[mast].transmitters) network_.switch_on(transmitter, on);
+    ++changes_;
+  }
+
+  [[nodiscard]] std::vector<size_t> those_off() const {
+    std::vector<size_t> off;
+    for (size_t i = 0; i < masts_.size(); ++i) {
+      if (!masts_[i].is_on) off.push_back(i);
+    }
+    return off;
+  }
+
+  size_t add_best() {
+    const std::vector<size_t> off = those_off();
+    while (true) {
+      const size_t best = std::ranges::max(off, {}, [&](size_t i) { return offers_[i].gain; });
+      if (offers_[best].tried_at == changes_) {
+        switch_on(best, true);
+        return best;
+      }
+      poll_();
+      offers_[best] = {network_.gain_of_adding(masts_[best].transmitters), changes_};
+    }
+  }
+
+  /// Whether another mast took its place.
+  bool replace(size_t mast) {
+    constexpr size_t kNeighbours = 12;
+    switch_on(mast, false);
+    std::vector<size_t> near = those_off();
+    std::ranges::stable_sort(near, {}, [&](size_t i) { return length(masts_[i].position - masts_[mast].position); });
+    near.resize(std::min(near.size(), 1 + kNeighbours));
+    for (const size_t i : near) offers_[i] = {};
+    return add_best() != mast;
+  }
+
+  std::vector<Mast>& masts_;
+  SampledNetwork& network_;
+  std::function<void()> poll_;
+  std::vector<Offer> offers_;  ///< By mast.
+  uint64_t changes_ = 0;
+};
+
 class NetworkSearch {
  public:
   NetworkSearch(Simulator& simulator, const OptimizeSettings& settings, const SolveControl& control, Results& totals)
@@ -54,7 +133,7 @@ class NetworkSearch {
 
   SearchResult run() {
     SearchResult result;
-    if (settings_.sites) choose_masts(masts_, *settings_.sites, network_, [&] { report(0); });
+    if (settings_.sites) MastChooser(masts_, network_, [&] { report(0); }).choose(*settings_.sites);
     for (const Mast& mast : masts_) {
       if (mast.is_on)
         std::ranges::copy_if(mast.transmitters, std::back_inserter(aimed_),

@@ -1,13 +1,37 @@
-#include "app/slurm.hpp"
+#include "app/launchers.hpp"
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <fstream>
 
-#include "app/environment.hpp"
-#include "rfsim/error.hpp"
+#include "rfsim/job.hpp"
 
 namespace rfsim {
+namespace {
+
+/// 0 if it is not set.
+uint32_t launcher_number(const char* variable) {
+  const char* text = std::getenv(variable);
+  return text == nullptr ? 0 : static_cast<uint32_t>(std::strtoul(text, nullptr, 10));
+}
+
+}  // namespace
+
+std::optional<MpiPlace> mpi_place() {
+  const auto place_in = [](const char* rank, const char* size, const char* local_rank, const char* local_size) {
+    return MpiPlace{launcher_number(rank), launcher_number(size), launcher_number(local_rank),
+                    std::max(1U, launcher_number(local_size))};
+  };
+  const MpiPlace open_mpi = place_in("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK",
+                                     "OMPI_COMM_WORLD_LOCAL_SIZE");
+  if (open_mpi.size > 0) return open_mpi;
+  // Hydra, the launcher of MPICH and Intel MPI. srun may set the first two as well, for tasks that are separate jobs.
+  const MpiPlace hydra = place_in("PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNRANKS");
+  const bool is_slurm_task = launcher_number("SLURM_STEP_NUM_TASKS") > 0 && launcher_number("MPI_LOCALNRANKS") == 0;
+  return hydra.size > 1 && !is_slurm_task ? std::optional(hydra) : std::nullopt;
+}
 
 void claim_for_slurm_task(const std::filesystem::path& out) {
   // A batch script has SLURM_NTASKS too, and is one process.

@@ -1,4 +1,5 @@
 #pragma once
+// What mpirun and srun leave in the environment.
 
 #include <filesystem>
 
