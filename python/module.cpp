@@ -21,7 +21,9 @@ namespace rfsim {
 namespace {
 
 namespace nb = nanobind;
-using Overrides = std::vector<std::string>;
+using Texts = std::vector<std::string>;
+
+constexpr nb::call_guard<nb::gil_scoped_release> kUnlocked{};
 
 void raise_pending_signal() {
   const nb::gil_scoped_acquire locked;
@@ -35,26 +37,21 @@ nb::list warning_fields(const Warnings& warnings) {
   return all;
 }
 
-SolveControl control_for(nb::handle progress) {
-  SolveControl control;
-  control.progress = [progress](double share) {
+/// Lets Ctrl-C stop a solve. It needs no GIL until it is called.
+SolveControl control_for(nb::handle progress = Py_None) {
+  return {.progress = [progress](double share) {
     raise_pending_signal();
     const nb::gil_scoped_acquire locked;
     if (!progress.is_none()) progress(share);
-  };
-  return control;
+  }};
 }
 
-/// A back end that starts at once, and the simulator that the first scene makes on it.
+/// A back end that starts at once, and the simulator that the first scene makes on it. It works on the scene that was
+/// prepared last.
 class PythonSolver {
  public:
-  PythonSolver(const std::string& backend, unsigned threads, int gpu) {
-    BackendOptions options;
-    options.choice = backend_choice_named(backend);
-    options.threads = threads;
-    options.gpu = gpu;
-    device_ = {open_backend(options), gpu};
-  }
+  PythonSolver(const std::string& backend, unsigned threads, int gpu, std::string title)
+      : device_{open_backend({backend_choice_named(backend), threads, gpu}), gpu}, title_(std::move(title)) {}
 
   void prepare(const Scene& scene) {
     if (simulator_) {
@@ -62,27 +59,19 @@ class PythonSolver {
     } else {
       simulator_.emplace(scene, device_.backend);
     }
+    drop_ = scene.random_receivers;
   }
 
   [[nodiscard]] nb::list warnings() const { return warning_fields(simulator_.value().warnings()); }
 
-  /// Of the scene that was prepared last.
-  Outcome solve(const Scene& scene, const std::string& title, nb::handle progress,
-                const std::optional<Overrides>& bounds, bool optimize) {
-    const SolveControl control = control_for(progress);
-    const nb::gil_scoped_release unlocked;
+  Outcome solve(nb::handle progress, const std::optional<Texts>& bounds, bool optimize) {
     Simulator& simulator = simulator_.value();
-    Outcome outcome = bounds ? calibrate_outcome(simulator, CalibrationOptions::parse(*bounds), control)
-                             : (optimize ? optimize_outcome : solve_outcome)(simulator, control);
-    outcome.title = title;
-    outcome.drop = scene.random_receivers;
-    return outcome;
+    const SolveControl control = control_for(progress);
+    if (bounds) return labelled(calibrate_outcome(simulator, CalibrationOptions::parse(*bounds), control));
+    return labelled(optimize ? optimize_outcome(simulator, control) : solve_outcome(simulator, control));
   }
 
-  Trace trace() {
-    const nb::gil_scoped_release unlocked;
-    return simulator_.value().trace({.progress = [](double /*share*/) { raise_pending_signal(); }});
-  }
+  Trace trace() { return simulator_.value().trace(control_for()); }
 
   /// Of the trace's map alone, at one height.
   Outcome layers(Trace& trace, size_t height) {
@@ -94,28 +83,21 @@ class PythonSolver {
     return outcome_of(std::move(scene), std::move(results));
   }
 
-  Outcome finish(Trace& trace, const Scene& scene, const std::string& title) {
+  Outcome finish(Trace& trace) {
     Results results = trace.finish();
-    Outcome outcome = outcome_of(simulator_.value().scene(), std::move(results));
-    outcome.results.timing_ms.total = outcome.results.timing_ms.trace + outcome.results.timing_ms.download;
-    outcome.title = title;
-    outcome.drop = scene.random_receivers;
-    return outcome;
+    results.timing_ms.total = results.timing_ms.trace + results.timing_ms.download;
+    return labelled(outcome_of(simulator_.value().scene(), std::move(results)));
   }
 
   FoundPaths find_paths(nb::handle progress) {
     Simulator& simulator = simulator_.value();
     if (simulator.scene().receivers.empty()) throw InputError("paths are found to receivers, and the scene has none");
-    const SolveControl control = control_for(progress);
-    const nb::gil_scoped_release unlocked;
-    return simulator.find_paths(control);
+    return simulator.find_paths(control_for(progress));
   }
 
-  /// In the scene that was prepared last. Without keys it only evaluates.
-  KeyedGradients evaluate(const FoundPaths& paths, const Overrides& keys, const Scene& scene,
-                          const std::string& title) {
-    const SolveControl control = control_for(nb::none());
-    const nb::gil_scoped_release unlocked;
+  /// Without keys it only evaluates.
+  KeyedGradients evaluate(const FoundPaths& paths, const Texts& keys) {
+    const SolveControl control = control_for();
     Simulator& simulator = simulator_.value();
     KeyedGradients keyed;
     if (keys.empty()) {
@@ -130,15 +112,22 @@ class PythonSolver {
     solved.time.reset();
     solved.optimize.reset();
     solved.link_profiles = false;
-    keyed.outcome.title = title;
-    keyed.outcome.drop = scene.random_receivers;
+    keyed.outcome = labelled(std::move(keyed.outcome));
     return keyed;
   }
 
   [[nodiscard]] PythonDevice device() const { return device_; }
 
  private:
+  [[nodiscard]] Outcome labelled(Outcome outcome) const {
+    outcome.title = title_;
+    outcome.drop = drop_;
+    return outcome;
+  }
+
   PythonDevice device_;
+  std::string title_;
+  std::optional<RandomDrop> drop_;  ///< The simulator's scene has only the receivers that it made.
   std::optional<Simulator> simulator_;
 };
 
@@ -154,88 +143,81 @@ void bind_errors(nb::module_& module) {
 }
 
 void bind_scene(nb::module_& module) {
-  const nb::call_guard<nb::gil_scoped_release> unlocked;
   nb::class_<Scene> scene(module, "Scene");
   bind_scene_changes(scene);
-  scene.def_static("load", &load_scene, unlocked)
-      .def_static("parse", &parse_scene, unlocked)
-      .def("export_geometry", &export_geometry, unlocked)
-      .def("to_json", &scene_to_json, unlocked)
-      .def("changed", &change_scene, unlocked);
+  scene.def_static("load", &load_scene, kUnlocked)
+      .def_static("parse", &parse_scene, kUnlocked)
+      .def("export_geometry", &export_geometry, kUnlocked)
+      .def("to_json", &scene_to_json, kUnlocked)
+      .def("changed", &change_scene, kUnlocked);
 }
 
-void bind_trace(nb::module_& module) {
-  const nb::call_guard<nb::gil_scoped_release> unlocked;
-  nb::class_<Trace>(module, "Trace").def("advance", &Trace::advance, unlocked).def("accuracy", [](Trace& trace) {
-    const MapAccuracy accuracy = trace.accuracy();
-    return nb::make_tuple(accuracy.rays, accuracy.target_error_db, accuracy.cells, accuracy.share_on_target());
-  });
+nb::tuple extent_of(const Outcome& outcome) {
+  const MapGrid& grid = outcome.scene.map.value();
+  return nb::make_tuple(grid.corner_x, grid.corner_x + grid.columns * grid.cell_m, grid.corner_y,
+                        grid.corner_y + grid.rows * grid.cell_m);
+}
+
+const std::vector<Outcome>& later_steps_of(const Outcome& outcome) {
+  return outcome.later_steps;
+}
+
+Texts save_files(const Outcome& outcome, const std::filesystem::path& out, bool deepmimo) {
+  if (!deepmimo) return save_outcome(outcome, out, raise_pending_signal);
+  Outcome exporting = outcome;
+  exporting.scene.exports_deepmimo = true;
+  return save_outcome(exporting, out, raise_pending_signal);
 }
 
 void bind_outcome(nb::module_& module) {
-  const nb::call_guard<nb::gil_scoped_release> unlocked;
   nb::class_<Outcome>(module, "Outcome")
-      .def("summary_json", &summary_text, unlocked)
+      .def("summary_json", &summary_text, kUnlocked)
       .def("warnings", [](const Outcome& outcome) { return warning_fields(outcome.results.warnings); })
       .def("scene", &scene_to_repeat)
-      .def("extent",
-           [](const Outcome& outcome) {
-             const MapGrid& grid = outcome.scene.map.value();
-             return nb::make_tuple(grid.corner_x, grid.corner_x + grid.columns * grid.cell_m, grid.corner_y,
-                                   grid.corner_y + grid.rows * grid.cell_m);
-           })
+      .def("extent", &extent_of)
       .def("maps", &map_arrays)
       .def("paths", &path_arrays)
       .def("links", &link_arrays)
       .def("measurements", &measurement_arrays)
-      .def("channels", &channels_of, unlocked)
+      .def("channels", &channels_of, kUnlocked)
       .def("channel_keys",
            [](const Outcome& outcome) { return channel_keys(outcome.scene.channel.value_or(ChannelSettings{})); })
       .def("has_channel", [](const Outcome& outcome) { return outcome.scene.channel.has_value(); })
-      .def(
-          "later_steps",
-          [](const Outcome& outcome) {
-            std::vector<const Outcome*> steps;
-            for (const Outcome& step : outcome.later_steps) steps.push_back(&step);
-            return steps;
-          },
-          nb::rv_policy::reference_internal)
-      .def(
-          "save",
-          [](const Outcome& outcome, const std::filesystem::path& out, bool deepmimo) {
-            if (!deepmimo) return save_outcome(outcome, out, raise_pending_signal);
-            Outcome exporting = outcome;
-            exporting.scene.exports_deepmimo = true;
-            return save_outcome(exporting, out, raise_pending_signal);
-          },
-          unlocked);
+      .def("later_steps", &later_steps_of, nb::rv_policy::reference_internal)
+      .def("save", &save_files, kUnlocked);
+}
+
+void bind_solver(nb::module_& module) {
+  nb::class_<FoundPaths>(module, "FoundPaths").def("__len__", &FoundPaths::size);
+  nb::class_<Trace>(module, "Trace").def("advance", &Trace::advance, kUnlocked).def("accuracy", [](Trace& trace) {
+    const MapAccuracy accuracy = trace.accuracy();
+    return nb::make_tuple(accuracy.rays, accuracy.target_error_db, accuracy.cells, accuracy.share_on_target());
+  });
+  nb::class_<PythonSolver>(module, "Solver")
+      .def(nb::init<const std::string&, unsigned, int, std::string>(), kUnlocked)
+      .def("prepare", &PythonSolver::prepare, kUnlocked)
+      .def("warnings", &PythonSolver::warnings)
+      .def("device", &PythonSolver::device)
+      .def("find_paths", &PythonSolver::find_paths, nb::arg("progress").none(), kUnlocked)
+      .def("trace", &PythonSolver::trace, kUnlocked)
+      .def("layers", &PythonSolver::layers, kUnlocked)
+      .def("finish", &PythonSolver::finish, kUnlocked)
+      .def("evaluate", &PythonSolver::evaluate, kUnlocked)
+      .def("solve", &PythonSolver::solve, nb::arg("progress").none(), nb::arg("bounds").none(), nb::arg("optimize"),
+           kUnlocked);
 }
 
 }  // namespace
 }  // namespace rfsim
 
-NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the macro's
-  namespace nb = nanobind;
-  nb::set_leak_warnings(false);  // Notebooks keep objects until the interpreter is gone.
+NB_MODULE(_core, module) {             // NOLINT(performance-unnecessary-value-param): the macro's
+  nanobind::set_leak_warnings(false);  // Notebooks keep objects until the interpreter is gone.
   rfsim::bind_errors(module);
   rfsim::bind_scene(module);
   rfsim::bind_outcome(module);
   rfsim::bind_channels(module);
   rfsim::bind_derivatives(module);
-  nb::class_<rfsim::FoundPaths>(module, "FoundPaths").def("__len__", &rfsim::FoundPaths::size);
-  rfsim::bind_trace(module);
-  nb::class_<rfsim::PythonSolver>(module, "Solver")
-      .def(nb::init<const std::string&, unsigned, int>(), nb::call_guard<nb::gil_scoped_release>())
-      .def("prepare", &rfsim::PythonSolver::prepare, nb::call_guard<nb::gil_scoped_release>())
-      .def("warnings", &rfsim::PythonSolver::warnings)
-      .def("device", &rfsim::PythonSolver::device)
-      .def("find_paths", &rfsim::PythonSolver::find_paths, nb::arg("progress").none())
-      .def("trace", &rfsim::PythonSolver::trace)
-      .def("layers", &rfsim::PythonSolver::layers, nb::call_guard<nb::gil_scoped_release>())
-      .def("finish", &rfsim::PythonSolver::finish, nb::call_guard<nb::gil_scoped_release>())
-      .def("evaluate", &rfsim::PythonSolver::evaluate)
-      .def("solve", &rfsim::PythonSolver::solve, nb::arg("scene"), nb::arg("title"), nb::arg("progress").none(),
-           nb::arg("bounds").none(), nb::arg("optimize"));
+  rfsim::bind_solver(module);
   module.def("version", &rfsim::version);
-  module.def("devices", &rfsim::describe_devices, nb::call_guard<nb::gil_scoped_release>());
+  module.def("devices", &rfsim::describe_devices, rfsim::kUnlocked);
 }

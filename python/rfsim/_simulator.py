@@ -74,7 +74,8 @@ class Simulator:
     ) -> None:
         if threads < 0 or gpu < 0:
             raise _core.InputError("threads and gpu cannot be negative")
-        self._solver = _core.Solver(backend, threads, gpu)
+        title = "scene" if isinstance(scene, Mapping) else Path(scene).name
+        self._solver = _core.Solver(backend, threads, gpu, title)
         self._lock = threading.RLock()
         self._device = Device(self._solver.device(), self._lock)
         self._steps = Steps()
@@ -82,10 +83,8 @@ class Simulator:
         self._prepared: _core.Scene | None = None
         assignments = _assignments(overrides or {})
         if isinstance(scene, Mapping):
-            self._title = "scene"
-            self._scene = self._steps.run(_core.Scene.parse, _as_yaml(scene), self._title, Path.cwd(), assignments)
+            self._scene = self._steps.run(_core.Scene.parse, _as_yaml(scene), title, Path.cwd(), assignments)
         else:
-            self._title = Path(scene).name
             self._scene = self._steps.run(_core.Scene.load, Path(scene), assignments)
 
     @property
@@ -177,12 +176,11 @@ class Simulator:
     def trace(self) -> Trace:
         """Begins a solve to take step by step, so that its map can be watched. It leaves out measurements and time."""
         with self._lock:
-            scene = self._scene
-            self._prepare(scene)
+            self._prepare(self._scene)
             self._warn(self._solver.warnings(), 3)
 
             def finish(trace: _core.Trace) -> Results:
-                outcome = self._solver.finish(trace, scene, self._title)
+                outcome = self._solver.finish(trace)
                 self._warn(outcome.warnings())
                 return Results(outcome, self._device)
 
@@ -205,7 +203,7 @@ class Simulator:
                 if own:
                     changed = _core.with_material_values(changed, own)
                 self._prepare(changed)
-                gradients = self._solver.evaluate(paths, keys, changed, self._title)
+                gradients = self._solver.evaluate(paths, keys)
             self._warn(gradients.outcome.warnings())
             return Derivatives(gradients, keys, Results(gradients.outcome, self._device))
 
@@ -241,10 +239,9 @@ class Simulator:
         self, progress: Progress | None, bounds: list[str] | None, optimize: bool = False, time: float | None = None
     ) -> Results:
         with self._lock:
-            scene = self._scene if time is None else self._scene.at(time)
-            self._prepare(scene)
+            self._prepare(self._scene if time is None else self._scene.at(time))
             self._warn(self._solver.warnings())
-            outcome = self._solver.solve(scene, self._title, progress, bounds, optimize)
+            outcome = self._solver.solve(progress, bounds, optimize)
             if bounds is not None or optimize:
                 self._scene = outcome.scene()
         self._warn(outcome.warnings())

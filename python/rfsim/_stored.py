@@ -1,14 +1,12 @@
 """Results without the simulator that made them, as a pickle holds them."""
 
 import os
+from collections.abc import Callable
 from typing import Any
-
-from numpy.typing import NDArray
 
 from . import _core
 
 VERSION = 1
-Arrays = dict[str, NDArray[Any]]
 
 
 def state_of(outcome: "_core.Outcome | StoredOutcome") -> dict[str, Any]:
@@ -40,37 +38,19 @@ class StoredOutcome:
             raise _core.InputError("these results were pickled by a later release of rfsim")
         self.state = state
 
+    def __getattr__(self, name: str) -> Callable[[], Any]:
+        """Any method that is not written out below gives the part of the state that has its name."""
+        if name not in vars(self).get("state", {}):
+            raise AttributeError(name)
+        return lambda: self.state[name]
+
     def summary_json(self) -> str:
         return str(self.state["summary"])
-
-    def warnings(self) -> list[tuple[str, str, str, int]]:
-        return list(self.state["warnings"])
-
-    def maps(self) -> list[tuple[float, float, Arrays]]:
-        return list(self.state["maps"])
-
-    def extent(self) -> tuple[float, ...]:
-        return tuple(self.state["extent"])
-
-    def paths(self) -> Arrays:
-        return dict(self.state["paths"])
-
-    def links(self) -> Arrays:
-        return dict(self.state["links"])
-
-    def measurements(self) -> Arrays:
-        return dict(self.state["measurements"])
 
     def channels(self) -> _core.Channels:
         if self.state["channels"] is None:
             raise _core.InputError("the scene has no receivers")
         return _core.Channels.from_state(self.state["channels"])
-
-    def channel_keys(self) -> dict[str, Any]:
-        return dict(self.state["channel_keys"])
-
-    def has_channel(self) -> bool:
-        return bool(self.state["has_channel"])
 
     def later_steps(self) -> list["StoredOutcome"]:
         return [StoredOutcome(step) for step in self.state["later_steps"]]
