@@ -10,7 +10,7 @@ import json
 import math
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -62,12 +62,12 @@ def share_within_1_db(gain: Array, converged: Array, cells: Array) -> float:
 
 
 class Benchmark:
-    def __init__(self, programs: Programs, munich: str, options: argparse.Namespace) -> None:
-        self.programs, self.munich, self.options = programs, munich, options
+    def __init__(self, programs: Programs, options: argparse.Namespace) -> None:
+        self.programs, self.options = programs, options
 
     def job(self, rays: float, transmitter: tuple[float, float, float]) -> Job:
         scaled = max(10_000, round(rays * self.options.scale))
-        return Job(scaled, transmitter, self.munich, backend=self.options.backend)
+        return Job(scaled, transmitter, self.options.munich, backend=self.options.backend)
 
     def warm(self, name: str, job: Job, times: float = 0, under_ms: float = math.inf) -> Row:
         ours, theirs = self.programs.rfsim_warm(job), self.programs.sionna(job)
@@ -164,17 +164,8 @@ class Benchmark:
         yield tenfold("transmitters", base, self.programs.rfsim_warm(replace(job, transmitters=10), 1))
 
 
-TARGETS: dict[str, Callable[[Benchmark], Iterator[Row]]] = {
-    "tower": Benchmark.tower,
-    "roof": Benchmark.roof,
-    "city": Benchmark.city,
-    "accuracy": Benchmark.accuracy,
-    "small": Benchmark.small,
-    "process": Benchmark.process,
-    "cpu": Benchmark.cpu,
-    "paths": Benchmark.paths,
-    "scaling": Benchmark.scaling,
-}
+# The methods of Benchmark that yield rows.
+TARGETS = ("tower", "roof", "city", "accuracy", "small", "process", "cpu", "paths", "scaling")
 
 
 def parse_options() -> argparse.Namespace:
@@ -208,10 +199,10 @@ def main() -> int:
     print(f"{'':18}{'rfsim':>13} {'Sionna RT':>13}   ratio  target", flush=True)
     with tempfile.TemporaryDirectory(prefix="rfsim-beside-") as work:
         programs = Programs(options.build.resolve(), Path(work), options.repeats)
-        benchmark = Benchmark(programs, options.munich, options)
+        benchmark = Benchmark(programs, options)
         for name in options.targets or TARGETS:
             try:
-                for row in TARGETS[name](benchmark):
+                for row in getattr(benchmark, name)():
                     rows.append(row)
                     print(row.text(), flush=True)
             except RuntimeError as error:

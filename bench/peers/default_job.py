@@ -8,7 +8,7 @@ Needs `pip install sionna-rt==2.2.0`, whose Munich is the scene. A missed target
 import argparse
 import json
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -181,16 +181,8 @@ class Benchmark:
         print(f"  Its converged map has {cells.sum()} such cells")
 
 
-PARTS: dict[str, Callable[[Benchmark], None]] = {
-    "munich_5m": Benchmark.munich_5m,
-    "munich_1m": Benchmark.munich_1m,
-    "facades": Benchmark.facades,
-    "london": Benchmark.london,
-    "paths": Benchmark.paths,
-    "roofs": Benchmark.roofs,
-    "cpu": Benchmark.cpu,
-    "sionna": Benchmark.sionna,
-}
+# The methods of Benchmark that print a part.
+PARTS = ("munich_5m", "munich_1m", "facades", "london", "paths", "roofs", "cpu", "sionna")
 
 
 def main() -> None:
@@ -209,7 +201,7 @@ def main() -> None:
         benchmark = Benchmark(programs, options)
         for name in options.parts or PARTS:
             print(name, flush=True)
-            PARTS[name](benchmark)
+            getattr(benchmark, name)()
     print("; ".join(f"{name}: {version}" for name, version in programs.versions.items()))
 
 

@@ -20,7 +20,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sionna_side import find_llvm
+from sionna_side import import_sionna, make_scene
 
 import rfsim
 
@@ -116,20 +116,12 @@ class Ours:
 
 class Theirs:
     def __init__(self, backend: str) -> None:
-        find_llvm()
+        self.rt = import_sionna(backend)
         self.mi, self.dr = import_module("mitsuba"), import_module("drjit")
-        self.mi.set_variant(("cuda" if backend == "gpu" else "llvm") + "_ad_mono_polarized")
-        self.rt = import_module("sionna.rt")
         self.folder = Path(self.rt.scene.munich).parents[1]
 
     def open(self, receivers: Array) -> Any:
-        scene = self.rt.load_scene(self.rt.scene.munich)
-        scene.frequency = 3.5e9
-        scene.tx_array = scene.rx_array = self.rt.PlanarArray(num_rows=1, num_cols=1, pattern="iso", polarization="V")
-        scene.add(self.rt.Transmitter("tx", position=MAST))
-        for i, position in enumerate(receivers.tolist()):
-            scene.add(self.rt.Receiver(f"rx{i}", position=position))
-        return scene
+        return make_scene(self.rt, self.rt.scene.munich, 3.5e9, MAST, receivers.tolist())
 
     def time_step(self, receivers: Array, cars: Array, velocities: Array, physics: Physics) -> Step:
         scene, solver = self.open(receivers), self.rt.PathSolver()
@@ -146,10 +138,8 @@ class Theirs:
             for car, middle in zip(objects, middles.tolist(), strict=True):
                 car.position = middle
             paths = solver(scene, **physics.theirs)
-            amplitudes: Array = paths.cir(sampling_frequency=SYMBOL_RATE_HZ, num_time_steps=SYMBOLS, out_type="numpy")[
-                0
-            ]
-            return amplitudes
+            amplitudes, _ = paths.cir(sampling_frequency=SYMBOL_RATE_HZ, num_time_steps=SYMBOLS, out_type="numpy")
+            return np.asarray(amplitudes)
 
         return step
 
@@ -261,18 +251,8 @@ def main() -> int:
         report(f"Time step, {physics.name}", ours_ms, theirs_ms, 20)
     for physics in JOBS:
         theirs_ms = median_ms(theirs.gradient_step(many, physics), repeats)
-        report(
-            f"Gradient step, {physics.name}",
-            median_ms(ours.gradient_step(many, physics, False), repeats),
-            theirs_ms,
-            10,
-        )
-        report(
-            "  finding the paths each time too",
-            median_ms(ours.gradient_step(many, physics, True), repeats),
-            theirs_ms,
-            10,
-        )
+        for job, traces in ((f"Gradient step, {physics.name}", False), ("  finding the paths each time too", True)):
+            report(job, median_ms(ours.gradient_step(many, physics, traces), repeats), theirs_ms, 10)
 
     # The sum over paths, after the last symbol, depends on their delays and Doppler shifts too.
     own, other = (

@@ -22,19 +22,25 @@ def find_llvm() -> None:
             os.environ.setdefault("DRJIT_LIBLLVM_PATH", str(library))
 
 
-def make_scene(rt: Any, job: dict[str, Any]) -> Any:
-    scene = rt.load_scene(job["xml"])
-    scene.frequency = job["frequency"]
+def import_sionna(backend: str) -> Any:
+    find_llvm()
+    import_module("mitsuba").set_variant(("cuda" if backend == "gpu" else "llvm") + "_ad_mono_polarized")
+    return import_module("sionna.rt")
+
+
+def make_scene(rt: Any, xml: str, frequency: float, transmitter: list[float], receivers: list[list[float]]) -> Any:
+    scene = rt.load_scene(xml)
+    scene.frequency = frequency
     scene.tx_array = scene.rx_array = rt.PlanarArray(num_rows=1, num_cols=1, pattern="iso", polarization="V")
-    scene.add(rt.Transmitter("tx", position=job["transmitter"]))
-    for number, position in enumerate(job["receivers"]):
+    scene.add(rt.Transmitter("tx", position=transmitter))
+    for number, position in enumerate(receivers):
         scene.add(rt.Receiver(f"rx{number}", position=position))
     return scene
 
 
 def make_solver(rt: Any, drjit: Any, job: dict[str, Any]) -> Callable[[int], Any]:
     """A function of the seed that returns once the result is complete, still on the device."""
-    scene = make_scene(rt, job)
+    scene = make_scene(rt, job["xml"], job["frequency"], job["transmitter"], job["receivers"])
     solver = rt.PathSolver() if job["receivers"] else rt.RadioMapSolver()
     settings = {"max_depth": job["depth"], "specular_reflection": True, "refraction": True, "diffuse_reflection": False}
     if job["diffuse_and_diffraction"]:
@@ -56,9 +62,7 @@ def make_solver(rt: Any, drjit: Any, job: dict[str, Any]) -> Callable[[int], Any
 
 def main() -> None:
     job = json.loads(Path(sys.argv[1]).read_text())
-    find_llvm()
-    import_module("mitsuba").set_variant(("cuda" if job["backend"] == "gpu" else "llvm") + "_ad_mono_polarized")
-    rt = import_module("sionna.rt")
+    rt = import_sionna(job["backend"])
     solve = make_solver(rt, import_module("drjit"), job)
 
     result = solve(1)  # Compiles the kernels for this ray count.
