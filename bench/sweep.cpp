@@ -3,17 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
+#include <future>
 #include <ostream>
 #include <set>
 #include <utility>
 
 #include "app/estimate.hpp"
 #include "base/stopwatch.hpp"
-#include "bench/measure/compile_timer.hpp"
 #include "bench/measure/job_sweep.hpp"
 #include "bench/measure/machine.hpp"
 #include "bench/measure/plan.hpp"
-#include "bench/measure/scene_timer.hpp"
 #include "bench/report/report.hpp"
 #include "bench/report/table.hpp"
 #include "io/format/output_file.hpp"
@@ -32,37 +32,66 @@ SweepSettings settings_for(const SweepRequest& request) {
   return read_settings(*request.settings_file, defaults, request.scene_file.has_value());
 }
 
+/// What a job loses when the driver has to compile its PTX. That takes one core for a long time and leaves the GPU
+/// alone, so it runs beside work that needs only the GPU.
+class CompileTimer {
+ public:
+  /// With `has_only_ptx`, a second run finds the driver's cache. Otherwise the driver is forced to compile, and then
+  /// does not use its cache.
+  CompileTimer(const std::filesystem::path& program, bool has_only_ptx, unsigned threads, const std::string& scene_yaml,
+               const Work& work)
+      : children_(program, threads, [this] {
+          if (is_abandoned_) throw Cancelled();
+        }) {
+    children_.set_scene(scene_yaml);
+    runs_ = std::async(std::launch::async, [this, has_only_ptx, work] {
+      constexpr double kBudgetMs = 5000;
+      std::vector<ColdRun> runs = {children_.cold_run(work, "jit", 1, kBudgetMs, !has_only_ptx)};
+      if (has_only_ptx && runs.front().skipped.empty())
+        runs.push_back(children_.cold_run(work, "cached", 5, kBudgetMs));
+      return runs;
+    });
+  }
+
+  CompileTimer(const CompileTimer&) = delete;
+  CompileTimer& operator=(const CompileTimer&) = delete;
+  ~CompileTimer() { is_abandoned_ = true; }
+
+  /// Waits for them. `poll` may throw.
+  std::vector<ColdRun> take_runs(const std::function<void()>& poll) {
+    while (runs_.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) poll();
+    return runs_.get();
+  }
+
+ private:
+  std::atomic<bool> is_abandoned_ = false;
+  ChildRunner children_;
+  std::future<std::vector<ColdRun>> runs_;
+};
+
 class Sweep {
  public:
   Sweep(const SweepRequest& request, std::ostream& log)
       : request_(request), log_(log), settings_(settings_for(request)), folder_(request.out, "sweep") {
-    if (!request_.poll) request_.poll = [] {};
     folder_.check_free({"sweep.json", "sweep.csv", "report.html"});
     record_.cards = settings_.cards;
-    record_.machine = this_machine(request.threads);
+    record_.machine = this_machine(request.backend.threads);
     if (request.scene_file) {
       adopt_own_scene();
     } else {
       plans_ = plan_scenes(settings_);
       record_.reference = {plans_.front().name, settings_.reference_rays, settings_.reference_depth};
     }
-    if (request.program.empty()) {
-      record_.left_out.emplace_back("Cold starts and ncu, which need the path of the rfsim program.");
-    } else {
-      children_.emplace(request.program, record_.machine.threads, request_.poll);
-    }
   }
 
   void run(std::ostream& results) {
     try {
       // A process that holds the GPU keeps its driver warm, so cold starts are timed before this one touches it.
-      if (children_) {
-        for (const ScenePlan& plan : plans_) time_cold_starts(plan);
-        time_cold_jobs();
-        // The run with the driver's cache is a cold start like those, and the user's job may need every core.
-        if (!settings_.ptx_program.empty() || own_job_) start_compiling();
-        finish_compiling();
-      }
+      for (const ScenePlan& plan : plans_) time_cold_starts(plan);
+      time_cold_jobs();
+      // The run with the driver's cache is a cold start like those, and the user's job may need every core.
+      if (!settings_.ptx_program.empty() || own_job_) start_compiling();
+      finish_compiling();
       open_device();
       start_compiling();
       sweep_jobs();
@@ -82,6 +111,8 @@ class Sweep {
   }
 
  private:
+  [[nodiscard]] bool may_use_gpu() const { return request_.backend.choice != BackendChoice::cpu; }
+
   void adopt_own_scene() {
     const Stopwatch clock;
     own_scene_ = with_defaults(load_scene(*request_.scene_file, request_.overrides));
@@ -114,9 +145,7 @@ class Sweep {
   }
 
   SweepContext context() {
-    return {settings_,     record_,
-            backends_,     children_ ? &*children_ : nullptr,
-            request_.poll, [this](const std::string& step) { announce(step); }};
+    return {settings_, record_, backends_, children_, request_.poll, [this](const auto& step) { announce(step); }};
   }
 
   void time_cold_jobs() {
@@ -160,9 +189,9 @@ class Sweep {
   }
 
   void open_device() {
-    const GpuCount gpus = request_.use_gpu ? count_gpus() : GpuCount{0, "--backend cpu"};
+    const GpuCount gpus = may_use_gpu() ? count_gpus() : GpuCount{0, "--backend cpu"};
     if (gpus.count == 0) {
-      if (request_.need_gpu)
+      if (request_.backend.choice == BackendChoice::gpu)
         throw std::runtime_error("--backend gpu was asked for, but there is no GPU: " + gpus.why_none);
       std::erase_if(record_.cold_runs, [](const ColdRun& run) { return run.mode != "cpu"; });
       record_.left_out.push_back(fmt::format(
@@ -193,15 +222,13 @@ class Sweep {
     if (counts.empty() && !jit) return;
     announce(plan.name + ": cold starts");
     Scene scene = make_scene(plan);
-    children_->set_scene(scene_to_yaml(scene));
+    children_.set_scene(scene_to_yaml(scene));
     const auto time = [&](uint64_t rays, const std::string& mode) {
       const Work work{plan.name, rays, record_.reference.depth};
       const bool has_gpu = try_gpu_;
-      ColdRun run;
-      if (expected_cold_ms(record_, work, mode) > settings_.longest_run_ms) {
-        run = {.work = work, .mode = mode, .skipped = too_long(), .wall_ms = {}, .timing_ms = {}};
-      } else {
-        run = children_->cold_run(work, mode, 3, 8 * settings_.stopping.budget_ms);
+      ColdRun run{.work = work, .mode = mode, .skipped = too_long()};
+      if (expected_cold_ms(record_, work, mode) <= settings_.longest_run_ms) {
+        run = children_.cold_run(work, mode, 3, 8 * settings_.stopping.budget_ms);
         if (mode == "gpu" && !run.skipped.empty()) try_gpu_ = false;
       }
       scene.solver.rays = rays;
@@ -213,10 +240,10 @@ class Sweep {
       if (try_gpu_) time(rays, "gpu");
       if (settings_.has_axis("cpu") || !try_gpu_) time(rays, "cpu");
     }
-    if (jit && try_gpu_ && counts.empty()) time(settings_.rays.front(), "gpu");
-    if (jit && try_gpu_)
-      compiled_work_ =
-          Work{plan.name, counts.empty() ? settings_.rays.front() : counts.front(), record_.reference.depth};
+    if (!jit || !try_gpu_) return;
+    const uint64_t fewest_rays = counts.empty() ? settings_.rays.front() : counts.front();
+    if (counts.empty()) time(fewest_rays, "gpu");
+    if (try_gpu_) compiled_work_ = Work{plan.name, fewest_rays, record_.reference.depth};
   }
 
   [[nodiscard]] std::string too_long() const {
@@ -235,14 +262,14 @@ class Sweep {
         Scene scene = make_scene(plan);
         SceneFacts facts{.name = plan.name, .family = plan.family, .fingerprint = "", .held_out = plan.held_out};
         facts.load_ms = own_scene_ ? own_load_ms_ : clock.elapsed_ms();
-        if (children_ && settings_.ncu) children_->set_scene(scene_to_yaml(scene));
+        if (settings_.ncu) children_.set_scene(scene_to_yaml(scene));
         SceneTimer timer(std::move(scene), record_.main_setup(), backends_, request_.poll);
         timer.describe(facts);
         record_.scenes.push_back(facts);
         for (; done < points.size(); ++done) measure(timer, points[done]);
         if (record_.machine.gpu && settings_.has_axis("search")) search(timer, plan);
         add_profiles(timer, plan);
-        if (record_.machine.gpu && children_ && settings_.ncu) read_counters(plan);
+        if (record_.machine.gpu) read_counters(plan);
       } catch (const std::bad_alloc& error) {
         reason = memory_complaint(error);
         if (done == points.size()) record_.left_out.push_back(fmt::format("The model of {}: {}.", plan.name, reason));
@@ -280,10 +307,7 @@ class Sweep {
     const std::optional<Work> work = plan_search(plan, record_);
     if (!work) return;
     const auto ensure = [&](Policy policy, std::optional<LaunchOverrides> launch = {}) {
-      Point point;
-      point.work = *work;
-      point.setup = {.gpu = true, .policy = policy};
-      point.axes = {"search"};
+      const Point point{.work = *work, .setup = {.gpu = true, .policy = policy}, .axes = {"search"}};
       if (!record_.point(point.work, point.setup)) measure(timer, point, launch);
     };
     for (const Policy policy : {Policy::adaptive, Policy::fixed_grid, Policy::thread_per_ray}) ensure(policy);
@@ -291,8 +315,7 @@ class Sweep {
     if (!adaptive) return;
     const std::vector<Trial> trials = timer.search(*adaptive);
     record_.trials.insert(record_.trials.end(), trials.begin(), trials.end());
-    const Trial best = *std::min_element(
-        trials.begin(), trials.end(), [](const Trial& a, const Trial& b) { return a.ray_kernel_ms < b.ray_kernel_ms; });
+    const Trial best = std::ranges::min(trials, {}, &Trial::ray_kernel_ms);
     ensure(Policy::searched, LaunchOverrides{best.block, best.grid});
   }
 
@@ -314,16 +337,10 @@ class Sweep {
   }
 
   void read_counters(const ScenePlan& plan) {
-    const Work work{plan.name, record_.reference.rays, record_.reference.depth};
+    const Work work = record_.reference_on(plan.name);
     if (!record_.point(work, {.gpu = true})) return;
-    try {
-      record_.counters.push_back(children_->read_counters(work));
-    } catch (const Cancelled&) {
-      throw;
-    } catch (const std::runtime_error& error) {
-      record_.left_out.push_back(fmt::format("Hit rates from ncu, from {} on: {}", plan.name, error.what()));
-      settings_.ncu = false;
-    }
+    try_ncu(context(), fmt::format("Hit rates from ncu, from {} on", plan.name),
+            [&] { record_.counters.push_back(children_.read_counters(work)); });
   }
 
   Model save() {
@@ -342,11 +359,11 @@ class Sweep {
   std::ostream& log_;
   SweepSettings settings_;
   ResultFolder folder_;
-  bool try_gpu_ = request_.use_gpu && gpu_may_be_present();  ///< Until a cold start fails on it.
+  bool try_gpu_ = may_use_gpu() && gpu_may_be_present();  ///< Until a cold start fails on it.
   std::optional<Scene> own_scene_, own_job_;
   double own_load_ms_ = 0;
   std::vector<ScenePlan> plans_;
-  std::optional<ChildRunner> children_;
+  ChildRunner children_{request_.program, this_machine(request_.backend.threads).threads, request_.poll};
   std::optional<Work> compiled_work_;
   std::optional<CompileTimer> compiling_;
   BackendSet backends_;

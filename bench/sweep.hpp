@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "rfsim/backend.hpp"
+
 namespace rfsim {
 
 struct SweepRequest {
@@ -15,11 +17,9 @@ struct SweepRequest {
   std::optional<std::filesystem::path> scene_file;     ///< The user's own job, instead of generated cities.
   std::vector<std::string> overrides;                  ///< `--set`, for `scene_file`.
   bool quick = false;
-  bool use_gpu = true;    ///< False leaves a GPU out even where there is one.
-  bool need_gpu = false;  ///< True makes it an error that there is none.
-  unsigned threads = 0;   ///< What "all threads" means on the CPU; 0 is every core.
+  BackendOptions backend{};  ///< `automatic` takes a GPU if there is one. Its threads are what "all threads" means.
   std::filesystem::path out;
-  /// The rfsim program, which cold starts run as a child process. Empty leaves them out.
+  /// The rfsim program, which cold starts run as a child process.
   std::filesystem::path program;
   /// Called several times a second. If it throws Cancelled, the finished points are saved and that is passed on.
   std::function<void()> poll;

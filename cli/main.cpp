@@ -126,9 +126,7 @@ void run_sweep_command(const Arguments& arguments) {
   request.scene_file = arguments.sweep_scene;
   request.overrides = arguments.job.overrides;
   request.quick = arguments.quick;
-  request.use_gpu = arguments.job.backend.choice != BackendChoice::cpu;
-  request.need_gpu = arguments.job.backend.choice == BackendChoice::gpu;
-  request.threads = arguments.job.backend.threads;
+  request.backend = arguments.job.backend;
   request.out = arguments.job.out;
   request.program = std::filesystem::read_symlink("/proc/self/exe");
   request.poll = stop_if_interrupted;

@@ -144,9 +144,7 @@ ColdRun ChildRunner::cold_run(const Work& work, const std::string& mode, size_t 
   const std::filesystem::path cache = folder_ / "driver-cache";
   if (mode == "jit" || mode == "cached") environment = {"CUDA_CACHE_DISABLE=0", "CUDA_CACHE_PATH=" + cache.string()};
   if (forces_jit) environment.emplace_back("CUDA_FORCE_PTX_JIT=1");
-  ColdRun result;
-  result.work = work;
-  result.mode = mode;
+  ColdRun result{.work = work, .mode = mode};
   std::multimap<double, Timings> by_wall_time;
   try {
     for (const Stopwatch clock; result.wall_ms.size() < repeats && clock.elapsed_ms() < budget_ms;) {

@@ -4,12 +4,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <mutex>
+#include <utility>
 
 #include "bench/measure/profile.hpp"
 #include "bench/measure/scale_up.hpp"
 #include "bench/report/table.hpp"
+#include "sim/backend/emulation.hpp"
+#include "sim/cpu/cpu_backend.hpp"
 #include "sim/insides.hpp"
+#include "sim/kernel/lattice.hpp"
+#include "sim/kernel/random.hpp"
 #include "sim/map/site_placer.hpp"
 #include "sim/network/reach.hpp"
 #include "sim/plan/memory.hpp"
@@ -17,6 +22,168 @@
 
 namespace rfsim::bench {
 namespace {
+
+/// Eight warps that follow each other in a launch.
+struct WarpGroup {
+  uint64_t lot = 0;  ///< Random.
+  uint64_t items = 0, segments = 0;
+  std::vector<WarpSteps> warps;
+};
+
+/// An even sample of all that a pass has done.
+struct PassSample {
+  uint64_t launches = 0, items = 0;
+  uint64_t one_in = 1;
+  std::map<std::pair<uint64_t, uint64_t>, WarpGroup> groups;  ///< By launch and first item.
+};
+
+/// By pass.
+using PassSamples = std::map<std::string, PassSample>;
+
+/// Runs passes as a GPU would, and watches a sample of their warps.
+class WatchingRunner final : public PassRunner {
+ public:
+  WatchingRunner(CpuBackend& backend, World& world, PassSamples& samples)
+      : backend_(backend), world_(world), samples_(samples) {}
+
+  void run(const MapPass& pass, const Launch& launch) override { run_any(pass, launch); }
+  void run(const PathPass& pass, const Launch& launch) override { run_any(pass, launch); }
+
+ private:
+  /// Halves the sample until it stays small with this launch in it.
+  static void make_room(PassSample& sample, uint64_t items) {
+    constexpr uint64_t kMostGroups = 96;
+    ++sample.launches;
+    sample.items += items;
+    while (sample.items / kRayGranule / sample.one_in > kMostGroups) sample.one_in *= 2;
+    std::erase_if(sample.groups, [&](const auto& entry) { return entry.second.lot % sample.one_in != 0; });
+  }
+
+  template <class Family>
+  static WarpGroup watch(const Family& pass, BvhView bvh, uint64_t begin, uint64_t end, uint64_t lot) {
+    WarpGroup group{lot, end - begin, 0, {}};
+    for (; begin < end; begin += 32) {
+      WarpAccesses lanes;
+      group.segments += record_warp(pass, bvh, begin, std::min(begin + 32, end), lanes);
+      group.warps.push_back(run_in_lockstep(lanes, bytes_of_records()));
+    }
+    return group;
+  }
+
+  template <class Family>
+  void run_any(const Family& pass, const Launch& launch) {
+    const BvhView bvh = world_.bvh();
+    PassSample& sample = samples_[std::string(launch.pass)];
+    make_room(sample, launch.count);
+    // Threads would list the cells as they come, and so decide which of them the next pass's sampled warps get.
+    const uint64_t granule = launch.pass == "RoofListPass" ? launch.count : kRayGranule;
+    std::mutex guard;
+    backend_.run_pieces(launch, granule, [&](uint64_t begin, uint64_t end) {
+      uint64_t segments = 0;
+      for (; begin < end; begin += kRayGranule) {
+        const uint64_t next = std::min(begin + kRayGranule, end);
+        const uint64_t lot = scramble64(scramble64(sample.launches) + begin);
+        if (lot % sample.one_in != 0) {
+          segments += run_as_on_gpu(pass, bvh, begin, next);
+          continue;
+        }
+        WarpGroup group = watch(pass, bvh, begin, next, lot);
+        segments += group.segments;
+        const std::lock_guard lock(guard);
+        sample.groups[{sample.launches, begin}] = std::move(group);
+      }
+      return segments;
+    });
+  }
+
+  CpuBackend& backend_;
+  World& world_;
+  PassSamples& samples_;
+};
+
+/// Plays a GPU on the host, to count what a solve would launch.
+class DryRunBackend final : public CpuBackend {
+ public:
+  explicit DryRunBackend(unsigned threads) : CpuBackend(threads) {
+    watcher = note_access;
+    open_ledger();
+  }
+
+  [[nodiscard]] bool is_host() const override { return false; }
+  [[nodiscard]] uint64_t rays_per_launch() const override { return uint64_t{1} << 30; }
+  size_t batch_memory() override { return size_t{512} << 20; }
+
+  std::unique_ptr<PassRunner> runner_for(World& world) override {
+    return std::make_unique<WatchingRunner>(*this, world, samples);
+  }
+
+  void wait() override { ++ledger->waits; }
+
+  void copy_in(void* device, const void* host, size_t bytes) override {
+    ledger->bytes_written += bytes;
+    CpuBackend::copy_in(device, host, bytes);
+  }
+
+  void copy_out(void* host, const void* device, size_t bytes) override {
+    ledger->bytes_read += bytes;
+    wait();
+    CpuBackend::copy_in(host, device, bytes);
+  }
+
+  void fill(void* device, uint8_t byte, size_t bytes) override {
+    ledger->bytes_filled += bytes;
+    CpuBackend::fill(device, byte, bytes);
+  }
+
+  size_t sort_unique(uint64_t* keys, uint64_t* values, size_t count) override {
+    book_call("sort_unique", count);
+    return CpuBackend::sort_unique(keys, values, count);
+  }
+
+  void sort(uint64_t* numbers, size_t count) override {
+    book_call("sort", count);
+    CpuBackend::sort(numbers, count);
+  }
+
+  void accumulate(uint64_t* numbers, size_t count) override {
+    book_call("accumulate", count);
+    CpuBackend::accumulate(numbers, count);
+  }
+
+  void begin_phase(const char* name) override {
+    phases_.emplace_back(name);
+    open_ledger();
+  }
+
+  void end_phase() override {
+    phases_.pop_back();
+    open_ledger();
+  }
+
+  /// What was booked since the last call, apart from building and uploading geometry.
+  PhaseLedgers take_ledgers() {
+    PhaseLedgers taken = std::exchange(ledgers_, {});
+    open_ledger();
+    taken.erase("build");
+    taken.erase("upload");
+    return taken;
+  }
+
+  PassSamples samples;
+
+ private:
+  void book_call(const char* name, size_t items) {
+    if (items > 0) ledger->book(Launch{.count = items, .pass = name}.tally());
+  }
+
+  void open_ledger() {
+    const bool for_receivers = phases_.back() == "discover" && std::ranges::count(phases_, kReceiverPhase) > 0;
+    ledger = &ledgers_[for_receivers ? kReceiverPhase : phases_.back()];
+  }
+
+  std::vector<std::string> phases_ = {""};
+  PhaseLedgers ledgers_;
+};
 
 /// The middle one of each of at most `most` equal parts.
 template <class T>

@@ -12,10 +12,13 @@ struct SweepContext {
   SweepSettings& settings;
   Record& record;
   BackendSet& backends;
-  const ChildRunner* children;  ///< Null if the program's path is not known.
+  const ChildRunner& children;
   std::function<void()> poll;
   std::function<void(const std::string&)> announce;
 };
+
+/// Calls `read` if ncu is asked for. After a failure, `what` is noted as left out, and ncu is not tried again.
+void try_ncu(const SweepContext& sweep, const std::string& what, const std::function<void()>& read);
 
 /// Times a job in new processes: on the GPU, and on the CPU unless that is expected to take too long.
 void time_cold_job(const SweepContext& sweep, const std::string& name, const Scene& scene, bool try_gpu);

@@ -15,6 +15,12 @@ namespace {
 /// Each further back end prepares the scene again, which above this size would take most of the sweep's time.
 constexpr uint64_t kLargestOnEveryBackend = 1'000'000;
 
+std::string scene_name(const std::string& family, uint64_t triangles) {
+  const std::string rounded = count_text(static_cast<double>(triangles));
+  const bool exact = std::stod(rounded) == static_cast<double>(triangles);
+  return family + "-" + (exact ? rounded : std::to_string(triangles));
+}
+
 class PointList {
  public:
   PointList(const SweepSettings& settings, const Record& record) : settings_(settings), record_(record) {}
@@ -35,12 +41,7 @@ class PointList {
 
   [[nodiscard]] std::vector<Point> points() const {
     std::vector<Point> points;
-    for (const auto& [key, axes] : axes_) {
-      Point& point = points.emplace_back();
-      point.setup = key.first;
-      point.work = key.second;
-      point.axes = axes;
-    }
+    for (const auto& [key, axes] : axes_) points.push_back({.work = key.second, .setup = key.first, .axes = axes});
     std::stable_partition(points.begin(), points.end(), [&](const Point& p) {
       return p.setup.gpu ? p.setup.sms == 0 : p.setup == record_.main_setup();
     });
@@ -65,12 +66,6 @@ void add_device_variants(PointList& list, const Work& work, const SweepSettings&
 }
 
 }  // namespace
-
-std::string scene_name(const std::string& family, uint64_t triangles) {
-  const std::string rounded = count_text(static_cast<double>(triangles));
-  const bool exact = std::stod(rounded) == static_cast<double>(triangles);
-  return family + "-" + (exact ? rounded : std::to_string(triangles));
-}
 
 std::vector<ScenePlan> plan_scenes(const SweepSettings& settings) {
   std::set<uint64_t> sizes = {settings.reference_triangles};
@@ -126,7 +121,7 @@ std::set<uint32_t> l1_sizes_kb(const Card& card, const std::vector<uint64_t>& wa
 std::vector<Point> plan_points(const ScenePlan& scene, const SweepSettings& settings, const Record& record) {
   PointList list(settings, record);
   const Setup main = record.main_setup();
-  const Work base{scene.name, record.reference.rays, record.reference.depth};
+  const Work base = record.reference_on(scene.name);
   if (scene.family == "city") {
     for (const uint64_t rays : settings.rays) list.add("regimes", {scene.name, rays, base.depth}, main);
   }
@@ -171,7 +166,7 @@ std::vector<uint64_t> plan_cold_rays(const ScenePlan& scene, const SweepSettings
 
 std::optional<Work> plan_search(const ScenePlan& scene, const Record& record) {
   constexpr double kShortestMs = 1.2, kLongestMs = 40;
-  Work work{scene.name, record.reference.rays, record.reference.depth};
+  Work work = record.reference_on(scene.name);
   const Point* known = record.point(work, {.gpu = true});
   if (!known || known->launch.grid == 0 || scene.held_out || scene.family == "detail") return std::nullopt;
   double ms = known->kernel_ms();

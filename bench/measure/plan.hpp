@@ -18,8 +18,6 @@ struct ScenePlan {
   bool held_out = false;
 };
 
-std::string scene_name(const std::string& family, uint64_t triangles);
-
 /// The reference scene first, so that a sweep that is stopped early has the most telling points; then by size.
 std::vector<ScenePlan> plan_scenes(const SweepSettings& settings);
 

@@ -1,10 +1,20 @@
 #pragma once
 // Carries the launches of a dry run over to the job that it stands for.
 
-#include "bench/measure/dry_run_backend.hpp"
+#include <map>
+#include <string>
+
+#include "sim/device/ledger.hpp"
 #include "sim/plan/plan.hpp"
 
 namespace rfsim::bench {
+
+/// By the solver's phase.
+using PhaseLedgers = std::map<std::string, Ledger>;
+
+/// All that is done for each batch of receivers is booked under this phase. A search that is repeated because its list
+/// was too short is not: later batches know better.
+inline constexpr const char* kReceiverPhase = "solve paths";
 
 /// The quantities that the passes of a map's trace grow with. Each is summed over the trace.
 struct TraceShape {

@@ -89,8 +89,7 @@ void SceneTimer::measure(Point& point, const LaunchOverrides& launch, const Stop
                         .shared_kb = point.setup.l1_kb == 0 ? 0 : static_cast<uint32_t>(whole_kb) - point.setup.l1_kb});
   }
   // A progress callback waits for each launch, so only runs that are too long to sit through get one.
-  SolveControl control;
-  control.keeps_traces = false;
+  SolveControl control{.progress = {}, .keeps_traces = false};
   if (expected_ms > 1000) control.progress = [&](double) { poll_(); };
 
   Work warm_up = point.work;
@@ -136,9 +135,7 @@ std::vector<Trial> SceneTimer::search(const Point& adaptive) {
       grids.insert(static_cast<uint32_t>(std::ceil(std::min(waves * resident_threads, rays_per_launch) / block)));
     }
     for (const uint32_t grid : grids) {
-      Point trial;
-      trial.work = adaptive.work;
-      trial.setup = {.gpu = true, .policy = Policy::searched};
+      Point trial{.work = adaptive.work, .setup = {.gpu = true, .policy = Policy::searched}};
       measure(trial, {block, grid}, brief, adaptive.kernel_ms());
       Record pair;
       pair.points = {adaptive};

@@ -18,7 +18,7 @@ void read_axis_values(const Node& root, const char* key, std::vector<uint64_t>& 
   const Node* node = root.find(key);
   if (!node) return;
   std::set<uint64_t> given;
-  for (const Node& item : node->is_scalar() ? Nodes{*node} : node->items()) given.insert(item.count(min, max));
+  for (const Node& item : node->one_or_more()) given.insert(item.count(min, max));
   if (given.empty() || given.size() > 100)
     node->fail("needs 1 to 100 values; to leave an axis out, list the others in `axes`");
   values.assign(given.begin(), given.end());
@@ -110,9 +110,7 @@ SweepSettings settings_of(const Node& root, SweepSettings settings, bool own_sce
   if (const Node* axes = root.find("axes")) {
     const std::vector<std::string> all = SweepSettings().axes;
     settings.axes.clear();
-    for (const Node& axis : axes->is_scalar() ? Nodes{*axes} : axes->items()) {
-      settings.axes.push_back(all[axis.choice(all)]);
-    }
+    for (const Node& axis : axes->one_or_more()) settings.axes.push_back(all[axis.choice(all)]);
   }
   read_axis_values(root, "triangles", settings.triangles, kFewestCityTriangles, limits::kTriangles);
   read_axis_values(root, "rays", settings.rays, 1, kMaxRays);

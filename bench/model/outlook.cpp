@@ -6,8 +6,6 @@
 #include <cmath>
 #include <limits>
 
-#include "bench/record/statistics.hpp"
-
 namespace rfsim::bench {
 namespace {
 
@@ -74,7 +72,7 @@ std::vector<const Profile*> profiles_along_rays(const Record& record, const std:
 std::vector<XY> touched_by_size(const Record& record, const std::string& family) {
   std::vector<XY> touched;
   for (const SceneFacts& scene : record.scenes) {
-    const Profile* profile = record.profile({scene.name, record.reference.rays, record.reference.depth});
+    const Profile* profile = record.profile(record.reference_on(scene.name));
     if (profile && scene.family == family) touched.push_back({double(scene.triangles), profile->touched_bytes});
   }
   std::sort(touched.begin(), touched.end(), [](XY a, XY b) { return a.x < b.x; });
@@ -96,8 +94,7 @@ Table card_table(const Record& record, const Model& model) {
                   "touch more than a cache holds, as growing city / growing detail, within the sizes swept. L2 cost "
                   "is the most that any job of the sweep loses to misses in L2.",
                   record.reference.scene, count_text(record.reference.rays)),
-      {"card", "SMs", "fills at", "half speed", "leaves L1 at", "leaves L2 at", "L2 cost", "segments/s"},
-      {}};
+      {"card", "SMs", "fills at", "half speed", "leaves L1 at", "leaves L2 at", "L2 cost", "segments/s"}};
   const auto leaves = [&](double bytes) {
     return threshold_text(outgrows_at(record, "city", bytes)) + " / " +
            threshold_text(outgrows_at(record, "detail", bytes));

@@ -80,12 +80,10 @@ std::vector<const Point*> Record::along_rays(const Setup& setup) const {
 std::vector<const Point*> Record::along_scenes(const std::string& family, const Setup& setup) const {
   std::vector<const Point*> line;
   for (const SceneFacts& facts : scenes) {
-    const Point* p = point({facts.name, reference.rays, reference.depth}, setup);
+    const Point* p = point(reference_on(facts.name), setup);
     if (p && facts.family == family) line.push_back(p);
   }
-  std::sort(line.begin(), line.end(), [&](const Point* a, const Point* b) {
-    return scene(a->work.scene)->triangles < scene(b->work.scene)->triangles;
-  });
+  std::ranges::sort(line, {}, [&](const Point* p) { return scene(p->work.scene)->triangles; });
   return line;
 }
 
@@ -115,16 +113,8 @@ LaunchOverrides launch_overrides(const Setup& setup, uint64_t rays) {
 }
 
 std::string policy_name(Policy policy) {
-  switch (policy) {
-    case Policy::fixed_grid:
-      return "fixed grid";
-    case Policy::thread_per_ray:
-      return "thread per ray";
-    case Policy::searched:
-      return "best found";
-    default:
-      return "adaptive";
-  }
+  constexpr const char* kNames[] = {"adaptive", "fixed grid", "thread per ray", "best found"};
+  return kNames[static_cast<size_t>(policy)];
 }
 
 std::string describe(const Setup& setup) {

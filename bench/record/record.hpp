@@ -43,15 +43,15 @@ struct Setup {
 struct Point {
   Work work;
   Setup setup;
-  std::vector<std::string> axes;  ///< Those it lies on.
-  std::string skipped;            ///< Why it has no samples.
-  uint64_t rays = 0;              ///< Launched, from all transmitters.
+  std::vector<std::string> axes{};  ///< Those it lies on.
+  std::string skipped{};            ///< Why it has no samples.
+  uint64_t rays = 0;                ///< Launched, from all transmitters.
   uint64_t segments = 0;
   uint64_t kernel_segments = 0;  ///< Those traced within `kernel_ms`.
-  std::string checksum;
-  LaunchReport launch;
+  std::string checksum{};
+  LaunchReport launch{};
   // One sample per repetition.
-  std::vector<double> ray_kernel_ms, cell_passes_ms, trace_ms, download_ms;
+  std::vector<double> ray_kernel_ms{}, cell_passes_ms{}, trace_ms{}, download_ms{};
 
   [[nodiscard]] bool measured() const { return !trace_ms.empty(); }
   /// The median time of the ray kernel, or of the whole solver in a job without a map.
@@ -102,10 +102,10 @@ struct ColdRun {
   Work work;
   /// `cpu`; `gpu`; `jit` for the GPU with PTX compiled at start-up; `cached` for the run after that.
   std::string mode;
-  std::string skipped;
+  std::string skipped{};
   bool chosen_by_auto = false;
-  std::vector<double> wall_ms;
-  Timings timing_ms;         ///< Of the run with the median wall time.
+  std::vector<double> wall_ms{};
+  Timings timing_ms{};       ///< Of the run with the median wall time.
   uint64_t cache_bytes = 0;  ///< That the driver kept of what it compiled.
 };
 
@@ -204,6 +204,7 @@ struct Record {
   [[nodiscard]] const Job* job(const std::string& name) const;
   [[nodiscard]] const ColdRun* cold_run(const Work& work, const std::string& mode) const;
 
+  [[nodiscard]] Work reference_on(const std::string& scene) const { return {scene, reference.rays, reference.depth}; }
   [[nodiscard]] Setup all_threads() const { return {.threads = machine.threads}; }
   /// The whole GPU if there is one, else all threads.
   [[nodiscard]] Setup main_setup() const { return machine.gpu ? Setup{.gpu = true} : all_threads(); }

@@ -50,8 +50,8 @@ double MissCurve::at(double cache_bytes) const {
   return std::lerp(misses[below], misses[std::min(below + 1, kSizes - 1)], index - std::floor(index));
 }
 
-void ReuseHistogram::add(double needed_bytes, double weight) {
-  weights_[static_cast<size_t>(std::min<double>(std::ceil(size_index(needed_bytes)), MissCurve::kSizes))] += weight;
+void ReuseHistogram::add(double needed_bytes) {
+  weights_[static_cast<size_t>(std::min<double>(std::ceil(size_index(needed_bytes)), MissCurve::kSizes))] += 1;
 }
 
 ReuseHistogram& ReuseHistogram::operator+=(const ReuseHistogram& other) {

@@ -20,7 +20,6 @@ class ReuseTracker {
 
   /// Records an access, and returns how many other sectors were used since this one last was.
   uint64_t access(uint64_t sector);
-  [[nodiscard]] uint64_t distinct() const { return last_use_.size(); }
 
  private:
   void add(size_t time, int32_t change);
@@ -44,7 +43,7 @@ struct MissCurve {
 class ReuseHistogram {
  public:
   /// An access that hits only in a cache of at least `needed_bytes`, which may be infinite.
-  void add(double needed_bytes, double weight = 1);
+  void add(double needed_bytes);
   ReuseHistogram& operator+=(const ReuseHistogram& other);
   [[nodiscard]] MissCurve curve(double scale) const;
 

@@ -12,7 +12,7 @@ struct Series {
   enum class Style { measured, predicted, dots };
 
   std::string name;
-  std::vector<XY> points;
+  std::vector<XY> points{};
   Style style = Style::measured;  ///< Predictions are dashed.
   std::vector<double> spreads{};  ///< Relative, one per point, drawn as bars; may be empty.
   bool shares_colour = false;     ///< With the series before it.

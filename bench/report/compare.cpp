@@ -53,7 +53,7 @@ std::string tell_crossings(const std::vector<XY>& ratio, const std::string& a, c
 }
 
 Table shared_points_table(const std::vector<NamedRecord>& sweeps) {
-  Table table{"Ray kernel, measured", "", {"work"}, {}};
+  Table table{"Ray kernel, measured", "", {"work"}};
   for (const NamedRecord& sweep : sweeps) table.header.push_back(sweep.name);
   const Record& first = sweeps.front().record;
   for (const Point& point : first.points) {

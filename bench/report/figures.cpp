@@ -29,14 +29,14 @@ std::string on_reference(const std::string& title, const Record& record) {
 }  // namespace
 
 Series throughput_by_rays(const Record& record, const Setup& setup, const std::string& name) {
-  Series series{name, {}};
+  Series series{name};
   for (const Point* p : record.along_rays(setup)) add_throughput(series, p->work.rays, *p);
   return series;
 }
 
 Series throughput_by_size(const Record& record, const std::string& family, const Setup& setup,
                           const std::string& name) {
-  Series series{name, {}};
+  Series series{name};
   for (const Point* p : record.along_scenes(family, setup)) {
     add_throughput(series, record.scene(p->work.scene)->triangles, *p);
   }
@@ -44,7 +44,7 @@ Series throughput_by_size(const Record& record, const std::string& family, const
 }
 
 Series whole_job_by_rays(const Record& record, const std::string& mode, const std::string& name) {
-  Series series{name, {}};
+  Series series{name};
   for (const ColdRun& run : record.cold_runs) {
     if (run.mode == mode && run.work.scene == record.reference.scene && !run.wall_ms.empty()) {
       series.points.push_back({static_cast<double>(run.work.rays), median(run.wall_ms) / 1e3});
@@ -106,7 +106,7 @@ Chart working_set_chart(const Record& record) {
   for (const std::string family : {"city", "detail"}) {
     chart.series.push_back({"touched: growing " + family, touched_by_size(record, family)});
   }
-  Series whole{"whole BVH", {}};
+  Series whole{"whole BVH"};
   for (const SceneFacts& scene : record.scenes) {
     if (scene.family == "city") whole.points.push_back({double(scene.triangles), double(scene.bvh_bytes)});
   }
@@ -134,7 +134,7 @@ Chart policy_chart(const Record& record) {
 
 Chart launches_chart(const Record& record) {
   Chart chart{on_reference("The same work in more launches, measured", record), "launches", kThroughputLabel};
-  Series series{count_text(record.reference.rays) + " rays", {}};
+  Series series{count_text(record.reference.rays) + " rays"};
   for (const Point& p : record.points) {
     if (p.measured() && p.setup.launches != 0) add_throughput(series, p.launch.launches, p);
   }
@@ -144,7 +144,7 @@ Chart launches_chart(const Record& record) {
 
 Chart depth_chart(const Record& record) {
   Chart chart{on_reference("Measured throughput against depth", record), "interactions per path", kThroughputLabel};
-  Series series{describe(record.main_setup()), {}};
+  Series series{describe(record.main_setup())};
   for (uint32_t depth = 1; depth <= 64; ++depth) {
     const Point* p = record.point({record.reference.scene, record.reference.rays, depth}, record.main_setup());
     if (p) add_throughput(series, depth, *p);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "bench/model/forecast.hpp"
 #include "bench/model/outlook.hpp"
@@ -17,6 +16,40 @@ using Sentences = std::vector<std::string>;
 
 double largest(const std::vector<double>& values) {
   return quantile(values, 1);
+}
+
+/// The time of `a` over that of `b` against rays, where both were measured.
+std::vector<XY> time_ratio_along_rays(const Record& record, const Setup& a, const Setup& b) {
+  std::vector<XY> ratio;
+  for (const Point* p : record.along_rays(a)) {
+    if (const Point* other = record.point(p->work, b)) {
+      ratio.push_back({static_cast<double>(p->work.rays), p->kernel_ms() / other->kernel_ms()});
+    }
+  }
+  return ratio;
+}
+
+/// For each work that was launched by both policies on the whole GPU, the time of `a` over that of `b`.
+std::vector<double> policy_ratios(const Record& record, Policy a, Policy b) {
+  std::vector<double> ratios;
+  for (const Point& p : record.points) {
+    const Point* other = record.point(p.work, {.gpu = true, .policy = b});
+    if (p.measured() && other && p.setup == Setup{.gpu = true, .policy = a})
+      ratios.push_back(p.kernel_ms() / other->kernel_ms());
+  }
+  return ratios;
+}
+
+/// For each cold job timed on both back ends, the time of `--backend auto`'s choice over that of the faster.
+std::vector<double> auto_over_best(const Record& record) {
+  std::vector<double> ratios;
+  for (const ColdRun& run : record.cold_runs) {
+    const ColdRun* other = record.cold_run(run.work, run.mode == "cpu" ? "gpu" : "cpu");
+    if (run.chosen_by_auto && !run.wall_ms.empty() && other) {
+      ratios.push_back(std::max(1.0, median(run.wall_ms) / median(other->wall_ms)));
+    }
+  }
+  return ratios;
 }
 
 void tell_of_partitions(const Record& record, Sentences& out) {
@@ -86,19 +119,13 @@ void tell_of_start_up(const Record& record, Sentences& out) {
 
 void tell_of_launches(const Record& record, Sentences& out) {
   for (const Policy policy : {Policy::fixed_grid, Policy::thread_per_ray}) {
-    std::vector<double> ratios;
-    for (const Point& p : record.points) {
-      const Point* adaptive = record.point(p.work, {.gpu = true});
-      if (p.measured() && adaptive && p.setup == Setup{.gpu = true, .policy = policy}) {
-        ratios.push_back(p.kernel_ms() / adaptive->kernel_ms());
-      }
-    }
+    const std::vector<double> ratios = policy_ratios(record, policy, Policy::adaptive);
     if (ratios.empty()) continue;
     out.push_back(fmt::format("{} takes {:.2f} to {:.2f} times as long as the adaptive launch.",
                               policy == Policy::fixed_grid ? "A grid fixed for 15 SMs" : "One thread per ray",
                               quantile(ratios, 0), largest(ratios)));
   }
-  if (const std::vector<double> ratios = adaptive_over_best(record); !ratios.empty()) {
+  if (const auto ratios = policy_ratios(record, Policy::adaptive, Policy::searched); !ratios.empty()) {
     out.push_back(
         fmt::format("The adaptive launch is at most {} slower than the best that a search found, over {} jobs.",
                     percent_text(std::max(0.0, largest(ratios) - 1)), ratios.size()));
@@ -148,38 +175,6 @@ void tell_of_caches(const Record& record, Sentences& out) {
 }
 
 }  // namespace
-
-std::vector<XY> time_ratio_along_rays(const Record& record, const Setup& a, const Setup& b) {
-  std::vector<XY> ratio;
-  for (const Point* p : record.along_rays(a)) {
-    if (const Point* other = record.point(p->work, b)) {
-      ratio.push_back({static_cast<double>(p->work.rays), p->kernel_ms() / other->kernel_ms()});
-    }
-  }
-  return ratio;
-}
-
-std::vector<double> adaptive_over_best(const Record& record) {
-  std::vector<double> ratios;
-  for (const Point& p : record.points) {
-    const Point* adaptive = record.point(p.work, {.gpu = true});
-    if (p.measured() && p.setup.policy == Policy::searched && adaptive) {
-      ratios.push_back(adaptive->kernel_ms() / p.kernel_ms());
-    }
-  }
-  return ratios;
-}
-
-std::vector<double> auto_over_best(const Record& record) {
-  std::vector<double> ratios;
-  for (const ColdRun& run : record.cold_runs) {
-    const ColdRun* other = record.cold_run(run.work, run.mode == "cpu" ? "gpu" : "cpu");
-    if (run.chosen_by_auto && !run.wall_ms.empty() && other) {
-      ratios.push_back(std::max(1.0, median(run.wall_ms) / median(other->wall_ms)));
-    }
-  }
-  return ratios;
-}
 
 std::vector<std::string> findings(const Record& record, const Model& model) {
   Sentences out;

@@ -1,10 +1,7 @@
-#include "bench/report/job_tables.hpp"
-
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "bench/model/forecast.hpp"
+#include "bench/report/tables.hpp"
 
 namespace rfsim::bench {
 namespace {
@@ -34,8 +31,7 @@ Table forecast_table(const Record& record, const Model& model) {
                           "loading and writing are taken to be as on this machine. The error is the model's largest on "
                           "jobs that it was not fitted to ({}); on another architecture expect more.",
                           job.summary, bytes_text(static_cast<double>(job.device_bytes)), percent_text(error)),
-              {"machine", "whole job", "error", "solver", "fits memory", "basis"},
-              {}};
+              {"machine", "whole job", "error", "solver", "fits memory", "basis"}};
   for (const std::string mode : {"gpu", "cpu"}) {
     if (const ColdRun* run = record.cold_run(job.as_it_stands(), mode)) {
       table.rows.push_back({"this machine's " + std::string(mode == "gpu" ? "GPU" : "CPU"),
@@ -56,8 +52,7 @@ Table job_error_table(const Record& record, const Model& model) {
       marked("The solver on jobs that the model was not fitted to", source, record),
       "The first prediction knows how many launches and segments the GPU had, but none of its times. The second "
       "knows only a dry run on the CPU, as on a machine without a GPU.",
-      {"job", "SMs", "measured", "predicted from counts", "predicted without a GPU"},
-      {}};
+      {"job", "SMs", "measured", "predicted from counts", "predicted without a GPU"}};
   for (const JobCheck& check : check_jobs(source, model.jobs)) {
     table.rows.push_back({check.job->name + ": " + check.job->summary, std::to_string(check.sms),
                           time_text(check.measured_ms), with_error(check.from_counts_ms, check.measured_ms),
@@ -71,8 +66,7 @@ Table jobs_by_card_table(const Record& record, const Model& model) {
   const Record& source = with_jobs(record);
   Table table{marked("The solver on other cards (predicted)", source, record),
               "FP64 is the results in double precision that a card can give in a second. Paths use it; maps hardly do.",
-              {"card", "FP64"},
-              {}};
+              {"card", "FP64"}};
   for (const Card& card : record.cards)
     table.rows.push_back({card.name, count_text(card.fp64_lanes * card.sms * card.clock_mhz * 1e6)});
   for (const Job& job : source.jobs) {
@@ -88,8 +82,7 @@ Table pass_table(const Record& record, const Model& model) {
   constexpr double kLeastShare = 0.01;
   Table table{"Where the solver's time goes",
               "Passes under 1% are left out here, and are in sweep.json. Predictions are from the dry run alone.",
-              {"job", "pass", "launches", "items", "measured", "share", "predicted"},
-              {}};
+              {"job", "pass", "launches", "items", "measured", "share", "predicted"}};
   for (const Job& job : record.jobs) {
     const JobRun* run = job.run();
     if (!job.held_out || !run || !model.jobs.unmodelled(job).empty()) continue;
@@ -114,8 +107,7 @@ Table pass_table(const Record& record, const Model& model) {
 Table pass_search_table(const Record& record) {
   Table table{"Launches of the passes that take over a tenth of a job (measured)",
               "Block sizes are tried first, then limits on the waves of blocks. Both times are taken again afterwards.",
-              {"job", "pass", "share", "adaptive", "best found", "ratio", "block", "waves"},
-              {}};
+              {"job", "pass", "share", "adaptive", "best found", "ratio", "block", "waves"}};
   const auto chosen = [](uint32_t value) { return value == 0 ? "adaptive" : std::to_string(value); };
   for (const Job& job : record.jobs) {
     for (const PassSearch& s : job.searches) {

@@ -49,12 +49,11 @@ Table l1_table(const Record& record, const Model& model) {
   Table table{"What a smaller L1 costs the ray kernel: measured / predicted",
               "Shared memory is carved out of L1 and left unused. A star marks a "
               "scene whose rays touch more than that L1 holds.",
-              {"scene", "fitted to", "touched", "warps on an SM"},
-              {}};
+              {"scene", "fitted to", "touched", "warps on an SM"}};
   const auto sizes = l1_sizes(record);
   for (const uint32_t kb : sizes) table.header.push_back(fmt::format("{} KB", kb));
   for (const SceneFacts& scene : record.scenes) {
-    const Work work{scene.name, record.reference.rays, record.reference.depth};
+    const Work work = record.reference_on(scene.name);
     const Point* whole = record.point(work, {.gpu = true});
     std::vector<std::string> cells;
     std::set<uint32_t> warps;
@@ -81,7 +80,7 @@ Table l1_table(const Record& record, const Model& model) {
 Chart l1_chart(const Record& record, const Model& model, const std::string& family) {
   Chart chart{"The cost of a smaller L1: growing " + family, "triangles", "time over that with all of L1"};
   for (const uint32_t kb : l1_sizes(record)) {
-    Series measured{fmt::format("{} KB, measured", kb), {}};
+    Series measured{fmt::format("{} KB, measured", kb)};
     Series predicted{fmt::format("{} KB, predicted", kb), {}, Series::Style::predicted};
     predicted.shares_colour = true;
     for (const L1Cost& cost : l1_costs(record, model, family, kb)) {

@@ -1,6 +1,6 @@
 #include "bench/report/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 
@@ -9,8 +9,8 @@
 #include "bench/report/answer.hpp"
 #include "bench/report/figures.hpp"
 #include "bench/report/findings.hpp"
-#include "bench/report/job_tables.hpp"
 #include "bench/report/l1_fit.hpp"
+#include "bench/report/tables.hpp"
 #include "io/format/escape.hpp"
 
 namespace rfsim::bench {
@@ -73,9 +73,7 @@ CsvRow csv_row(const Record& record, const Point& p, const Check* check) {
   const Verdict verdict = timed ? judge(record, p) : Verdict{};
   const HitRates rates = gpu && profile ? hit_rates(*profile, card_of_point(record, p), p.setup.flushed) : HitRates{};
   const auto known = [](bool is_known, double value) { return is_known ? csv_number(value) : ""; };
-  std::string axes;
-  for (const std::string& axis : p.axes) axes += (axes.empty() ? "" : " ") + axis;
-  return {{"axes", csv_field(axes)},
+  return {{"axes", csv_field(fmt::format("{}", fmt::join(p.axes, " ")))},
           {"scene", csv_field(p.work.scene)},
           {"triangles", scene ? std::to_string(scene->triangles) : ""},
           {"rays", std::to_string(p.work.rays)},

@@ -18,7 +18,7 @@ struct Table {
   std::string title;
   std::string note;
   std::vector<std::string> header;
-  std::vector<std::vector<std::string>> rows;
+  std::vector<std::vector<std::string>> rows{};
 
   [[nodiscard]] std::string text() const;
   [[nodiscard]] std::string html() const;

@@ -1,9 +1,11 @@
+#include "bench/report/tables.hpp"
+
 #include <fmt/core.h>
 
 #include <cmath>
 
 #include "bench/model/verdict.hpp"
-#include "bench/report/findings.hpp"
+#include "bench/record/statistics.hpp"
 
 namespace rfsim::bench {
 namespace {
@@ -32,8 +34,7 @@ Table overview_table(const Record& record) {
   Table table{fmt::format("Measured on {} ({})", record.machine.name(), describe(setup)),
               "Medians and spreads of the ray kernel, warm. Lanes (active, of 32) and touched bytes come from the "
               "GPU's traversal, replayed on the host for a sample of warps.",
-              {"scene", "rays", "time", "segments/s", "fill", "lanes", "BVH", "touched", "verdict"},
-              {}};
+              {"scene", "rays", "time", "segments/s", "fill", "lanes", "BVH", "touched", "verdict"}};
   std::vector<const Point*> points = record.along_rays(setup);
   for (const char* family : {"city", "detail"}) {
     for (const Point* p : record.along_scenes(family, setup)) points.push_back(p);
@@ -52,8 +53,7 @@ Table all_points_table(const Record& record) {
   Table table{"Every point (measured)",
               "",
               {"work", "setup", "ray kernel", "cell passes", "download", "segments/s", "occupancy", "waves", "SMs used",
-               "lanes", "touched", "verdict", "evidence"},
-              {}};
+               "lanes", "touched", "verdict", "evidence"}};
   for (const Point& p : record.points) {
     if (!p.measured()) continue;
     const Profile* profile = record.profile(p.work);
@@ -73,8 +73,7 @@ Table start_up_table(const Record& record) {
               machine.gpu ? fmt::format("Once per process: context creation {}, module load {}.",
                                         time_text(machine.context_ms), time_text(machine.module_ms))
                           : "",
-              {"scene", "triangles", "BVH", "load", "BVH build", "upload"},
-              {}};
+              {"scene", "triangles", "BVH", "load", "BVH build", "upload"}};
   for (const SceneFacts& s : record.scenes) {
     table.rows.push_back({s.name, std::to_string(s.triangles), bytes_text(s.bvh_bytes), time_text(s.load_ms),
                           time_text(s.build_ms), time_text(s.upload_ms)});
@@ -86,8 +85,7 @@ Table cold_table(const Record& record) {
   Table table{"Whole jobs in a new process (measured)",
               "Device start-up overlaps loading and building, so the parts do not add up. jit is the GPU with PTX "
               "compiled at start-up and the driver's cache empty; cached is the next run.",
-              {"work", "on", "whole job", "device start-up", "load + build", "solver", "write", "auto"},
-              {}};
+              {"work", "on", "whole job", "device start-up", "load + build", "solver", "write", "auto"}};
   for (const ColdRun& run : record.cold_runs) {
     if (run.wall_ms.empty()) continue;
     const Timings& t = run.timing_ms;
@@ -102,8 +100,7 @@ Table launch_table(const Record& record) {
   Table table{"Launch policies (measured)",
               "Times are relative to the adaptive launch; above 1 is slower. The winner of each search is timed again, "
               "so that a lucky sample does not count.",
-              {"work", "adaptive", "block x grid", "best found", "block x grid", "fixed grid", "thread per ray"},
-              {}};
+              {"work", "adaptive", "block x grid", "best found", "block x grid", "fixed grid", "thread per ray"}};
   for (const Point& best : record.points) {
     const Point* adaptive = record.point(best.work, {.gpu = true});
     if (!best.measured() || best.setup.policy != Policy::searched || !adaptive) continue;
@@ -119,7 +116,7 @@ Table launch_table(const Record& record) {
 }
 
 Table model_error_table(const Model& model) {
-  Table table{"Error of the predicted kernel time", "", {"points", "count", "median", "90th percentile", "worst"}, {}};
+  Table table{"Error of the predicted kernel time", "", {"points", "count", "median", "90th percentile", "worst"}};
   const auto add = [&](const char* name, Role role) {
     const std::vector<double> errors = model.errors({role});
     if (errors.empty()) return;
@@ -138,8 +135,7 @@ Table model_error_table(const Model& model) {
 Table counter_table(const Record& record) {
   Table table{"Predicted hit rates against ncu",
               "",
-              {"work", "L1 predicted", "L1 ncu", "L2 predicted", "L2 ncu", "lanes predicted", "lanes ncu"},
-              {}};
+              {"work", "L1 predicted", "L1 ncu", "L2 predicted", "L2 ncu", "lanes predicted", "lanes ncu"}};
   std::vector<double> l1_errors, l2_errors;
   for (const Counters& counters : record.counters) {
     const Profile* profile = record.profile(counters.work);
