@@ -1,15 +1,15 @@
 // All that a scene asks for, in each of its time steps.
 
+#include "app/solve_outcome.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "app/calibration/calibration.hpp"
-#include "app/calibration/measured_links.hpp"
 #include "app/estimate.hpp"
 #include "base/stopwatch.hpp"
-#include "rfsim/job.hpp"
 #include "sim/device/progress.hpp"
 
 namespace rfsim {
@@ -91,14 +91,45 @@ Outcome solve_in_time(Simulator& simulator, const CalibrationOptions* calibratio
   return first;
 }
 
-Outcome solve_keeping_scene(Simulator& simulator, const CalibrationOptions* calibration, const SolveControl& control) {
+Outcome solve_all(Simulator& simulator, const CalibrationOptions* calibration, const SolveControl& control) {
   if (!simulator.scene().measurements && !simulator.scene().time)
     return compare_and_solve(simulator, calibration, control);
   if (simulator.scene().time && !simulator.scene().map && simulator.scene().receivers.empty())
     throw InputError("time steps need a map or receivers");
+  return keeping_scene(simulator, [&](const Scene&) { return solve_in_time(simulator, calibration, control); });
+}
+
+}  // namespace
+
+void add_work(Results& totals, const Results& part) {
+  totals.rays += part.rays;
+  totals.segments += part.segments;
+  for (double Timings::*time : {&Timings::trace, &Timings::ray_kernel, &Timings::cell_passes, &Timings::download}) {
+    totals.timing_ms.*time += part.timing_ms.*time;
+  }
+}
+
+void add_solve(Results& totals, Results part) {
+  if (totals.backend.empty()) {
+    totals = std::move(part);
+    return;
+  }
+  add_work(totals, part);
+  totals.warnings.merge(part.warnings);
+}
+
+void remove_links(Scene& scene) {
+  scene.receivers.clear();
+  scene.random_receivers.reset();
+  scene.measurements.reset();
+  scene.channel.reset();
+  scene.link_profiles = false;
+}
+
+Outcome keeping_scene(Simulator& simulator, const std::function<Outcome(const Scene&)>& job) {
   const Scene own = simulator.scene();
   try {
-    Outcome outcome = solve_in_time(simulator, calibration, control);
+    Outcome outcome = job(own);
     simulator.set_scene(own);
     return outcome;
   } catch (...) {
@@ -106,8 +137,6 @@ Outcome solve_keeping_scene(Simulator& simulator, const CalibrationOptions* cali
     throw;
   }
 }
-
-}  // namespace
 
 void check_can_calibrate(const Scene& scene) {
   if (!scene.measurements) throw InputError("a calibration needs a scene with `measurements:`");
@@ -120,7 +149,7 @@ void check_can_calibrate(const Scene& scene) {
 }
 
 Outcome solve_outcome(Simulator& simulator, const SolveControl& control) {
-  return solve_keeping_scene(simulator, nullptr, control);
+  return solve_all(simulator, nullptr, control);
 }
 
 Outcome outcome_of(Scene scene, Results results) {
@@ -135,7 +164,7 @@ Outcome outcome_of(Scene scene, Results results) {
 
 Outcome calibrate_outcome(Simulator& simulator, const CalibrationOptions& options, const SolveControl& control) {
   check_can_calibrate(simulator.scene());
-  return solve_keeping_scene(simulator, &options, control);
+  return solve_all(simulator, &options, control);
 }
 
 }  // namespace rfsim

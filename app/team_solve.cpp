@@ -11,6 +11,7 @@
 #include <sstream>
 
 #include "app/fingerprint.hpp"
+#include "app/solve_outcome.hpp"
 #include "app/team.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
@@ -91,11 +92,7 @@ std::vector<Introduction> introduce(Team& team, Backend& backend, uint64_t job) 
 
 Scene map_alone(Scene scene) {
   stop_looking(scene);
-  scene.receivers.clear();
-  scene.random_receivers.reset();
-  scene.measurements.reset();
-  scene.channel.reset();
-  scene.link_profiles = false;
+  remove_links(scene);
   return scene;
 }
 

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "app/estimate.hpp"
+#include "app/solve_outcome.hpp"
 #include "base/stopwatch.hpp"
 #include "bench/measure/job_sweep.hpp"
 #include "bench/measure/machine.hpp"
@@ -120,11 +121,7 @@ class Sweep {
     own_job_ = own_scene_;
     // The other axes vary the transmitter's rays over a map, in a given number and without a guide.
     if (!own_scene_->map) own_scene_->map = map_over(*own_scene_->mesh, settings_.map_side);
-    own_scene_->receivers.clear();
-    own_scene_->random_receivers.reset();
-    own_scene_->channel.reset();
-    own_scene_->measurements.reset();
-    own_scene_->link_profiles = false;
+    remove_links(*own_scene_);
     SolverSettings& solver = own_scene_->solver;
     solver.rays = plan_paths(solver).rays;
     if (solver.sampling == Sampling::learned) solver.sampling = Sampling::aimed;

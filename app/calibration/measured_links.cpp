@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "app/solve_outcome.hpp"
 #include "sim/device/progress.hpp"
 #include "sim/plan/plan.hpp"
 #include "sim/scene/motion.hpp"
@@ -34,10 +35,7 @@ Scene scene_of_batch(Scene scene, const std::vector<uint32_t>& batch) {
   scene.transmitters = {scene.transmitters[measurements.points[batch.front()].transmitter]};
   stop_looking(scene);
   scene.map.reset();
-  scene.channel.reset();
-  scene.link_profiles = false;
-  scene.random_receivers.reset();
-  scene.receivers.clear();
+  remove_links(scene);
   // A local mean hardly needs the faint paths that a channel does, so few rays may mean few from the receivers too.
   constexpr uint64_t kRaysPerReceiverRay = 2500, kFewestReceiverRays = 512, kUsualReceiverRays = 4096;
   if (const uint64_t share = plan_paths(scene.solver).rays / kRaysPerReceiverRay;
@@ -52,23 +50,6 @@ Scene scene_of_batch(Scene scene, const std::vector<uint32_t>& batch) {
 }
 
 }  // namespace
-
-void add_work(Results& totals, const Results& part) {
-  totals.rays += part.rays;
-  totals.segments += part.segments;
-  for (double Timings::*time : {&Timings::trace, &Timings::ray_kernel, &Timings::cell_passes, &Timings::download}) {
-    totals.timing_ms.*time += part.timing_ms.*time;
-  }
-}
-
-void add_solve(Results& totals, Results part) {
-  if (totals.backend.empty()) {
-    totals = std::move(part);
-    return;
-  }
-  add_work(totals, part);
-  totals.warnings.merge(part.warnings);
-}
 
 Receiver measuring_receiver() {
   Receiver receiver;

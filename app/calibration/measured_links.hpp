@@ -17,9 +17,4 @@ void for_each_measured_batch(
     Simulator& simulator, const Scene& scene, const SolveControl& control, Results& totals,
     const std::function<Results(const std::vector<uint32_t>& points, const SolveControl&)>& solve);
 
-/// Adds the work and times of another solve of the same geometry.
-void add_work(Results& totals, const Results& part);
-/// Adds its warnings too. Empty totals become that solve.
-void add_solve(Results& totals, Results part);
-
 }  // namespace rfsim

@@ -1,10 +1,9 @@
 #include <fmt/core.h>
 
-#include "app/calibration/measured_links.hpp"
 #include "app/optimization/search.hpp"
+#include "app/solve_outcome.hpp"
 #include "base/stopwatch.hpp"
 #include "io/sections/optimize_section.hpp"
-#include "rfsim/job.hpp"
 #include "sim/device/progress.hpp"
 #include "sim/network/goal.hpp"
 #include "sim/scene/motion.hpp"
@@ -70,21 +69,15 @@ Outcome search_and_score(Simulator& simulator, const Scene& given, const Optimiz
 
 Outcome optimize_outcome(Simulator& simulator, const SolveControl& control) {
   const Stopwatch watch;
-  const Scene given = simulator.scene();
-  const OptimizeSettings settings = optimize_settings(given);
-  check_can_optimize(given, settings);
-  try {
-    Scene start = given;
+  const OptimizeSettings settings = optimize_settings(simulator.scene());
+  check_can_optimize(simulator.scene(), settings);
+  Outcome outcome = keeping_scene(simulator, [&](Scene start) {
     stop_looking(start);
     simulator.set_scene(start);
-    Outcome outcome = search_and_score(simulator, start, settings, control);
-    simulator.set_scene(given);
-    outcome.results.timing_ms.total = watch.elapsed_ms();
-    return outcome;
-  } catch (...) {
-    simulator.set_scene(given);
-    throw;
-  }
+    return search_and_score(simulator, start, settings, control);
+  });
+  outcome.results.timing_ms.total = watch.elapsed_ms();
+  return outcome;
 }
 
 }  // namespace rfsim

@@ -50,10 +50,15 @@ std::string last_complaint(const std::filesystem::path& log) {
   return last;
 }
 
-/// 0 if this line of ncu's is about another.
-double metric_in(std::string_view line, const std::string& metric) {
-  if (line.find('"' + metric + '"') == std::string_view::npos) return 0;
-  return std::strtod(replace_all(line.substr(line.rfind("\",\"") + 3), ",", "").c_str(), nullptr);
+/// Over the launches in ncu's output, or over those of one kernel.
+double sum_of_metric(const std::string& text, const std::string& metric, const std::string& kernel = "") {
+  double sum = 0;
+  LineReader lines(text);
+  for (std::string_view line; lines.next(line);) {
+    if (line.find(kernel) == line.npos || line.find('"' + metric + '"') == line.npos) continue;
+    sum += std::strtod(replace_all(line.substr(line.rfind("\",\"") + 3), ",", "").c_str(), nullptr);
+  }
+  return sum;
 }
 
 uint64_t bytes_under(const std::filesystem::path& folder) {
@@ -195,15 +200,8 @@ std::vector<PassCounters> parse_ncu_passes(const std::string& text) {
   plain = replace_all(replace_all(plain, "<0>", "<false>"), "<1>", "<true>");
   std::vector<PassCounters> passes;
   for (const std::string& pass : all_pass_names()) {
-    PassCounters counters{pass};
-    const std::string kernel = "pass_kernel<" + pass + ">";
-    LineReader lines(plain);
-    for (std::string_view line; lines.next(line);) {
-      if (line.find(kernel) == std::string_view::npos) continue;
-      counters.instructions += metric_in(line, kWarpInstructions);
-      counters.fp64_instructions += metric_in(line, kFp64Instructions);
-      counters.dram_bytes += metric_in(line, kAllDramBytes);
-    }
+    const auto sum = [&](const char* metric) { return sum_of_metric(plain, metric, "pass_kernel<" + pass + ">"); };
+    const PassCounters counters{pass, sum(kWarpInstructions), sum(kFp64Instructions), sum(kAllDramBytes)};
     if (counters.instructions > 0) passes.push_back(counters);
   }
   if (passes.empty()) throw std::runtime_error("it printed no counters for any pass");
@@ -211,24 +209,18 @@ std::vector<PassCounters> parse_ncu_passes(const std::string& text) {
 }
 
 Counters parse_ncu_csv(const std::string& text) {
-  std::map<std::string, double> sums;
-  LineReader lines(text);
-  for (std::string_view line; lines.next(line);) {
-    for (const std::string metric :
-         {kL1Sectors, kL1Hits, kL2Sectors, kL2Hits, kWarpInstructions, kThreadInstructions, kDramBytes})
-      sums[metric] += metric_in(line, metric);
-  }
-  if (sums[kL1Sectors] <= 0 || sums[kL2Sectors] <= 0 || sums[kWarpInstructions] <= 0) {
+  const auto sum = [&](const char* metric) { return sum_of_metric(text, metric); };
+  if (sum(kL1Sectors) <= 0 || sum(kL2Sectors) <= 0 || sum(kWarpInstructions) <= 0) {
     throw std::runtime_error("it printed no counters for the ray kernel");
   }
   return {.work = {},
-          .l1_hit_rate = sums[kL1Hits] / sums[kL1Sectors],
-          .l2_hit_rate = sums[kL2Hits] / sums[kL2Sectors],
-          .active_lanes = sums[kThreadInstructions] / sums[kWarpInstructions],
-          .l1_sectors = sums[kL1Sectors],
-          .l2_sectors = sums[kL2Sectors],
-          .instructions = sums[kWarpInstructions],
-          .dram_bytes = sums[kDramBytes]};
+          .l1_hit_rate = sum(kL1Hits) / sum(kL1Sectors),
+          .l2_hit_rate = sum(kL2Hits) / sum(kL2Sectors),
+          .active_lanes = sum(kThreadInstructions) / sum(kWarpInstructions),
+          .l1_sectors = sum(kL1Sectors),
+          .l2_sectors = sum(kL2Sectors),
+          .instructions = sum(kWarpInstructions),
+          .dram_bytes = sum(kDramBytes)};
 }
 
 }  // namespace rfsim::bench
