@@ -109,7 +109,7 @@ std::string listed(const std::vector<std::string>& names, size_t most) {
   return list;
 }
 
-std::string nearest_name(std::string_view wrong, const std::vector<std::string>& names) {
+std::string suggestion(std::string_view wrong, const std::vector<std::string>& names) {
   if (wrong.size() > 200) return "";
   const std::string lower = lower_case(wrong);
   const size_t farthest = 1 + lower.size() / 3;
@@ -128,11 +128,6 @@ std::string nearest_name(std::string_view wrong, const std::vector<std::string>&
       nearest = name;
     }
   }
-  return nearest;
-}
-
-std::string suggestion(std::string_view wrong, const std::vector<std::string>& names) {
-  const std::string nearest = nearest_name(wrong, names);
   return nearest.empty() ? "" : "; did you mean " + in_quotes(nearest) + "?";
 }
 

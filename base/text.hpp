@@ -28,10 +28,7 @@ std::string in_quotes(std::string_view text);
 /// Names with commas between them; a long list ends with how many are left out.
 std::string listed(const std::vector<std::string>& names, size_t most = 40);
 
-/// The name that `wrong` is most likely a misspelling of, or "" if none is close.
-std::string nearest_name(std::string_view wrong, const std::vector<std::string>& names);
-
-/// "; did you mean 'x'?", or "" if no name is close.
+/// "; did you mean 'x'?", with the name that `wrong` is most likely a misspelling of; or "" if none is close.
 std::string suggestion(std::string_view wrong, const std::vector<std::string>& names);
 
 /// The first few names or "none", and then any suggestion.
