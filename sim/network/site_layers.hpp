@@ -2,6 +2,7 @@
 // One site: from its trace to its transmitters' layers, and those on their way to a file or another worker.
 
 #include "rfsim/simulator.hpp"
+#include "sim/device/world.hpp"
 #include "sim/map/window.hpp"
 #include "sim/plan/plan.hpp"
 

@@ -1,6 +1,7 @@
 #include "sim/plan/schedule.hpp"
 
 #include <algorithm>
+#include <cstddef>
 #include <numeric>
 
 namespace rfsim {

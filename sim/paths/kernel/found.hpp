@@ -63,7 +63,8 @@ struct FoundPath {
   /// `vertices` is the path's first.
   [[nodiscard]] RF_HD ArmWalls walls_of(uint32_t arm, const Interaction* vertices) const {
     const uint32_t first = arm == 0 ? 0 : joints[arm - 1].vertex + 1;
-    return {vertices + first, (arm + 1 < arm_count ? joints[arm].vertex : vertex_count) - first};
+    const bool ends_at_joint = arm + 1 < kMaxArms && arm + 1 < arm_count;
+    return {vertices + first, (ends_at_joint ? joints[arm].vertex : vertex_count) - first};
   }
 };
 static_assert(sizeof(FoundPath) == 144, "a batch holds millions");
