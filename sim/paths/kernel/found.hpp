@@ -63,7 +63,7 @@ struct FoundPath {
   /// `vertices` is the path's first.
   [[nodiscard]] RF_HD ArmWalls walls_of(uint32_t arm, const Interaction* vertices) const {
     const uint32_t first = arm == 0 ? 0 : joints[arm - 1].vertex + 1;
-    const bool ends_at_joint = arm + 1 < kMaxArms && arm + 1 < arm_count;
+    const bool ends_at_joint = arm < kMaxArms - 1 && arm + 1 < arm_count;
     return {vertices + first, (ends_at_joint ? joints[arm].vertex : vertex_count) - first};
   }
 };
