@@ -33,7 +33,7 @@ map: {cell: 2, height: 1.5}             # centre and size default to the geometr
 
 solver:
   seed: 0
-  # target_error: 1 dB                  # the map is traced until 95% of its cells have this error, under a cap
+  # target_error: 1 dB                  # the map is traced until 95% of its pixels have this error, under a cap
   # rays: 1e8                           # per transmitter: that cap, or without `target_error` the number itself
   # max_depth: 5                        # interactions per path; if left out, rays indoors go on through walls
   # diffraction: false                  # also reflection, transmission, scattering, over_roof: all on by default
