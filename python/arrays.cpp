@@ -79,8 +79,8 @@ nb::dict link_arrays(const Outcome& outcome) {
   };
   parallel_each(statistics.size(), sum_up, 16);
   const auto column = [&](const auto& get) { return numpy_column(statistics, get, shape); };
-  arrays["paths"] = numpy_column(
-      results.links, [](const Link& link) { return static_cast<int32_t>(link.paths.size()); }, shape);
+  const auto of_links = [&](const auto& get) { return numpy_column(results.links, get, shape); };
+  arrays["paths"] = of_links([](const Link& link) { return static_cast<int32_t>(link.paths.size()); });
   arrays["gain_db"] = column([](const auto& link) { return in_decibels(link.gain); });
   arrays["coherent_gain_db"] = column([](const auto& link) { return in_decibels(link.coherent_gain); });
   arrays["power_dbm"] = numpy_owning(std::move(power_dbm), shape);
@@ -91,16 +91,12 @@ nb::dict link_arrays(const Outcome& outcome) {
   arrays["arrival_elevation_spread_deg"] = column(&LinkStatistics::arrival_elevation_spread_deg);
   arrays["k_factor_db"] =
       column([](const auto& link) { return link.k_factor > 0 ? in_decibels(link.k_factor) : std::nan(""); });
-  arrays["indoor"] = numpy_column(
-      results.links, [](const Link& link) { return uint8_t{link.indoor}; }, shape);
-  arrays["line_of_sight"] = numpy_column(
-      results.links, [](const Link& link) { return uint8_t{link.line_of_sight}; }, shape);
-  arrays["expected_gain_db"] = numpy_column(
-      results.links, [](const Link& link) { return in_decibels(link.expected_gain); }, shape);
-  arrays["prediction_error_db"] = numpy_column(results.links, &Link::prediction_error_db, shape);
-  arrays["sampling_error_db"] = numpy_column(results.links, &Link::sampling_error_db, shape);
-  arrays["beam"] = numpy_column(
-      results.links, [](const Link& link) { return static_cast<int32_t>(link.beam); }, shape);
+  arrays["indoor"] = of_links([](const Link& link) { return uint8_t{link.indoor}; });
+  arrays["line_of_sight"] = of_links([](const Link& link) { return uint8_t{link.line_of_sight}; });
+  arrays["expected_gain_db"] = of_links([](const Link& link) { return in_decibels(link.expected_gain); });
+  arrays["prediction_error_db"] = of_links(&Link::prediction_error_db);
+  arrays["sampling_error_db"] = of_links(&Link::sampling_error_db);
+  arrays["beam"] = of_links([](const Link& link) { return static_cast<int32_t>(link.beam); });
   arrays["receiver_positions"] = numpy_positions(outcome.scene.receivers, &Receiver::position);
   return arrays;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/statistics.hpp"
 #include "base/text.hpp"
 #include "sim/network/goal.hpp"
 #include "sim/network/layer_table.hpp"
@@ -128,12 +129,7 @@ void add_before_and_after(const NetworkMaps& before, const MapView& after, std::
 
 ColorScale scale_for(std::vector<float> values, double widest) {
   if (values.empty()) return {};
-  const auto quantile = [&](double share) {
-    const auto at = values.begin() + static_cast<ptrdiff_t>(share * static_cast<double>(values.size() - 1));
-    std::nth_element(values.begin(), at, values.end());
-    return double{*at};
-  };
-  const double high = quantile(0.999), low = std::max(quantile(0.01), high - widest);
+  const double high = quantile_of(values, 0.999), low = std::max(quantile_of(values, 0.01), high - widest);
   const double step = round_step(std::max(high - low, 0.1) / 20);
   const double round_low = std::floor(low / step) * step;
   return {round_low, std::max(std::ceil(high / step) * step, round_low + step)};

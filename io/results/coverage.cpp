@@ -9,7 +9,7 @@
 #include "base/statistics.hpp"
 #include "geometry/parallel.hpp"
 #include "io/format/escape.hpp"
-#include "io/picture/layers.hpp"
+#include "io/picture/map_views.hpp"
 #include "sim/network/goal.hpp"
 #include "sim/network/layer_table.hpp"
 #include "sim/scene/objects.hpp"
@@ -20,36 +20,29 @@ namespace {
 /// Levels are counted in steps of 1 dB, and the first and the last step also hold all beyond them.
 constexpr int kLowestDb = -400, kHighestDb = 200;
 
-struct Quantity {
-  const char* name;
-  const std::vector<float>& values;
-  std::vector<double> thresholds;
-  bool is_level;  ///< In dB: it has a distribution, and follows the location probability.
-};
-
-/// One quantity over weighted cells. A cell without a signal lies below every level, and has no throughput.
+/// One layer over weighted cells. A cell without a signal lies below every level, and has no throughput.
 class WeightedTally {
  public:
-  explicit WeightedTally(const Quantity& quantity) : quantity_(quantity), reaching_(quantity.thresholds.size()) {}
+  explicit WeightedTally(std::vector<double> thresholds)
+      : thresholds_(std::move(thresholds)), reaching_(thresholds_.size()) {}
 
   void add(float value, double weight) {
     total += weight;
     if (std::isnan(value)) return;
     with_signal += weight;
     sum_ += value * weight;
-    for (size_t i = 0; i < reaching_.size() && value >= quantity_.thresholds[i]; ++i) reaching_[i] += weight;
+    for (size_t i = 0; i < reaching_.size() && value >= thresholds_[i]; ++i) reaching_[i] += weight;
     const double level = std::clamp<double>(value, kLowestDb, kHighestDb);
     by_level_[static_cast<size_t>(level - kLowestDb)] += weight;
   }
 
   [[nodiscard]] double percent(double weight) const { return total > 0 ? rounded(100 * weight / total, 4) : 0; }
 
-  [[nodiscard]] Json json() const {
+  /// Levels in dB get a distribution, and the rest a mean.
+  [[nodiscard]] Json json(bool is_level) const {
     Json at_least = Json::object(), levels = Json::array(), below = Json::array();
-    for (size_t i = 0; i < reaching_.size(); ++i)
-      at_least[fmt::format("{:g}", quantity_.thresholds[i])] = percent(reaching_[i]);
-    if (!quantity_.is_level)
-      return {{"percent_at_least", at_least}, {"mean", total > 0 ? rounded(sum_ / total, 6) : 0}};
+    for (size_t i = 0; i < reaching_.size(); ++i) at_least[fmt::format("{:g}", thresholds_[i])] = percent(reaching_[i]);
+    if (!is_level) return {{"percent_at_least", at_least}, {"mean", total > 0 ? rounded(sum_ / total, 6) : 0}};
     const auto is_used = [](double weight) { return weight > 0; };
     const auto first = std::ranges::find_if(by_level_, is_used),
                last = std::find_if(by_level_.rbegin(), by_level_.rend(), is_used).base();
@@ -64,22 +57,9 @@ class WeightedTally {
   double total = 0, with_signal = 0;
 
  private:
-  const Quantity& quantity_;
   double sum_ = 0;
-  std::vector<double> reaching_, by_level_ = std::vector<double>(kHighestDb - kLowestDb + 1);
+  std::vector<double> thresholds_, reaching_, by_level_ = std::vector<double>(kHighestDb - kLowestDb + 1);
 };
-
-std::vector<Quantity> quantities_of(const Scene& scene, const NetworkMaps& network) {
-  const auto& classes = scene.map_options.classes;
-  std::vector<Quantity> quantities;
-  for (const LayerRecord& record : layer_table()) {
-    if (record.thresholds.empty() || record.floats(network).empty()) continue;
-    quantities.push_back({record.name, record.floats(network),
-                          classes.contains(record.name) ? classes.at(record.name) : record.thresholds,
-                          record.look.colors == LayerLook::kLevels});
-  }
-  return quantities;
-}
 
 std::string building_row(const Scene& scene, const MapView& view, const std::vector<uint32_t>& cells,
                          double above_ground_m) {
@@ -116,29 +96,31 @@ std::string building_row(const Scene& scene, const MapView& view, const std::vec
 }  // namespace
 
 Json coverage_json(const Scene& scene, const MapResults& map, const NetworkMaps& network) {
-  const std::vector<Quantity> quantities = quantities_of(scene, network);
+  std::vector<LayerRecord> layers = layer_table();
+  std::erase_if(layers, [&](const auto& layer) { return layer.thresholds.empty() || layer.floats(network).empty(); });
+  const auto is_level = [&](size_t i) { return layers[i].look.colors == LayerLook::kLevels; };
   const std::vector<float> people = people_in_cells(scene, map.grid);
   std::vector<std::string> parts{"outdoor", "indoor"};
   if (!people.empty()) parts.emplace_back("people");
-  std::vector<std::vector<WeightedTally>> tallies(quantities.size());
-  parallel_each(
-      quantities.size(),
-      [&](size_t i) {
-        const Quantity& quantity = quantities[i];
-        tallies[i] = std::vector(parts.size(), WeightedTally(quantity));
-        for (size_t cell = 0; cell < map.indoor.size(); ++cell) {
-          const float value = quantity.is_level ? network.assured(quantity.values, cell) : quantity.values[cell];
-          tallies[i][map.indoor[cell] != 0 ? 1 : 0].add(value, 1);
-          if (!people.empty()) tallies[i].back().add(value, people[cell]);
-        }
-      },
-      1);
+  std::vector<std::vector<WeightedTally>> tallies(layers.size());
+  const auto tally = [&](size_t i) {
+    const auto given = scene.map_options.classes.find(layers[i].name);
+    const WeightedTally none(given != scene.map_options.classes.end() ? given->second : layers[i].thresholds);
+    tallies[i].assign(parts.size(), none);
+    const std::vector<float>& values = layers[i].floats(network);
+    for (size_t cell = 0; cell < map.indoor.size(); ++cell) {
+      const float value = is_level(i) ? network.assured(values, cell) : values[cell];
+      tallies[i][map.indoor[cell] != 0 ? 1 : 0].add(value, 1);
+      if (!people.empty()) tallies[i].back().add(value, people[cell]);
+    }
+  };
+  parallel_each(layers.size(), tally, 1);
   Json json;
   for (size_t part = 0; part < parts.size(); ++part) {
     const WeightedTally& any = tallies.at(0)[part];
     Json& own = json[parts[part]] = {{parts[part] == "people" ? "people" : "cells", std::llround(any.total)},
                                      {"percent_with_signal", any.percent(any.with_signal)}};
-    for (size_t i = 0; i < quantities.size(); ++i) own[quantities[i].name] = tallies[i][part].json();
+    for (size_t i = 0; i < layers.size(); ++i) own[layers[i].name] = tallies[i][part].json(is_level(i));
   }
   return json;
 }

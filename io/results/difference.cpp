@@ -104,15 +104,6 @@ LayerChange judge_change(const std::string& name, const StoredRun& run, const st
   return judged;
 }
 
-void write_change_layer(const std::filesystem::path& folder, const StoredRun& run, const PlanView& plan,
-                        const MapLayer& layer, const std::vector<float>& values) {
-  write_npy(folder / (layer.name + ".npy"), {run.map.grid.rows, run.map.grid.columns}, values);
-  plan.write_layer(folder / (layer.name + ".png"), layer);
-  if (!run.scene.origin || !gdal_is_available()) return;
-  write_geotiff(folder / (layer.name + ".tif"), *run.scene.origin, run.map.grid,
-                {{layer.title}, layer.unit, [&](size_t /*band*/, float* band) { std::ranges::copy(values, band); }});
-}
-
 DifferenceNotes notes_on(const StoredRun& old, const StoredRun& now) {
   try {
     return compare_settings(old.summary, now.summary);
@@ -143,6 +134,14 @@ std::vector<LayerChange> write_difference(const std::filesystem::path& before, c
   if (notes != nullptr) *notes = found;
   ResultFolder folder(out, "difference");
   const PlanView plan(now.scene, now.map.grid);
+  const auto write = [&](const MapLayer& layer, const std::vector<float>& values) {
+    const std::string file = folder.staging() / layer.name;
+    write_npy(file + ".npy", {now.map.grid.rows, now.map.grid.columns}, values);
+    plan.write_layer(file + ".png", layer);
+    if (!now.scene.origin || !gdal_is_available()) return;
+    write_geotiff(file + ".tif", *now.scene.origin, now.map.grid,
+                  {{layer.title}, layer.unit, [&](size_t /*band*/, float* band) { std::ranges::copy(values, band); }});
+  };
   const auto old_errors = old.errors_db(), new_errors = now.errors_db();
   std::vector<LayerChange> changes;
   Json summary = {{"format_version", 1}, {"before", before.string()}, {"after", after.string()}};
@@ -154,7 +153,7 @@ std::vector<LayerChange> write_difference(const std::filesystem::path& before, c
   const uint64_t lost = std::ranges::count(coverage, kSignalLost), gained = std::ranges::count(coverage, kSignalGained);
   summary["pixels_lost"] = lost;
   summary["pixels_gained"] = gained;
-  write_change_layer(folder.staging(), now, plan, of_coverage, coverage);
+  write(of_coverage, coverage);
   // In a picture, a signal that came or went has the colour of the largest change.
   const auto as_drawn = [&](const std::vector<float>& change) {
     return [&](size_t cell) {
@@ -174,16 +173,16 @@ std::vector<LayerChange> write_difference(const std::filesystem::path& before, c
     MapLayer layer = change_layer(stem + "_db", fmt::format("Change of {}", title), now.map,
                                   [&](size_t cell) { return change[cell]; });
     layer.value = as_drawn(change);
-    write_change_layer(folder.staging(), now, plan, layer, change);
+    write(layer, change);
     layer.name = stem + "_significant_db";
     layer.title += " beyond two errors";
     layer.value = as_drawn(sure);
-    write_change_layer(folder.staging(), now, plan, layer, sure);
+    write(layer, sure);
     layer.name = stem + "_error_db";
     layer.title = fmt::format("Standard error of the change of {}", title);
     layer.value = [&](size_t cell) { return error[cell]; };
     layer.scale = {0, 3};
-    write_change_layer(folder.staging(), now, plan, layer, error);
+    write(layer, error);
     LayerChange& judged = changes.emplace_back(judge_change(name, now, change, error));
     judged.pixels_lost = lost;
     judged.pixels_gained = gained;

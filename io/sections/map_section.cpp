@@ -23,14 +23,12 @@ double default_cell_m(Vec3d size) {
 
 void read_classes(const Node& node, MapOptions& options) {
   std::map<std::string, Unit> units;
-  for (const LayerRecord& record : layer_table()) {
-    const std::string_view unit = record.look.unit;
-    if (!record.thresholds.empty())
-      units[record.name] = unit == "dBm" ? Unit::dbm : (unit == "dB" ? Unit::decibels : Unit::none);
-  }
   std::vector<std::string> names;
-  names.reserve(units.size());
-  for (const auto& entry : units) names.push_back(entry.first);
+  for (const LayerRecord& record : layer_table()) {
+    if (record.thresholds.empty()) continue;
+    const std::string_view unit = record.look.unit;
+    units[names.emplace_back(record.name)] = unit == "dBm" ? Unit::dbm : (unit == "dB" ? Unit::decibels : Unit::none);
+  }
   node.allow(names);
   for (const Node& entry : node.entries()) {
     std::vector<double>& levels = options.classes[entry.key()];

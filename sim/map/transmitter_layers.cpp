@@ -16,22 +16,18 @@ TransmitterLayers::TransmitterLayers(const Scene& scene, const MapPlan& plan, Pr
   map_.rounds.resize(map_.transmitters);
   map_.accuracy.resize(map_.transmitters);
   if (!layers_) return;
-  const auto make_room_if_wanted = [&, options = layer_options(scene)](TransmitterRecord record, auto& whole) {
-    if (options.meet(record.need)) make_room(whole);
-  };
-  for_each_transmitter_layer(make_room_if_wanted, map_);
-}
-
-// Fresh memory takes longer to touch than to fill, and the host is idle while a GPU works.
-template <class T>
-void TransmitterLayers::make_room(std::vector<T>& whole) {
+  // Fresh memory takes longer to touch than to fill, and the host is idle while a GPU works.
   const size_t size = map_.transmitters * map_.grid.cells();
   const bool is_idle = !backend_.is_host();
-  room_.push_back(std::async(is_idle ? std::launch::async : std::launch::deferred, [&whole, size, is_idle] {
-    reserve_large(whole, size);
-    if (is_idle) fault_in_on_all_threads(whole.data(), size * sizeof(T));
-    whole.resize(size);
-  }));
+  const auto make_room = [&, options = layer_options(scene)](TransmitterRecord record, auto& whole) {
+    if (!options.meet(record.need)) return;
+    room_.push_back(std::async(is_idle ? std::launch::async : std::launch::deferred, [&whole, size, is_idle] {
+      reserve_large(whole, size);
+      if (is_idle) fault_in_on_all_threads(whole.data(), size * sizeof *whole.data());
+      whole.resize(size);
+    }));
+  };
+  for_each_transmitter_layer(make_room, map_);
 }
 
 bool TransmitterLayers::has_room() const {

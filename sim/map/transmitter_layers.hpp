@@ -22,8 +22,6 @@ class TransmitterLayers {
   [[nodiscard]] double download_ms() const { return download_ms_; }
 
  private:
-  template <class T>
-  void make_room(std::vector<T>& whole);
   [[nodiscard]] bool has_room() const;
   void fetch_waiting();
   template <class T>

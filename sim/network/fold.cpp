@@ -125,10 +125,8 @@ double NetworkFold::finish(const View& view, NetworkMaps& network, size_t cells,
   network.frequency_hz = view.band.frequency_hz;
   backend_.wait();
   const Stopwatch clock;
-  backend_.with_threads([&] {
-    parallel_each(
-        make_room.size(), [&](size_t i) { make_room[i](); }, 1);
-  });
+  const auto make_one = [&](size_t i) { make_room[i](); };
+  backend_.with_threads([&] { parallel_each(make_room.size(), make_one, 1); });
   for (const auto& each : copy) each();
   return clock.elapsed_ms();
 }

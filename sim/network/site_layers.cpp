@@ -16,6 +16,21 @@ struct WindowHeader {
   uint64_t rounds, search_cut_short;
 };
 
+WindowHeader header_of(const MapWindow& window) {
+  return {window.cells, window.accuracy.front(), window.rounds, window.search_cut_short.front()};
+}
+
+/// Without layers.
+MapWindow window_of(const Site& site, const WindowHeader& header) {
+  MapWindow window;
+  window.cells = header.cells;
+  window.transmitters = site.transmitters;
+  window.rounds = static_cast<uint32_t>(header.rounds);
+  window.accuracy.assign(site.transmitters.size(), header.accuracy);
+  window.search_cut_short.assign(site.transmitters.size(), static_cast<uint8_t>(header.search_cut_short));
+  return window;
+}
+
 size_t words_for(size_t bytes) {
   return (bytes + sizeof(uint64_t) - 1) / sizeof(uint64_t);
 }
@@ -38,12 +53,7 @@ MapWindow apply_antennas(const Scene& scene, const Site& site, const MapWindow& 
   const size_t cells = trace.cells.cells(), count = site.transmitters.size();
   const bool any_beams =
       std::ranges::any_of(site.transmitters, [&](uint32_t i) { return !scene.transmitters[i].antenna.beams.empty(); });
-  MapWindow window;
-  window.cells = trace.cells;
-  window.transmitters = site.transmitters;
-  window.rounds = trace.rounds;
-  window.accuracy.assign(count, trace.accuracy.front());
-  window.search_cut_short.assign(count, trace.search_cut_short.front());
+  MapWindow window = window_of(site, header_of(trace));
   window.add_layers(backend, {.delay_spread = trace.delay_spread_ns.size() > 0,
                               .expected = trace.expectations.size() > 0,
                               .beams = any_beams});
@@ -66,7 +76,7 @@ MapWindow apply_antennas(const Scene& scene, const Site& site, const MapWindow& 
 }
 
 std::vector<uint64_t> pack_window(const MapWindow& window) {
-  const WindowHeader header{window.cells, window.accuracy.front(), window.rounds, window.search_cut_short.front()};
+  const WindowHeader header = header_of(window);
   size_t size = words_for(sizeof header), at = size;
   for_each_transmitter_layer([&](TransmitterRecord, const auto& layer) { size += 1 + words_of(layer); }, window);
   std::vector<uint64_t> words(size);
@@ -83,12 +93,7 @@ std::vector<uint64_t> pack_window(const MapWindow& window) {
 MapWindow unpack_window(const std::vector<uint64_t>& words, const Site& site, Processor& backend) {
   WindowHeader header;
   std::memcpy(static_cast<void*>(&header), words.data(), sizeof header);
-  MapWindow window;
-  window.cells = header.cells;
-  window.transmitters = site.transmitters;
-  window.rounds = static_cast<uint32_t>(header.rounds);
-  window.accuracy.assign(site.transmitters.size(), header.accuracy);
-  window.search_cut_short.assign(site.transmitters.size(), static_cast<uint8_t>(header.search_cut_short));
+  MapWindow window = window_of(site, header);
   size_t at = words_for(sizeof header);
   const auto unpack = [&]<class T>(TransmitterRecord, Buffer<T>& layer) {
     const size_t count = words.at(at++);
