@@ -101,7 +101,7 @@ size_t Report::packed_bytes() const {
 
 std::vector<std::string> Report::thinning_notes() const {
   std::vector<std::string> notes;
-  if (grid_.step > 1) notes.push_back(fmt::format("The map shows one cell of every {0} by {0}.", grid_.step));
+  if (grid_.step > 1) notes.push_back(fmt::format("The map shows one pixel of every {0} by {0}.", grid_.step));
   const auto note = [&](const PackedShapes& shapes, const char* view, const char* which) {
     if (shapes.kept == shapes.total) return;
     notes.push_back(fmt::format("{} {} of {} {}.", view, shapes.kept, shapes.total, which));

@@ -53,7 +53,7 @@ class StoredRun {
   [[nodiscard]] std::string grid_text() const {
     const MapGrid& grid = map.grid;
     return fmt::format(
-        "{} x {} cells of {:g} m from ({:.2f}, {:.2f}){}", grid.columns, grid.rows, grid.cell_m, grid.corner_x,
+        "{} x {} pixels of {:g} m from ({:.2f}, {:.2f}){}", grid.columns, grid.rows, grid.cell_m, grid.corner_x,
         grid.corner_y,
         scene.origin ? fmt::format(" round {:.7f}, {:.7f}", scene.origin->latitude_deg, scene.origin->longitude_deg)
                      : "");
@@ -69,7 +69,7 @@ class StoredRun {
     const Json &grid = summary.at("map"), &settings = summary.at("scene");
     map.grid = {grid.at("corner").at(0), grid.at("corner").at(1), grid.at("cell"),
                 grid.at("shape").at(1),  grid.at("shape").at(0),  grid.at("height")};
-    if (map.grid.cells() == 0 || !(map.grid.cell_m > 0)) throw InputError({file.string()}, "its map has no cells");
+    if (map.grid.cells() == 0 || !(map.grid.cell_m > 0)) throw InputError({file.string()}, "its map has no pixels");
     if (settings.contains("origin")) scene.origin = {settings.at("origin").at("lat"), settings.at("origin").at("lon")};
     scene.indoor = settings.value("indoor", false);
     scene.network = {settings.at("network").at("noise_figure"), settings.at("network").at("load")};

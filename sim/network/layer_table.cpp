@@ -47,7 +47,7 @@ const std::vector<LayerRecord>& layer_table() {
       {"strongest", &Network::strongest, kAllRanks},
       {"strongest_rsrp_dbm", &Network::strongest_rsrp_dbm, kAllRanks},
       {"indoor", &MapResults::indoor, kNoPlane, kGeometric,
-       {"Indoor cells", kLabels, "", 1, {{"outdoor", 0xffffff}, {"indoor", 0xc9c9c9}}}},
+       {"Indoor pixels", kLabels, "", 1, {{"outdoor", 0xffffff}, {"indoor", 0xc9c9c9}}}},
       {"building_height_m", &MapResults::building_height_m},
       {"building", &MapResults::building, kNoPlane, kNoArray},
   };

@@ -142,7 +142,7 @@ def test_a_big_map_is_thinned_and_says_so(rfsim, block, page):
     block |= {"geometry": [], "transmitters": block["transmitters"][:1], "map": {"size": [5000, 40], "cell": 1}}
     rfsim.run(block)
     page.open(rfsim)
-    assert "one cell of every 2 by 2" in page["notes"].text
+    assert "one pixel of every 2 by 2" in page["notes"].text
     east, _, value = page.read(300, 0)
     expected = 10 * np.log10(rfsim.array("path_gain")[0, 20, int(east + 2500)])
     assert float(value.removesuffix(" dB")) == pytest.approx(expected, abs=0.1)

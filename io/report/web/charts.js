@@ -55,7 +55,7 @@ function cdfChart(curves, label) {
   const levels = Object.values(curves).flatMap((curve) => curve.level);
   const high = Math.max(...levels);
   const low = Math.max(Math.min(...levels), high - 160);
-  const chart = new Chart({ low, high, label }, { low: 0, high: 100, label: 'Cells below this level (%)' });
+  const chart = new Chart({ low, high, label }, { low: 0, high: 100, label: 'Pixels below this level (%)' });
   Object.values(curves).forEach((curve, i) => {
     const points = curve.level.map((level, j) => [level, curve.percent_below[j]]);
     chart.line(points.filter(([level]) => level >= low), SERIES_COLORS[i], 2);
