@@ -182,7 +182,7 @@ int main(int argc, char** argv) {
   } catch (const rfsim::OutOfDeviceMemory& error) {
     return rfsim::report_failure(std::string(error.what()) + "; --backend cpu runs without it", rfsim::kExitFailure);
   } catch (const std::bad_alloc&) {
-    return rfsim::report_failure("out of memory; try larger cells, or fewer transmitters or receivers",
+    return rfsim::report_failure("out of memory; try a larger map.cell, or fewer transmitters or receivers",
                                  rfsim::kExitFailure);
   } catch (const std::exception& error) {
     return rfsim::report_failure(error.what(), rfsim::kExitFailure);

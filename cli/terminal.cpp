@@ -44,7 +44,7 @@ void print_scene_rows(const Scene& scene, uint64_t triangles) {
   if (receivers > 0) text += ", " + counted(receivers, "receiver");
   if (scene.measurements) text += ", " + counted(scene.measurements->points.size(), "measurement");
   if (scene.map)
-    text += fmt::format(", {} x {} cells of {:g} m", scene.map->columns, scene.map->rows, scene.map->cell_m);
+    text += fmt::format(", {} x {} pixels of {:g} m", scene.map->columns, scene.map->rows, scene.map->cell_m);
   print_row("Scene", text);
 }
 
@@ -67,7 +67,7 @@ void print_accuracy_row(const MapResults& map) {
   const MapAccuracy& worst = *std::ranges::min_element(map.accuracy, {}, &MapAccuracy::share_on_target);
   if (worst.cells == 0) return;
   print_row("Accuracy",
-            fmt::format("{:.1f}% of cells have a sampling error of {:g} dB or less{}", 100 * worst.share_on_target(),
+            fmt::format("{:.1f}% of pixels have a sampling error of {:g} dB or less{}", 100 * worst.share_on_target(),
                         worst.target_error_db, map.transmitters > 1 ? ", for the worst transmitter" : ""));
 }
 
@@ -91,7 +91,7 @@ void print_site_rows(const MapResults& map) {
   if (map.left_out.traced_share == 1) return;
   print_row("Reach",
             fmt::format("each site covers {:.1f}% of the map; the rest may cost the SINR up to {:.1f} dB in the median "
-                        "cell, and {:.1f} dB in 95%",
+                        "pixel, and {:.1f} dB in 95%",
                         100 * map.left_out.traced_share, map.left_out.median_db, map.left_out.percentile_95_db));
 }
 
@@ -107,7 +107,7 @@ void print_coverage_rows(const Scene& scene, const MapResults& map, const Networ
     const char *label, *noun;
     double all = 0, with_signal = 0, usable = 0;
   };
-  std::array<Part, 3> parts{{{"Outdoors", "cells"}, {"Indoors", "cells"}, {"People", "them"}}};
+  std::array<Part, 3> parts{{{"Outdoors", "pixels"}, {"Indoors", "pixels"}, {"People", "them"}}};
   for (size_t cell = 0; cell < map.indoor.size(); ++cell) {
     const float level = network.assured(levels, cell);
     for (const auto& [part, weight] :

@@ -29,7 +29,7 @@ def capabilities() -> set[int]:
 def advice(card: int) -> str:
     if card < 35:
         return "no toolkit that compiles rfsim does"
-    return f"CUDA {'11.8' if card < 50 else '12'} does, see docs/cards.md"
+    return f"CUDA {'11.8' if card < 50 else '12'} does, see docs/hardware.md"
 
 
 def main(nvcc: str) -> None:

@@ -18,7 +18,7 @@
 namespace rfsim {
 namespace {
 
-/// A fit's time is proportional to it. docs/calibration.md gives the error that it leaves.
+/// A fit's time is proportional to it. docs/validation.md gives the error that it leaves.
 constexpr uint32_t kPathsPerPoint = 32;
 /// Of 30 degrees each, about the narrowest beam that a fit tries.
 constexpr size_t kBearings = 12;

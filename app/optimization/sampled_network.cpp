@@ -76,7 +76,7 @@ SampledNetwork::SampledNetwork(Simulator& simulator, const OptimizeSettings& set
 void SampledNetwork::choose_samples(const std::vector<float>& weights) {
   constexpr double kFewest = 8000, kPerTransmitter = 300;
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-  if (!(total > 0)) throw InputError("optimize: the map has none of the cells or people that the goal is about");
+  if (!(total > 0)) throw InputError("optimize: the map has none of the pixels or people that the goal is about");
   const double per_sample = total / std::max(kFewest, kPerTransmitter * static_cast<double>(levels_.size()));
   for (uint32_t cell = 0; cell < weights.size(); ++cell) {
     if (!(weights[cell] > unit_float(scramble(cell)) * per_sample)) continue;

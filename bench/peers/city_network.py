@@ -1,4 +1,4 @@
-"""Times a city's network, and checks its accuracy. docs/networks.md has the figures. Needs a GPU."""
+"""Times a city's network, and checks its accuracy. docs/performance.md has the figures. Needs a GPU."""
 
 import argparse
 import json

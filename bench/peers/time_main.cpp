@@ -21,7 +21,7 @@ constexpr const char* kUsage =
     "                             [--out DIR [--geometry]] [--then KEY=VALUE]...\n"
     "Solves once to warm up and then N times (default 5; 0 reports that first solve). --out writes gain.npy and\n"
     "error.npy, with indoor.npy and line_of_sight.npy or with receivers.npy; --geometry adds the triangles.\n"
-    "--then makes each change in turn afterwards, and times it up to the network's new layers.";
+    "--then makes each change in turn afterwards, and times it until it is set, and up to the network's new layers.";
 
 struct TimeOptions {
   std::filesystem::path scene, out;
@@ -139,14 +139,15 @@ void time_scene(const TimeOptions& options) {
     write_gains(simulator.scene(), results, options.out);
     if (options.geometry) facts.set("materials", write_geometry(simulator.scene(), options.out));
   }
-  std::vector<double> change_ms;
+  std::vector<double> apply_ms, change_ms;
   for (const std::string& change : options.changes) {
     const Stopwatch watch;
     simulator.set_scene(change_scene(simulator.scene(), {change}));
+    apply_ms.push_back(watch.elapsed_ms());
     const Outcome outcome = solve_outcome(simulator);
     change_ms.push_back(watch.elapsed_ms());
   }
-  fmt::print("{}\n", to_json(facts.set("change_ms", change_ms)));
+  fmt::print("{}\n", to_json(facts.set("apply_ms", apply_ms).set("change_ms", change_ms)));
 }
 
 }  // namespace

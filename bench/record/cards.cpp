@@ -6,7 +6,7 @@ namespace rfsim::bench {
 
 const std::vector<Card>& builtin_cards() {
   constexpr uint32_t kWide = 2147483647;
-  // docs/cards.md gives the sources. The K40's L1 is its 48 KB read-only cache, the only one that holds global loads
+  // docs/sweep-model.md gives the sources. The K40's L1 is its 48 KB read-only cache, the only one that holds global loads
   // by default. From 7.0 on, each of four schedulers issues an instruction a cycle; the P100 has two.
   // clang-format off
   static const std::vector<Card> cards = {

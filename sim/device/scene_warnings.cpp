@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "sim/device/placement.hpp"
 #include "sim/physics/buildings.hpp"
@@ -26,6 +27,21 @@ void warn_of_expectation(const Scene& scene, World& world, const std::set<double
                   has_facades(scene) ? "takes heights from the geometry's lowest point" : "is the traced one"));
 }
 
+/// What is likely wrong with a transmitter's position. Both are null if nothing is.
+struct Slip {
+  const char *kind = nullptr, *problem = nullptr;
+};
+
+Slip slip_at(const Scene& scene, World& world, Vec3d position) {
+  if (lies_on_a_wall(world, position)) {
+    return {"device_on_surface",
+            "lies on a surface, and is taken to be just off it, on the side with open sky if there is one"};
+  }
+  if (!world.is_covered(position)) return {};
+  if (position.z < world.geometry().bounds.min.z) return {"transmitter_covered", "is underground: all geometry lies above it"};
+  return is_indoor(scene) ? Slip{} : Slip{"transmitter_covered", "is inside a building or under a roof"};
+}
+
 }  // namespace
 
 Warnings scene_warnings(const Scene& scene, World& world) {
@@ -43,19 +59,14 @@ Warnings scene_warnings(const Scene& scene, World& world) {
       }
     }
   }
+  std::optional<Vec3d> last_position;
+  Slip slip;
   for (const Transmitter& transmitter : scene.transmitters) {
-    const Vec3d position = world.to_local(transmitter.position);
-    const auto warn = [&](const char* kind, const char* problem) {
-      warnings.add(kind, transmitter.where, fmt::format("transmitter '{}' {}", transmitter.name, problem));
-    };
-    if (lies_on_a_wall(world, position)) {
-      warn("device_on_surface",
-           "lies on a surface, and is taken to be just off it, on the side with open sky if there is one");
-    } else if (world.is_covered(position) && (!is_indoor(scene) || position.z < world.geometry().bounds.min.z)) {
-      warn("transmitter_covered", position.z < world.geometry().bounds.min.z
-                                      ? "is underground: all geometry lies above it"
-                                      : "is inside a building or under a roof");
-    }
+    // The sectors of a mast follow each other, and telling takes several rays.
+    if (std::exchange(last_position, transmitter.position) != transmitter.position)
+      slip = slip_at(scene, world, world.to_local(transmitter.position));
+    if (slip.kind != nullptr)
+      warnings.add(slip.kind, transmitter.where, fmt::format("transmitter '{}' {}", transmitter.name, slip.problem));
   }
   if (scene.prediction == Prediction::expected) warn_of_expectation(scene, world, frequencies, warnings);
   return warnings;

@@ -41,7 +41,7 @@ void warn_of_left_out(const LeftOut& left_out, Warnings& warnings) {
   warnings.add(
       "interference_left_out", {},
       fmt::format(
-          "sites beyond their reach may lower the SINR of half the cells by over {:.1f} dB; set a larger map.reach",
+          "sites beyond their reach may lower the SINR of half the pixels by over {:.1f} dB; set a larger map.reach",
           left_out.median_db));
 }
 

@@ -42,14 +42,14 @@ Warnings TraceNotes::warnings() const {
   if (!off_target_.all.empty()) {
     const MapAccuracy& accuracy = off_target_.accuracy;
     warnings.add("target_error_missed", {},
-                 fmt::format("{}: after all {} rays, {:.1f}% of the cells above {:g} dB are within the target error of "
+                 fmt::format("{}: after all {} rays, {:.1f}% of the pixels above {:g} dB are within the target error of "
                              "{:g} dB, not 95%; allow more rays",
                              who(off_target_), accuracy.rays, 100 * accuracy.share_on_target(),
                              scene_.solver.target_floor_db, accuracy.target_error_db));
   }
   if (!starved_.all.empty()) {
     warnings.add("too_few_rays", {},
-                 fmt::format("{}: too few of its {} rays reached {:.0f}% of the cells, whose error is above {:g} dB; "
+                 fmt::format("{}: too few of its {} rays reached {:.0f}% of the pixels, whose error is above {:g} dB; "
                              "raise solver.rays{}, or use a larger map.cell",
                              who(starved_), starved_.accuracy.rays, 100 * starved_.share, AccuracyPass::kUnknownDb,
                              scene_.solver.sampling == Sampling::learned ? "" : ", set solver.sampling to learned"));

@@ -215,14 +215,14 @@ void check_requests(const Scene& scene) {
 }  // namespace
 
 Fault map_size_fault(double columns, double rows, size_t transmitters) {
-  if (columns * rows == 0) return "a map needs at least one cell";
+  if (columns * rows == 0) return "a map needs at least one pixel";
   if (columns * rows > limits::kMapCells) {
-    return fmt::format("{:.0f} x {:.0f} cells are more than the limit of {}; use a larger cell or a smaller size",
+    return fmt::format("{:.0f} x {:.0f} pixels are more than the limit of {}; use a larger cell or a smaller size",
                        columns, rows, limits::kMapCells);
   }
   if (columns * rows * static_cast<double>(transmitters) <= limits::kMapValues) return std::nullopt;
   return fmt::format(
-      "{:.0f} x {:.0f} cells for each of {} transmitters are more than the limit of {} in all; leave out "
+      "{:.0f} x {:.0f} pixels for each of {} transmitters are more than the limit of {} in all; leave out "
       "'per_transmitter: true'",
       columns, rows, transmitters, limits::kMapValues);
 }

@@ -107,16 +107,16 @@ Keys<Scene> atmosphere_keys() {
       key<&Scene::atmosphere, &Atmosphere::gas>(
           {"gas", YesOrNo{}, kMapTraces, "Absorption by oxygen and water vapour, by ITU-R P.676"}),
       key<&Scene::atmosphere, &Atmosphere::temperature_c>(
-          {"temperature", Range{Unit::celsius, -100, 100}, kMapTraces, "Of the air"}),
+          {"temperature", Range{Unit::celsius, -100, 100}, kMapTraces, "The temperature of the air"}),
       key<&Scene::atmosphere, &Atmosphere::pressure_hpa>(
-          {"pressure", Range{Unit::hectopascals, 10, 2000}, kMapTraces, "Of the air"}),
+          {"pressure", Range{Unit::hectopascals, 10, 2000}, kMapTraces, "The pressure of the air"}),
       key<&Scene::atmosphere, &Atmosphere::water_vapour_g_m3>(
-          {"water_vapour", Range{Unit::grams_per_cubic_metre, 0, 100}, kMapTraces, "Its density"}),
+          {"water_vapour", Range{Unit::grams_per_cubic_metre, 0, 100}, kMapTraces, "The density of water vapour"}),
       key<&Scene::atmosphere, &Atmosphere::rain_mm_h>(
           {"rain", Range{Unit::mm_per_hour, 0, 500}, kMapTraces, "The rain rate, for ITU-R P.838"}),
       key<&Scene::atmosphere, &Atmosphere::clutter_db_per_m>(
           {"clutter_loss", Range{Unit::db_per_metre, 0, 1}, kMapTraces,
-           "Along every path, for trees and the like that the geometry lacks"}),
+           "A loss along every path, for trees and the like that the geometry lacks"}),
   };
 }
 
@@ -153,11 +153,11 @@ Keys<Scene> blend_keys() {
 Keys<Scene> network_keys() {
   return {
       key<&Scene::network, &NetworkSettings::noise_figure_db>(
-          {"noise_figure", ranges::kNoiseFigure, kReading, "Of a handset"}),
+          {"noise_figure", ranges::kNoiseFigure, kReading, "A handset's noise figure"}),
       key<&Scene::network, &NetworkSettings::load>(
           {"load", ranges::kShare, kOnlyResults, "The share of the time that other transmitters interfere"}),
       key<&Scene::network, &NetworkSettings::subcarrier_spacing_hz>(
-          {"subcarrier_spacing", ranges::kSubcarrierSpacing, kReading, "Of transmitters that have none of their own"}),
+          {"subcarrier_spacing", ranges::kSubcarrierSpacing, kReading, "The spacing for transmitters that have none of their own"}),
       key<&Scene::network, &NetworkSettings::location_probability>(
           {"location_probability", Range{Unit::none, 0.001, 0.999}, kReading,
            "Coverage counts a pixel as served at the level that this share of the measurements in it would reach"}),
@@ -166,13 +166,13 @@ Keys<Scene> network_keys() {
            "A transmitter overlaps the best server where its RSRP is this near"}),
       key<&Scene::network, &NetworkSettings::downlink_share>(
           {"downlink_share", ranges::kShare, kOnlyResults,
-           "Of the time, where both directions take turns on one channel", "each direction has a channel of its own"}),
+           "The downlink's share of the time, where both directions take turns on one channel", "each direction has a channel of its own"}),
       key<&Scene::network, &NetworkSettings::handset_power_dbm>(
-          {"handset_power", ranges::kPower, kOnlyResults, "For the uplink"}),
+          {"handset_power", ranges::kPower, kOnlyResults, "A handset's power, for the uplink"}),
       key<&Scene::network, &NetworkSettings::site_noise_figure_db>(
-          {"site_noise_figure", ranges::kNoiseFigure, kOnlyResults, "For the uplink"}),
+          {"site_noise_figure", ranges::kNoiseFigure, kOnlyResults, "A site's noise figure, for the uplink"}),
       key<&Scene::network, &NetworkSettings::uplink_margin_db>(
-          {"uplink_margin", ranges::kNoiseFigure, kOnlyResults, "By which other handsets raise a site's noise"}),
+          {"uplink_margin", ranges::kNoiseFigure, kOnlyResults, "How much other handsets raise a site's noise"}),
   };
 }
 
@@ -199,9 +199,9 @@ Keys<Scene> map_keys() {
 Keys<Scene> channel_keys() {
   return {
       key<&Scene::channel, &ChannelSettings::subcarriers>(
-          {"subcarriers", CountRange{1, 1 << 20}, kOnlyResults, "Of the frequency response"}),
+          {"subcarriers", CountRange{1, 1 << 20}, kOnlyResults, "The number of subcarriers in the frequency response"}),
       key<&Scene::channel, &ChannelSettings::spacing_hz>(
-          {"spacing", Range{Unit::hertz, 100, 1e10}, kOnlyResults, "Between subcarriers"}),
+          {"spacing", Range{Unit::hertz, 100, 1e10}, kOnlyResults, "The spacing of those subcarriers"}),
       key<&Scene::channel, &ChannelSettings::max_paths>(
           {"max_paths", CountRange{1, 1 << 20}, kOnlyResults, "The most paths in a link's responses"}),
       key<&Scene::channel, &ChannelSettings::normalize_delays>(

@@ -73,7 +73,7 @@ CASES = {
     "city triangles": (SCENE + "geometry: [{city: {blocks: [2000, 2000]}}]", {}, "triangles are more than the limit"),
     "corners": (geometry("a.obj"), {"a.obj": "v 0 0 0\nf" + " 1" * 60_000}, "the limit is 50000"),
     "coordinates": (geometry("a.obj"), {"a.obj": "v 0 0 1e9"}, "beyond the limit"),
-    "cells": (SCENE.replace("size: 10", "size: 1 km, cell: 1 mm"), {}, "cells are more than the limit"),
+    "cells": (SCENE.replace("size: 10", "size: 1 km, cell: 1 mm"), {}, "pixels are more than the limit"),
     "depth": (SCENE + "solver: {max_depth: 33}", {}, "limit of 32"),
     "rays": (SCENE + "solver: {rays: 1e14}", {}, "limit of 10000000000000"),
     "route": (SCENE + "receivers: {route: {points: [[0, 0], [1e7, 0]]}}", {}, "receivers are more than the limit"),
