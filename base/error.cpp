@@ -50,7 +50,13 @@ std::vector<Warning> Warnings::details() const {
   all.reserve(size());
   for (const std::string& text : *this) {
     const auto known = by_text_.find(text);
-    all.push_back(known != by_text_.end() ? known->second : Warning{"other", {}, text});
+    Warning& warning = all.emplace_back();
+    if (known != by_text_.end()) {
+      warning = known->second;
+    } else {
+      warning.kind = "other";
+      warning.message = text;
+    }
   }
   return all;
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/number.hpp"
 #include "base/text.hpp"
@@ -43,14 +44,14 @@ CalibrationOptions CalibrationOptions::parse(const std::vector<std::string>& tex
     std::optional<Interval>& bounds = options.bounds[static_cast<Knob>(row)] = std::nullopt;
     if (value == "fixed") continue;
     const size_t colon = value.find(':');
-    const auto low = parse_real(value.substr(0, colon));
-    const auto high = colon == std::string::npos ? std::nullopt : parse_real(value.substr(colon + 1));
+    const double low = parse_real(value.substr(0, colon)).value_or(NAN);
+    const double high = colon == std::string::npos ? NAN : parse_real(value.substr(colon + 1)).value_or(NAN);
     const Interval possible = kKnobRules[row].possible;
-    if (!low || !high || *low > *high || *low < possible.low || *high > possible.high) {
+    if (!(possible.low <= low && low <= high && high <= possible.high)) {
       throw InputError(fmt::format("{0} should be {1}=fixed, or {1}=LOW:HIGH within {2}:{3}", in_quotes(text), name,
                                    possible.low, possible.high));
     }
-    bounds = Interval{*low, *high};
+    bounds = Interval{low, high};
   }
   return options;
 }

@@ -153,7 +153,10 @@ void time_cold_job(const SweepContext& sweep, const std::string& name, const Sce
   const BackendEstimate estimate = estimate_backend(scene, sweep.record.machine.threads);
   for (const std::string mode : {"gpu", "cpu"}) {
     if (mode == "gpu" ? !try_gpu : try_gpu && !sweep.settings.has_axis("cpu")) continue;
-    ColdRun run{.work = {name}, .mode = mode, .skipped = "it would take too long"};
+    ColdRun run;
+    run.work.scene = name;
+    run.mode = mode;
+    run.skipped = "it would take too long";
     if ((mode == "cpu" ? estimate.cpu_ms : estimate_gpu_ms(scene)) < job_allowance_ms(sweep.settings) / 2)
       run = sweep.children.cold_run(run.work, mode, 3, 12 * sweep.settings.stopping.budget_ms);
     run.chosen_by_auto = try_gpu && (mode == "gpu") == estimate.prefers_gpu;

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "rfsim/results.hpp"
 #include "sim/device/ledger.hpp"
 #include "sim/plan/plan.hpp"
 

@@ -32,7 +32,9 @@ std::vector<float> sample_for_scale(bool indoors, const std::vector<uint8_t>& in
 /// None for a layer of numbers, or if there is nothing to tell apart.
 std::vector<LegendEntry> categories_of(const LayerLook& look, const Scene& scene) {
   std::vector<LegendEntry> entries;
-  for (const auto& [text, color] : look.labels) entries.push_back({text, rgb(color)});
+  for (const auto& [text, color] : look.labels) {
+    if (text != nullptr) entries.push_back({text, rgb(color)});
+  }
   for (const Transmitter& tx : scene.transmitters) {
     if (look.colors == LayerLook::kServers) entries.push_back({short_label(tx.name), category_color(entries.size())});
     while (look.colors == LayerLook::kBeams && entries.size() < tx.antenna.beams.size())
@@ -80,17 +82,18 @@ void add_layers_of(const Scene& scene, const MapView& view, std::vector<MapLayer
     const LayerLook& look = record.look;
     const bool is_main = record.is(LayerRecord::kMain) || (wifi && record.is(LayerRecord::kMainForWifi));
     if (look.title == nullptr || (wifi && record.is(LayerRecord::kNotForWifi)) || !(is_first || is_main)) continue;
-    MapLayer layer{.name = (look.name != nullptr ? look.name : record.name) + view.suffix,
-                   .title = look.title,
-                   .unit = look.unit,
-                   .value = values_of(record, view),
-                   .categories = categories_of(look, scene),
-                   .resolution = look.resolution,
-                   .prediction = prediction_shown(record, view.network),
-                   .map = &view.map,
-                   .view = view.label,
-                   .frequency_hz = view.network.frequency_hz,
-                   .is_main = is_main};
+    MapLayer layer;
+    layer.name = (look.name != nullptr ? look.name : record.name) + view.suffix;
+    layer.title = look.title;
+    layer.unit = look.unit;
+    layer.value = values_of(record, view);
+    layer.categories = categories_of(look, scene);
+    layer.resolution = look.resolution;
+    layer.prediction = prediction_shown(record, view.network);
+    layer.map = &view.map;
+    layer.view = view.label;
+    layer.frequency_hz = view.network.frequency_hz;
+    layer.is_main = is_main;
     if (!layer.value || (look.colors == LayerLook::kRanks && layer.categories.empty())) continue;
     if (layer.categories.empty()) layer.scale = scale_of(record, scene, layer);
     layers.push_back(layer);

@@ -43,11 +43,11 @@ const std::vector<LayerRecord>& layer_table() {
       {"overlap", &Network::overlap, Pass::kOverlap, {},
        {"Overlapping cells", kRanks}},
       {"line_of_sight", &Network::line_of_sight, Pass::kLineOfSight, kGeometric,
-       {"Line of sight", kLabels, "", 1, {{"out of sight", 0x6c7fa8}, {"in sight", 0xfde725}}}},
+       {"Line of sight", kLabels, "", 1, {{{"out of sight", 0x6c7fa8}, {"in sight", 0xfde725}}}}},
       {"strongest", &Network::strongest, kAllRanks},
       {"strongest_rsrp_dbm", &Network::strongest_rsrp_dbm, kAllRanks},
       {"indoor", &MapResults::indoor, kNoPlane, kGeometric,
-       {"Indoor pixels", kLabels, "", 1, {{"outdoor", 0xffffff}, {"indoor", 0xc9c9c9}}}},
+       {"Indoor pixels", kLabels, "", 1, {{{"outdoor", 0xffffff}, {"indoor", 0xc9c9c9}}}}},
       {"building_height_m", &MapResults::building_height_m},
       {"building", &MapResults::building, kNoPlane, kNoArray},
   };

@@ -1,6 +1,7 @@
 #pragma once
 // The layers of [y, x] as records, which downloads, strips, files, pictures and Python all walk.
 
+#include <array>
 #include <type_traits>
 #include <variant>
 #include <vector>
@@ -29,9 +30,9 @@ struct LayerLook {
   const char* title = nullptr;  ///< Null if it is not drawn.
   Colors colors = kEven;
   const char* unit = "";
-  double resolution = 1;        ///< The smallest difference worth showing.
-  std::vector<Label> labels{};  ///< By value.
-  const char* name = nullptr;   ///< Of its pictures, if that is not the layer's.
+  double resolution = 1;          ///< The smallest difference worth showing.
+  std::array<Label, 2> labels{};  ///< For the values 0 and 1, with kLabels.
+  const char* name = nullptr;     ///< Of its pictures, if that is not the layer's.
 };
 
 struct LayerRecord {

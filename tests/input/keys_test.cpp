@@ -2,7 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 #include "io/sections/plain_keys.hpp"
+#include "rfsim/scene_file.hpp"
 #include "rfsim/simulator.hpp"
 #include "sim/plan/plan.hpp"
 #include "sim/scene/changes.hpp"

@@ -53,20 +53,28 @@ TEST_P(Map, ErrorAgainstTwoRaysOnlyShrinks) {
   Scene scene = ground_scene();
   scene.map = centered_map(300, 300, 5);
   const std::vector<double> expected = cell_means(*scene.map, two_rays(scene), 24);
-  std::vector<uint64_t> counts{100'000, 1'000'000, 10'000'000};
-  if (on_gpu()) counts.insert(counts.end(), {1'000'000'000, 5'000'000'000});
-  double previous_db = 0.5;
-  for (const uint64_t rays : counts) {
-    scene.solver.rays = rays;
-    const Results results = solve(scene);
-    const Deviation deviation = compare(*results.map, expected);
-    EXPECT_LT(deviation.rms_db, previous_db) << rays;
-    EXPECT_LT(deviation.worst_db, 10 * deviation.rms_db + 0.01) << "a stripe or a spike at " << rays;
-    EXPECT_NEAR(deviation.mean_db, 0, 0.01) << rays;
-    EXPECT_EQ(results.rays, rays);
-    EXPECT_GT(results.segments, rays);
-    // From 1e9 rays on, what is left is the sampling of the direct path, which has stopped growing.
-    previous_db = std::max(deviation.rms_db, 0.004);
+  for (const Sampling sampling : {Sampling::learned, Sampling::aimed}) {
+    const bool is_even = sampling == Sampling::aimed;
+    SCOPED_TRACE(is_even ? "even" : "guided");
+    std::vector<uint64_t> counts{100'000, 1'000'000};
+    if (is_even || on_gpu()) counts.push_back(10'000'000);
+    if (on_gpu()) counts.insert(counts.end(), {1'000'000'000, 5'000'000'000});
+    scene.solver.sampling = sampling;
+    double previous_db = 0.5;
+    for (const uint64_t rays : counts) {
+      scene.solver.rays = rays;
+      const Results results = solve(scene);
+      const Deviation deviation = compare(*results.map, expected);
+      EXPECT_LT(deviation.rms_db, previous_db) << rays;
+      // Guided rays leave some cells noisier than others, so there a spike is what a cell's own error does not cover.
+      EXPECT_TRUE(is_even ? deviation.worst_db < 10 * deviation.rms_db + 0.01 : deviation.within_errors > 0.995)
+          << "a stripe or a spike at " << rays << ": " << deviation.worst_db << " dB, " << deviation.within_errors;
+      EXPECT_NEAR(deviation.mean_db, 0, 0.01) << rays;
+      EXPECT_EQ(results.rays, rays);
+      EXPECT_GT(results.segments, rays);
+      // From 1e9 rays on, what is left is the sampling of the direct path, which has stopped growing.
+      previous_db = std::max(deviation.rms_db, 0.004);
+    }
   }
 }
 

@@ -1,5 +1,7 @@
 // What must not change a map, and whether its stated errors are true.
 
+#include <algorithm>
+
 #include "sim/cpu/cpu_backend.hpp"
 #include "sim/insides.hpp"
 #include "tests/map/expectations.hpp"
