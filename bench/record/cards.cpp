@@ -6,8 +6,8 @@ namespace rfsim::bench {
 
 const std::vector<Card>& builtin_cards() {
   constexpr uint32_t kWide = 2147483647;
-  // docs/sweep-model.md gives the sources. The K40's L1 is its 48 KB read-only cache, the only one that holds global loads
-  // by default. From 7.0 on, each of four schedulers issues an instruction a cycle; the P100 has two.
+  // docs/sweep-model.md gives the sources. The K40's L1 is its 48 KB read-only cache, the only one that holds global
+  // loads by default. From 7.0 on, each of four schedulers issues an instruction a cycle; the P100 has two.
   // clang-format off
   static const std::vector<Card> cards = {
   //  name            CC    SMs  MHz   L2    GB/s   GB   threads blocks registers grid issue L1 parts ALU L1  L2   DRAM FP64

@@ -38,7 +38,8 @@ Slip slip_at(const Scene& scene, World& world, Vec3d position) {
             "lies on a surface, and is taken to be just off it, on the side with open sky if there is one"};
   }
   if (!world.is_covered(position)) return {};
-  if (position.z < world.geometry().bounds.min.z) return {"transmitter_covered", "is underground: all geometry lies above it"};
+  if (position.z < world.geometry().bounds.min.z)
+    return {"transmitter_covered", "is underground: all geometry lies above it"};
   return is_indoor(scene) ? Slip{} : Slip{"transmitter_covered", "is inside a building or under a roof"};
 }
 

@@ -41,11 +41,12 @@ Warnings TraceNotes::warnings() const {
   }
   if (!off_target_.all.empty()) {
     const MapAccuracy& accuracy = off_target_.accuracy;
-    warnings.add("target_error_missed", {},
-                 fmt::format("{}: after all {} rays, {:.1f}% of the pixels above {:g} dB are within the target error of "
-                             "{:g} dB, not 95%; allow more rays",
-                             who(off_target_), accuracy.rays, 100 * accuracy.share_on_target(),
-                             scene_.solver.target_floor_db, accuracy.target_error_db));
+    warnings.add(
+        "target_error_missed", {},
+        fmt::format("{}: after all {} rays, {:.1f}% of the pixels above {:g} dB are within the target error of "
+                    "{:g} dB, not 95%; allow more rays",
+                    who(off_target_), accuracy.rays, 100 * accuracy.share_on_target(), scene_.solver.target_floor_db,
+                    accuracy.target_error_db));
   }
   if (!starved_.all.empty()) {
     warnings.add("too_few_rays", {},

@@ -9,7 +9,8 @@ namespace rfsim::keys {
 
 const Keys<Transmitter>& transmitter() {
   static const Keys<Transmitter> all{
-      make_key<Transmitter, &Transmitter::power_dbm>({"power", ranges::kPower, kOnlyResults, "The power before the feeder"}),
+      make_key<Transmitter, &Transmitter::power_dbm>(
+          {"power", ranges::kPower, kOnlyResults, "The power before the feeder"}),
       make_key<Transmitter, &Transmitter::frequency_hz>(
           {"frequency", ranges::kFrequency, kReading, "The middle of its channel", "the scene's"}),
       make_key<Transmitter, &Transmitter::bandwidth_hz>(
@@ -20,8 +21,8 @@ const Keys<Transmitter>& transmitter() {
       make_key<Transmitter, &Transmitter::subcarrier_spacing_hz>({"subcarrier_spacing", ranges::kSubcarrierSpacing,
                                                                   kReading, "The spacing of its carrier's subcarriers",
                                                                   "the usual one of its technology in this band"}),
-      make_key<Transmitter, &Transmitter::feeder_loss_db>(
-          {"feeder_loss", Range{Unit::decibels, 0, 100}, kOnlyResults, "The loss between the transmitter and its antenna"}),
+      make_key<Transmitter, &Transmitter::feeder_loss_db>({"feeder_loss", Range{Unit::decibels, 0, 100}, kOnlyResults,
+                                                           "The loss between the transmitter and its antenna"}),
   };
   return all;
 }
@@ -33,8 +34,8 @@ const Keys<Antenna>& antenna() {
            "Vertical or horizontal; cross is two ports at 45 degrees, and VH a vertical and a horizontal one"}),
       make_key<Antenna, &Antenna::azimuth_deg>(
           {"azimuth", ranges::kAngle, kOnlyResults, "The direction of the boresight, clockwise from north"}),
-      make_key<Antenna, &Antenna::downtilt_deg>(
-          {"downtilt", ranges::kTilt, kOnlyResults, "The mechanical tilt, positive downwards, on top of a pattern's own"}),
+      make_key<Antenna, &Antenna::downtilt_deg>({"downtilt", ranges::kTilt, kOnlyResults,
+                                                 "The mechanical tilt, positive downwards, on top of a pattern's own"}),
       make_key<Antenna, &Antenna::roll_deg>({"roll", ranges::kAngle, kOnlyResults, "The turn about the boresight"}),
   };
   return all;
@@ -60,8 +61,10 @@ const Keys<SectorShape>& sector() {
 
 const Keys<ArrayLayout>& array() {
   static const Keys<ArrayLayout> all{
-      make_key<ArrayLayout, &ArrayLayout::rows>({"rows", ranges::kArraySide, kReading, "The number of rows of elements"}),
-      make_key<ArrayLayout, &ArrayLayout::columns>({"cols", ranges::kArraySide, kReading, "The number of columns of elements"}),
+      make_key<ArrayLayout, &ArrayLayout::rows>(
+          {"rows", ranges::kArraySide, kReading, "The number of rows of elements"}),
+      make_key<ArrayLayout, &ArrayLayout::columns>(
+          {"cols", ranges::kArraySide, kReading, "The number of columns of elements"}),
       make_key<ArrayLayout, &ArrayLayout::spacing_wavelengths>(
           {"spacing", ranges::kArraySpacing, kReading, "The distance between elements"}),
       make_key<ArrayLayout, &ArrayLayout::row_spacing_wavelengths>(
@@ -84,19 +87,19 @@ const Keys<Steering>& steering() {
 
 const Keys<Material>& material() {
   static const Keys<Material> all{
-      make_key<Material, &Material::permittivity>(
-          {"permittivity", ranges::kPermittivity, kMapTraces | kReading, "The real part of the relative permittivity", "its base's"}),
-      make_key<Material, &Material::conductivity>({"conductivity", ranges::kConductivity, kMapTraces | kReading,
-                                                   "The conductivity. A new material needs this and a permittivity, or a base, or a loss",
-                                                   "its base's"}),
-      make_key<Material, &Material::loss_db>(
-          {"loss", ranges::kWallLoss, kMapTraces | kReading,
-           "The loss through one wall at right angles; of a facade, on entry. It sets the conductivity at each frequency, so "
-           "slanted rays lose more and the wall still reflects",
-           "none"}),
-      make_key<Material, &Material::thickness_m>({"thickness", ranges::kThickness, kMapTraces | kReading,
-                                                  "A wall's thickness; .inf is a half-space, which lets nothing through",
-                                                  "0.1 m; .inf for a terrain"}),
+      make_key<Material, &Material::permittivity>({"permittivity", ranges::kPermittivity, kMapTraces | kReading,
+                                                   "The real part of the relative permittivity", "its base's"}),
+      make_key<Material, &Material::conductivity>(
+          {"conductivity", ranges::kConductivity, kMapTraces | kReading,
+           "The conductivity. A new material needs this and a permittivity, or a base, or a loss", "its base's"}),
+      make_key<Material, &Material::loss_db>({"loss", ranges::kWallLoss, kMapTraces | kReading,
+                                              "The loss through one wall at right angles; of a facade, on entry. It "
+                                              "sets the conductivity at each frequency, so "
+                                              "slanted rays lose more and the wall still reflects",
+                                              "none"}),
+      make_key<Material, &Material::thickness_m>(
+          {"thickness", ranges::kThickness, kMapTraces | kReading,
+           "A wall's thickness; .inf is a half-space, which lets nothing through", "0.1 m; .inf for a terrain"}),
       make_key<Material, &Material::scattering>(
           {"scattering", ranges::kShare, kMapTraces | kReading,
            "The effective roughness S: the square of S is the diffuse share of the reflected power",
@@ -109,12 +112,12 @@ const Keys<Material>& material() {
       make_key<Material, &Material::lobe>({"lobe",
                                            Choices{"lambertian", "directive", "degli_esposti", "backscattering"},
                                            kMapTraces | kReading, "The pattern of the diffuse power"}),
-      make_key<Material, &Material::lobe_exponent>(
-          {"lobe_exponent", ranges::kLobeExponent, kMapTraces | kReading, "The exponent of the lobe; a higher one makes it narrower"}),
+      make_key<Material, &Material::lobe_exponent>({"lobe_exponent", ranges::kLobeExponent, kMapTraces | kReading,
+                                                    "The exponent of the lobe; a higher one makes it narrower"}),
       make_key<Material, &Material::back_exponent>({"back_exponent", ranges::kLobeExponent, kMapTraces | kReading,
                                                     "The exponent of the backward part of a backscattering lobe"}),
-      make_key<Material, &Material::forward_share>(
-          {"forward_share", ranges::kShare, kMapTraces | kReading, "The weight of the forward part of a backscattering lobe"}),
+      make_key<Material, &Material::forward_share>({"forward_share", ranges::kShare, kMapTraces | kReading,
+                                                    "The weight of the forward part of a backscattering lobe"}),
       make_key<Material, &Material::may_extrapolate>(
           {"extrapolate", YesOrNo{}, kReading, "Uses a built-in formula beyond its frequencies without a warning",
            "true for a material that rfsim chose"}),
@@ -126,7 +129,8 @@ const Keys<RandomDrop>& random_drop() {
   static const Keys<RandomDrop> all{
       make_key<RandomDrop, &RandomDrop::count>(
           {"count", CountRange{1, limits::kReceivers}, kReading, "The number of receivers, all outdoors", "required"}),
-      make_key<RandomDrop, &RandomDrop::height_m>({"height", ranges::kCoordinate, kReading, "Their height above the ground"}),
+      make_key<RandomDrop, &RandomDrop::height_m>(
+          {"height", ranges::kCoordinate, kReading, "Their height above the ground"}),
       make_key<RandomDrop, &RandomDrop::seed>({"seed", CountRange{}, kReading, "Chooses their places"}),
       make_key<RandomDrop, &RandomDrop::radius_m>({"radius", ranges::kExtent, kReading,
                                                    "Their greatest distance from the center",

@@ -157,7 +157,8 @@ Keys<Scene> network_keys() {
       key<&Scene::network, &NetworkSettings::load>(
           {"load", ranges::kShare, kOnlyResults, "The share of the time that other transmitters interfere"}),
       key<&Scene::network, &NetworkSettings::subcarrier_spacing_hz>(
-          {"subcarrier_spacing", ranges::kSubcarrierSpacing, kReading, "The spacing for transmitters that have none of their own"}),
+          {"subcarrier_spacing", ranges::kSubcarrierSpacing, kReading,
+           "The spacing for transmitters that have none of their own"}),
       key<&Scene::network, &NetworkSettings::location_probability>(
           {"location_probability", Range{Unit::none, 0.001, 0.999}, kReading,
            "Coverage counts a pixel as served at the level that this share of the measurements in it would reach"}),
@@ -166,7 +167,8 @@ Keys<Scene> network_keys() {
            "A transmitter overlaps the best server where its RSRP is this near"}),
       key<&Scene::network, &NetworkSettings::downlink_share>(
           {"downlink_share", ranges::kShare, kOnlyResults,
-           "The downlink's share of the time, where both directions take turns on one channel", "each direction has a channel of its own"}),
+           "The downlink's share of the time, where both directions take turns on one channel",
+           "each direction has a channel of its own"}),
       key<&Scene::network, &NetworkSettings::handset_power_dbm>(
           {"handset_power", ranges::kPower, kOnlyResults, "A handset's power, for the uplink"}),
       key<&Scene::network, &NetworkSettings::site_noise_figure_db>(

@@ -56,7 +56,8 @@ TEST_P(Map, ErrorAgainstTwoRaysOnlyShrinks) {
   for (const Sampling sampling : {Sampling::learned, Sampling::aimed}) {
     const bool is_even = sampling == Sampling::aimed;
     SCOPED_TRACE(is_even ? "even" : "guided");
-    std::vector<uint64_t> counts{100'000, 1'000'000};
+    // With a few tens of guided rays for a cell, the noise of the farthest cells is itself ten times the mean.
+    std::vector<uint64_t> counts{is_even ? 100'000U : 400'000U, 1'000'000};
     if (is_even || on_gpu()) counts.push_back(10'000'000);
     if (on_gpu()) counts.insert(counts.end(), {1'000'000'000, 5'000'000'000});
     scene.solver.sampling = sampling;
@@ -66,9 +67,7 @@ TEST_P(Map, ErrorAgainstTwoRaysOnlyShrinks) {
       const Results results = solve(scene);
       const Deviation deviation = compare(*results.map, expected);
       EXPECT_LT(deviation.rms_db, previous_db) << rays;
-      // Guided rays leave some cells noisier than others, so there a spike is what a cell's own error does not cover.
-      EXPECT_TRUE(is_even ? deviation.worst_db < 10 * deviation.rms_db + 0.01 : deviation.within_errors > 0.995)
-          << "a stripe or a spike at " << rays << ": " << deviation.worst_db << " dB, " << deviation.within_errors;
+      EXPECT_LT(deviation.worst_db, 10 * deviation.rms_db + 0.01) << "a stripe or a spike at " << rays;
       EXPECT_NEAR(deviation.mean_db, 0, 0.01) << rays;
       EXPECT_EQ(results.rays, rays);
       EXPECT_GT(results.segments, rays);
