@@ -127,6 +127,7 @@ TEST_F(Device, RunningOutOfMemoryIsAnErrorThatLeavesItUsable) {
 }
 
 TEST_F(Device, SmallJobsAreMergedIntoOneLaunch) {
+  scene.solver.sampling = Sampling::aimed;  // Each guided trace has launches of its own.
   scene.solver.rays = 4096;
   const Results one = Simulator(scene, open_gpu()).solve();
   for (int i = 1; i < 100; ++i) scene.transmitters.push_back(transmitter_at({-40, 3, 25.0 + i}));

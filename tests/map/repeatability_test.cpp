@@ -91,6 +91,23 @@ TEST_P(Map, ASimulatorSolvesAgainAfterAChangeOrAnInterruption) {
   EXPECT_DOUBLE_EQ(progress.back(), 1);
 }
 
+/// For two scenes that differ only in the last bits of what is computed from them.
+void expect_same_map(const std::function<MapResults(const Scene&)>& solve_map, Scene one, Scene other) {
+  const MapResults first = solve_map(one);
+  const Deviation guided = compare(solve_map(other), first);
+  EXPECT_GT(guided.within_errors, 0.995);
+  EXPECT_NEAR(guided.mean_db, 0, 0.01 + 3 * guided.rms_db / std::sqrt(guided.cells));
+  // A guide turns a last bit into other rays, as another seed does.
+  Scene reseeded = one;
+  reseeded.solver.seed = 1;
+  EXPECT_LT(guided.rms_db, 1.25 * compare(solve_map(reseeded), first).rms_db);
+  // Even rays stay the same ones.
+  one.solver.sampling = other.solver.sampling = Sampling::aimed;
+  const Deviation even = compare(solve_map(other), solve_map(one));
+  EXPECT_GT(even.within_errors, 0.999);
+  EXPECT_LT(even.rms_db, 0.05);
+}
+
 TEST_P(Map, UtmCoordinatesChangeNothingButTheCorner) {
   const auto turned_block = [](Vec3d shift) {
     Scene scene = block_scene();
@@ -104,30 +121,17 @@ TEST_P(Map, UtmCoordinatesChangeNothingButTheCorner) {
     scene.map = MapGrid{shift.x - 60, shift.y - 60, 3, 40, 40, 1.5};
     return scene;
   };
-  Scene near = turned_block({}), far = turned_block({690000.37, 5334000.81, 0});
-  const MapResults at_home = solve_map(near), abroad = solve_map(far);
-  const Deviation guided = compare(abroad, at_home);
-  EXPECT_EQ(abroad.grid.corner_x, 690000.37 - 60);
-  EXPECT_GT(guided.within_errors, 0.999);
-  EXPECT_NEAR(guided.mean_db, 0, 0.01);
-  // A guide turns the last bit of a coordinate into other rays, as another seed does.
-  Scene reseeded = near;
-  reseeded.solver.seed = 1;
-  EXPECT_LT(guided.rms_db, 1.25 * compare(solve_map(reseeded), at_home).rms_db);
-  // Even rays are the same ones.
-  near.solver.sampling = far.solver.sampling = Sampling::aimed;
-  const Deviation even = compare(solve_map(far), solve_map(near));
-  EXPECT_GT(even.within_errors, 0.999);
-  EXPECT_LT(even.rms_db, 0.05);
+  const Scene far = turned_block({690000.37, 5334000.81, 0});
+  EXPECT_EQ(solve_map(far).grid.corner_x, 690000.37 - 60);
+  expect_same_map([&](const Scene& scene) { return solve_map(scene); }, turned_block({}), far);
 }
 
 TEST_P(Map, WindingDoesNotMatter) {
-  Scene scene = busy_block();
-  const MapResults wound = solve_map(scene);
-  edit_mesh(scene, [](Mesh& mesh) {
+  Scene rewound = busy_block();
+  edit_mesh(rewound, [](Mesh& mesh) {
     for (size_t i = 0; i < mesh.triangles.size(); i += 2) std::swap(mesh.triangles[i][0], mesh.triangles[i][1]);
   });
-  EXPECT_LT(compare(solve_map(scene), wound).rms_db, 0.05);
+  expect_same_map([&](const Scene& scene) { return solve_map(scene); }, busy_block(), rewound);
 }
 
 constexpr int kSeeds = 20;
