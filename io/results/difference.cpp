@@ -77,6 +77,7 @@ class StoredRun {
       Transmitter& transmitter = scene.transmitters.emplace_back();
       transmitter.name = item.at("name");
       transmitter.position = {item.at("position").at(0), item.at("position").at(1), item.at("position").at(2)};
+      transmitter.technology = Technology::other;  // As in the only runs whose network is worked out again.
       transmitter.power_dbm = item.at("power");
       transmitter.frequency_hz = (item.contains("frequency") ? item : settings).at("frequency");
       transmitter.bandwidth_hz = (item.contains("bandwidth") ? item : settings).at("bandwidth");
