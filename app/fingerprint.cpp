@@ -65,7 +65,7 @@ std::string run_fingerprint(const Scene& scene, const std::string& device) {
     if (transmitter.antenna.grid) settings.add(bytes_of(transmitter.antenna.grid->gain_dbi));
   }
   const std::shared_ptr<const Mesh> whole = whole_mesh(scene);
-  for (const Mesh* mesh : {whole.get(), scene.vegetation.mesh.get()}) {
+  for (const Mesh* mesh : {whole.get(), scene.vegetation.mesh.get(), scene.ground_cover.get()}) {
     if (mesh == nullptr) continue;
     for (const std::string_view bytes :
          {bytes_of(mesh->vertices), bytes_of(mesh->triangles), bytes_of(mesh->materials)})

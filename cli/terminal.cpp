@@ -8,6 +8,7 @@
 
 #include "base/memory.hpp"
 #include "base/text.hpp"
+#include "io/results/assumptions.hpp"
 #include "io/results/comparison.hpp"
 #include "io/results/setting_changes.hpp"
 #include "rfsim/paths.hpp"
@@ -215,6 +216,7 @@ void print_outcome(const Outcome& outcome, const std::filesystem::path& out) {
   print_row("Levels", outcome.scene.prediction == Prediction::expected
                           ? "expected: what a measurement is likely to read"
                           : "traced: the sum of the paths' powers");
+  if (clutter_of(outcome.scene) != Clutter::none) print_row("Clutter", clutter_account(outcome.scene).text());
   if (outcome.comparison) print_comparison_rows(*outcome.comparison);
   if (results.map && outcome.network) print_coverage_rows(outcome.scene, *results.map, *outcome.network);
   if (outcome.optimization) print_optimization_rows(outcome.scene, *outcome.optimization);

@@ -94,6 +94,9 @@ nb::dict link_arrays(const Outcome& outcome) {
   arrays["indoor"] = of_links([](const Link& link) { return uint8_t{link.indoor}; });
   arrays["line_of_sight"] = of_links([](const Link& link) { return uint8_t{link.line_of_sight}; });
   arrays["expected_gain_db"] = of_links([](const Link& link) { return in_decibels(link.expected_gain); });
+  arrays["expected_power_dbm"] = of_links([&](const Link& link) {
+    return outcome.scene.transmitters[link.transmitter].fed_dbm() + in_decibels(link.expected_gain);
+  });
   arrays["prediction_error_db"] = of_links(&Link::prediction_error_db);
   arrays["sampling_error_db"] = of_links(&Link::sampling_error_db);
   arrays["beam"] = of_links([](const Link& link) { return static_cast<int32_t>(link.beam); });

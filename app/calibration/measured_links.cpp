@@ -30,6 +30,19 @@ std::vector<std::vector<uint32_t>> measurement_batches(const Measurements& measu
   return batches;
 }
 
+Receiver measuring_receiver(const Measurements& measurements, uint32_t point) {
+  const Measurement& measured = measurements.points[point];
+  Receiver receiver;
+  receiver.name = fmt::format("measurement {}", point + 1);
+  receiver.position = measured.position;
+  receiver.antenna.polarization = Polarization::dual;
+  if (!measurements.antenna) return receiver;
+  Antenna& antenna = receiver.antenna = *measurements.antenna;
+  antenna.azimuth_deg = measured.azimuth_deg.value_or(antenna.azimuth_deg);
+  antenna.downtilt_deg = measured.downtilt_deg.value_or(antenna.downtilt_deg);
+  return receiver;
+}
+
 Scene scene_of_batch(Scene scene, const std::vector<uint32_t>& batch) {
   const Measurements measurements = std::exchange(scene.measurements, std::nullopt).value();
   scene.transmitters = {scene.transmitters[measurements.points[batch.front()].transmitter]};
@@ -41,21 +54,11 @@ Scene scene_of_batch(Scene scene, const std::vector<uint32_t>& batch) {
   if (const uint64_t share = plan_paths(scene.solver).rays / kRaysPerReceiverRay;
       !scene.solver.receiver_rays && share < kUsualReceiverRays)
     scene.solver.receiver_rays = static_cast<uint32_t>(std::max(share, kFewestReceiverRays));
-  for (const uint32_t i : batch) {
-    Receiver& receiver = scene.receivers.emplace_back(measuring_receiver());
-    receiver.name = fmt::format("measurement {}", i + 1);
-    receiver.position = measurements.points[i].position;
-  }
+  for (const uint32_t i : batch) scene.receivers.push_back(measuring_receiver(measurements, i));
   return scene;
 }
 
 }  // namespace
-
-Receiver measuring_receiver() {
-  Receiver receiver;
-  receiver.antenna.polarization = Polarization::dual;
-  return receiver;
-}
 
 void for_each_measured_batch(Simulator& simulator, const Scene& scene, const SolveControl& control, Results& totals,
                              const std::function<Results(const std::vector<uint32_t>&, const SolveControl&)>& solve) {

@@ -8,9 +8,6 @@
 
 namespace rfsim {
 
-/// What a measured point is taken to be: isotropic, and of both polarisations.
-Receiver measuring_receiver();
-
 /// Gives the simulator one scene after another, each with one of `scene`'s transmitters and some of its measured
 /// `points` as receivers, and adds the work, times and warnings of what `solve` returns to `totals`.
 void for_each_measured_batch(

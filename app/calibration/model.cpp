@@ -9,6 +9,7 @@
 #include "io/results/summary.hpp"
 #include "io/sections/materials.hpp"
 #include "sim/physics/material.hpp"
+#include "sim/scene/defaults.hpp"
 
 namespace rfsim {
 namespace {
@@ -19,9 +20,11 @@ constexpr double kSearchedScattering = 0.4;
 constexpr double kMeasurementSpreadDb = 6;
 constexpr size_t kAntennaKnobs = 5;
 // Those that need no evaluation first, then those that need only antennas applied.
-constexpr std::array kContinuousKnobs{Knob::floor,         Knob::offset,      Knob::azimuth,       Knob::tilt,
-                                      Knob::h_beamwidth,   Knob::v_beamwidth, Knob::front_to_back, Knob::median_weight,
-                                      Knob::pattern_depth, Knob::clutter,     Knob::scattering};
+constexpr std::array kContinuousKnobs{Knob::floor,         Knob::offset,          Knob::azimuth,
+                                      Knob::tilt,          Knob::h_beamwidth,     Knob::v_beamwidth,
+                                      Knob::front_to_back, Knob::median_weight,   Knob::pattern_depth,
+                                      Knob::clutter,       Knob::clutter_density, Knob::clutter_scattering,
+                                      Knob::scattering};
 
 double ratio_of_db(double db) {
   return std::exp(db * 0.23025850929940457);
@@ -91,6 +94,10 @@ CalibrationModel::CalibrationModel(const Scene& scene, const CalibrationOptions&
     return add_unknown(knob, "", start, may_move ? options.bounds_of(knob, start) : Interval{start, start});
   };
   clutter_ = add(Knob::clutter, scene.atmosphere.clutter_db_per_m);
+  const Clutter clutter = clutter_of(scene);
+  density_ = add(Knob::clutter_density, scene.clutter_model.density, clutter != Clutter::none);
+  clutter_scattering_ = add(Knob::clutter_scattering, scene.clutter_model.scattering_db,
+                            clutter != Clutter::none && scene.solver.scattering);
   // One roughness is fitted for all materials, so those that the user made differ are left alone.
   fits_scattering_ = scene.solver.scattering && !scene.materials.empty() && !options.is_fixed(Knob::scattering) &&
                      std::all_of(scene.materials.begin(), scene.materials.end(), [&](const Material& material) {
@@ -183,6 +190,8 @@ Antenna CalibrationModel::antenna_at(uint32_t transmitter, const std::vector<dou
 void CalibrationModel::set_values(const std::vector<double>& values, Scene& scene) const {
   for (uint32_t tx = 0; tx < scene.transmitters.size(); ++tx) scene.transmitters[tx].antenna = antenna_at(tx, values);
   scene.atmosphere.clutter_db_per_m = values[clutter_];
+  scene.clutter_model.density = values[density_];
+  scene.clutter_model.scattering_db = values[clutter_scattering_];
   scene.blend = {values[median_weight_], values[pattern_depth_]};
   for (size_t i = 0; i < of_materials_.size(); ++i) {
     Material& material = scene.materials[of_materials_[i].index];
@@ -206,7 +215,9 @@ const std::vector<double>& CalibrationModel::gains_at(Points& points, const std:
   const bool expects = scene_.prediction == Prediction::expected;
   if (const auto before = std::exchange(points.propagated_for, of_media); before != of_media) {
     points.paths.propagate(points.scene);
-    if (expects && (before.empty() || before.front() != values[clutter_])) points.paths.survey(points.scene);
+    const bool is_other_land =
+        before.empty() || before[0] != values[clutter_] || before[density_ - clutter_] != values[density_];
+    if (expects && is_other_land) points.paths.survey(points.scene);
   }
   points.gains_for = of_paths;
   points.gains = points.traced = points.paths.gains(points.scene);

@@ -20,6 +20,7 @@ constexpr KnobRule kKnobRules[] = {
     {"scattering", "", {0, 0.8}, 0.4, {0, 0.95}},    {"floor", "dBm", {-160, -90}, 20, {-250, 0}},
     {"offset", "dB", {-80, 80}, 10, {-200, 200}},    {"walls", "x thickness", {0.1, 3}, 0, {0.01, 100}},
     {"median_weight", "", {0, 0.9}, 0.2, {0, 1}},    {"pattern_depth", "dB", {10, 50}, 10, {0, 100}},
+    {"clutter_density", "", {0, 4}, 0.7, {0, 100}},  {"clutter_scattering", "dB", {-15, 15}, 6, {-100, 20}},
     {"permittivity", "", {1, 30}, 3, {1, 1e6}},      {"conductivity", "S/m", {0, 10}, 0.3, {0, 1e9}},
 };
 

@@ -74,6 +74,10 @@ void sample_batch(const FoundBatch& batch, const Scene& one_transmitter, const P
       SampledLink& link = samples[variant][points[batch.targets[i].receiver]];
       link.from = batch.position;
       link.to = batch.targets[i].position;
+      link.receiver = one_transmitter.receivers[batch.targets[i].receiver];
+      ReceivingGain receiving(link.receiver.antenna);
+      for (const EvaluatedPath* path : by_target[i]) receiving.add(path->power, path->arrival);
+      link.receiving_gain = receiving.mean();
       const double power = sample_link(std::move(by_target[i]), evaluated.data(), batch.list, link);
       link.misses_edges = misses_edges(one_transmitter.solver, batch.targets[i], power, evaluator, i);
     };
@@ -112,10 +116,12 @@ std::vector<uint32_t> materials_met(const Scene& scene, World& world, const Path
 
 PointGains::PointGains(World& world, const Measurements& measurements, const PathSamples& samples,
                        const PointSet& points)
-    : world_(world), points_(points.size()), receiver_{measuring_receiver()} {
+    : world_(world), points_(points.size()) {
   for (uint32_t place = 0; place < points.size(); ++place) {
     const uint32_t transmitter = measurements.points[points[place]].transmitter;
     const SampledLink& link = samples[points[place]];
+    receivers_.push_back(link.receiver);
+    receiving_gains_.push_back(link.receiving_gain);
     Surveyed& surveyed = surveyed_[transmitter];
     surveyed.source = link.from;
     surveyed.places.push_back(place);
@@ -130,12 +136,12 @@ PointGains::PointGains(World& world, const Measurements& measurements, const Pat
     for (const uint32_t place : own.places) {
       const SampledLink& link = samples[points[place]];
       for (const FoundPath& path : link.list.paths) all.add(path, link.list.vertices).target = targets.size();
-      targets.push_back({0, link.to});
+      targets.push_back({place, link.to});
       first_path.push_back(all.paths.size());
       weights.insert(weights.end(), link.weights.begin(), link.weights.end());
       own.position = link.from;
     }
-    own.evaluator.set_receivers(receiver_, targets);
+    own.evaluator.set_receivers(receivers_, targets);
     own.paths = {world.backend(), all.paths};
     own.vertices = {world.backend(), all.vertices};
     own.first_path = {world.backend(), first_path};
@@ -164,8 +170,9 @@ std::vector<ExpectedLevel> PointGains::expected(const Scene& scene, const std::v
     const HostAntenna antenna(scene.transmitters[transmitter].antenna);
     for (size_t i = 0; i < own.places.size(); ++i) {
       const Vec3f direction = ray_between(own.source.as<float>(), own.points[i].as<float>()).direction;
-      levels[own.places[i]] =
-          own.expectations[i].level(blend, gains[own.places[i]], blend.gain_in_clutter(antenna.model(), direction));
+      levels[own.places[i]] = own.expectations[i].level(
+          blend, gains[own.places[i]],
+          blend.gain_in_clutter(antenna.model(), direction) * receiving_gains_[own.places[i]]);
     }
   }
   return levels;

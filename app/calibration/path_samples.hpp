@@ -13,6 +13,8 @@ struct SampledLink {
   std::vector<double> weights;   ///< By path: what its power counts for, with that of those left out.
   double sampling_error_db = 0;  ///< Of all its paths.
   bool misses_edges = false;
+  Receiver receiver{};        ///< As the solver turned it.
+  double receiving_gain = 1;  ///< See ReceivingGain.
 };
 
 /// By measured point.
@@ -66,7 +68,8 @@ class PointGains {
 
   World& world_;
   size_t points_;
-  std::vector<Receiver> receiver_;
+  std::vector<Receiver> receivers_;      ///< By point.
+  std::vector<double> receiving_gains_;  ///< Likewise.
   std::map<uint32_t, FromTransmitter> by_transmitter_;
   std::map<uint32_t, Surveyed> surveyed_;
 };

@@ -24,6 +24,8 @@ enum class Knob : uint8_t {
   walls,
   median_weight,
   pattern_depth,
+  clutter_density,
+  clutter_scattering,
   permittivity,  ///< This and the next belong to a material, and are fitted only if they are given bounds.
   conductivity
 };

@@ -109,6 +109,8 @@ struct MapResults {
   /// [y, x]: of the highest geometry at each cell's centre, above the ground. Empty unless asked for.
   std::vector<float> building_height_m{};
   std::vector<float> mean_beam_path_gain{};  ///< As `mean_beam_gain`, of the traced gain.
+  /// The traced gain with what clutter took from it, averaged over any beams. Empty without clutter.
+  std::vector<float> bare_gain{};
 };
 
 /// What stands between the ends of a link, seen from the side. In metres, with heights as z plus the Earth's bulge.

@@ -113,16 +113,31 @@ struct Atmosphere {
   double pressure_hpa = 1013.25;
   double water_vapour_g_m3 = 7.5;
   double rain_mm_h = 0;         ///< ITU-R P.838.
-  double clutter_db_per_m = 0;  ///< Along every path, for trees and the like that the geometry lacks.
+  double clutter_db_per_m = 0;  ///< Along every path, and the same everywhere.
 };
 
-/// Closed volumes that attenuate and do nothing else.
+/// Closed volumes that attenuate. The tops of woodland also scatter.
 struct Vegetation {
   /// Wound outwards. Its material indices select from `loss_db_per_m`.
   std::shared_ptr<const Mesh> mesh;
   /// Unset: woodland at the transmitter's frequency, whose loss levels off with depth, by ITU-R P.833.
   std::vector<std::optional<double>> loss_db_per_m;
 };
+
+/// What stands near the ground and is not in the mesh. `automatic` is what the scene's data says, and else a town among
+/// buildings, or furniture in an indoor job. `town` and `leafy` stand wherever the data is silent.
+enum class Clutter { automatic, none, town, leafy, furnished };
+
+/// A calibration fits these.
+struct ClutterModel {
+  double density = 1;        ///< Multiplies the loss for each metre.
+  double absorption_db = 4;  ///< What leaves take from a wave that scatters amid them.
+  double scattering_db = 0;  ///< Added to what it scatters.
+};
+
+/// What a map says of a piece of ground. Where pieces overlap, the later kind counts. The last two are narrow strips on
+/// either side of a coastline.
+enum class GroundCover : uint8_t { built_up, leafy, open, road, trees, shore, sea };
 
 /// A `shell` is a hollow slab. A `facade` is rough outside and lossy inside, and nothing passes through the building.
 enum class BuildingModel { shell, facade };
@@ -145,7 +160,7 @@ enum class Prediction { traced, expected };
 
 /// How the expected level joins the traced one to the median of such places. A calibration fits both.
 struct Blend {
-  double median_weight = 0.6;  ///< From 0 to 1, for a device amid the clutter.
+  double median_weight = 0.4;  ///< From 0 to 1, for a device near the ground and out of sight.
   /// Scattering round a mast fills its antenna's nulls: for the median, no gain is further below the peak than this.
   double pattern_depth_db = 20;
 };
@@ -178,7 +193,8 @@ struct Measurement {
   uint32_t transmitter = 0;
   Vec3d position{};
   double power_dbm = 0;
-  uint32_t group = 0;  ///< Measurements of one group share a power offset.
+  uint32_t group = 0;                                   ///< Measurements of one group share a power offset.
+  std::optional<double> azimuth_deg{}, downtilt_deg{};  ///< Of the measuring antenna, in place of its own.
 };
 
 struct Measurements {
@@ -186,6 +202,7 @@ struct Measurements {
   std::vector<std::string> group_names;  ///< Empty if all share one offset.
   std::optional<double> floor_dbm;       ///< The least that the receiver reports.
   Location where;
+  std::optional<Antenna> antenna{};  ///< Unset: isotropic, with both polarisations.
 };
 
 /// The cells of a coverage map, in the input's coordinates. Row 0 is at the lowest y.
@@ -318,6 +335,11 @@ struct Scene {
   std::shared_ptr<const Terrain> land_cover;
   std::optional<Prediction> prediction;  ///< Unset: expected with map data, land cover or that terrain.
   Blend blend;
+  /// Unset: automatic with the expected level, and in a floor plan that names no prediction; else none.
+  std::optional<Clutter> clutter;
+  ClutterModel clutter_model;
+  /// Triangles in plan, for the clutter. Their material indices are GroundCover, and z is the height of trees.
+  std::shared_ptr<const Mesh> ground_cover;
   /// The job is about rooms: results do not set indoor cells apart, and transmitters belong under a roof. Unset: if the
   /// scene has rooms, or is one small site with its transmitters and most of its map and receivers under a roof.
   std::optional<bool> indoor;
@@ -336,8 +358,8 @@ struct Scene {
   SceneObject& object(const std::string& name);
 };
 
-/// The scene with `prediction`, `earth`, `indoor`, `solver.max_depth` and `solver.through_walls` as rfsim chooses them
-/// where they are unset. A simulator does this with every scene that it is given.
+/// The scene with `prediction`, `clutter`, `earth`, `indoor`, `solver.max_depth` and `solver.through_walls` as rfsim
+/// chooses them where they are unset. A simulator does this with every scene that it is given.
 Scene with_defaults(Scene scene);
 
 /// The scene when its objects and devices have followed their velocities and routes for so long. It has neither routes

@@ -225,7 +225,7 @@ void keep_buildable(FeatureSet& set, const ExtrusionSettings& settings, const Lo
   std::erase_if(set.features,
                 [](const Feature& f) { return f.polygons.empty() && f.lines.empty() && f.faces.empty(); });
   if (set.features.empty() && !set.unread_kinds.empty()) throw InputError(where, advice_on_unread(set));
-  if (set.features.empty())
+  if (set.features.empty() && set.cover.empty())
     throw InputError(where, settings.all_woods ? "the file has no woods" : "the file has no buildings, walls or woods");
   if (!settings.heights.attribute.empty()) check_height_attribute(set, settings.heights.attribute, where);
   warn_of_damage(set, passed_over, where, warnings);

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "rfsim/kernel/vec.hpp"
+#include "rfsim/scene.hpp"
 
 namespace rfsim {
 
@@ -19,6 +20,7 @@ using Polygon = std::vector<Polyline>;
 struct Feature {
   std::vector<Polygon> polygons;  ///< Valid: no ring crosses itself or another.
   std::vector<Polyline> lines;
+  Polyline points;             ///< Only of trees.
   std::vector<Polygon> faces;  ///< In place of those, where the file draws it in 3D.
   Polyline outline;            ///< Of the building that it is a part of, if any.
   std::string layer;
@@ -39,6 +41,28 @@ struct Feature {
   [[nodiscard]] bool is_building_part() const { return is_tagged(tag({"building:part"})) && !is_building(); }
   [[nodiscard]] bool is_wood() const {
     return !is_building() && !is_building_part() && (tag({"natural"}) == "wood" || tag({"landuse"}) == "forest");
+  }
+
+  /// What it says of the ground, by OSM's tags. Trees are points or lines, roads and the sea's coast are lines, and the
+  /// rest are areas.
+  [[nodiscard]] std::optional<GroundCover> ground_cover() const {
+    const auto is_any = [&](const char* name, std::initializer_list<const char*> values) {
+      return std::ranges::count(values, tag({name})) > 0;
+    };
+    if (is_building() || is_building_part() || is_wood()) return std::nullopt;
+    if (is_any("natural", {"tree", "tree_row"})) return GroundCover::trees;
+    if (is_any("highway", {"motorway", "trunk", "primary", "secondary", "tertiary", "unclassified", "residential"}) &&
+        !says_yes(tag({"tunnel"})))
+      return GroundCover::road;
+    if (is_any("natural", {"coastline"})) return GroundCover::sea;
+    if (is_any("natural", {"water", "bay", "beach", "sand", "grassland", "heath", "bare_rock"}) ||
+        is_any("landuse", {"reservoir", "basin", "farmland", "meadow", "grass"}) ||
+        is_any("waterway", {"riverbank", "dock"}) || is_any("leisure", {"pitch"}) || is_any("aeroway", {"aerodrome"}))
+      return GroundCover::open;
+    if (is_any("leisure", {"park", "garden"}) || is_any("landuse", {"cemetery", "orchard", "allotments"}))
+      return GroundCover::leafy;
+    if (is_any("landuse", {"residential", "commercial", "retail", "industrial"})) return GroundCover::built_up;
+    return std::nullopt;
   }
 
   /// By OSM's tags, or Overture's.
@@ -68,6 +92,7 @@ struct Feature {
       }
     }
     visit(outline);
+    visit(points);
   }
 
  private:
@@ -94,7 +119,8 @@ struct HeightUnit {
 
 struct FeatureSet {
   std::vector<Feature> features;
-  bool geographic = false;  ///< x is longitude and y latitude on WGS 84. Otherwise both are the file's own.
+  std::vector<Feature> cover;  ///< Those that have a `ground_cover`.
+  bool geographic = false;     ///< x is longitude and y latitude on WGS 84. Otherwise both are the file's own.
   HeightUnit height_unit;
   std::set<std::string> hidden_layers;  ///< Of a drawing, and left out.
   std::set<std::string> unread_kinds;   ///< Of a drawing's entities.

@@ -23,6 +23,7 @@ struct FeatureQuery {
   std::optional<std::string> text{};    ///< To read in place of what the file holds.
   /// Decides between an outline and its parts.
   std::function<TaggedHeights(const Feature&)> heights{};
+  bool has_cover = false;  ///< Whether what is tagged as ground cover is that, and not a footprint.
 };
 
 /// How a file orders its first two coordinates. In the last two cases, only the other order may fit the area of the

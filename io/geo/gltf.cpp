@@ -191,22 +191,27 @@ class GlbBuilder {
             {"heights", add_view(bytes_of(grid.heights))}};
   }
 
+  GltfJson add_stored_mesh(const Mesh& mesh) {
+    return {{"vertices", add_view(bytes_of(mesh.vertices))},
+            {"triangles", add_view(bytes_of(mesh.triangles))},
+            {"kinds", add_view(bytes_of(mesh.materials))}};
+  }
+
   void add_extras(const Scene& scene) {
     GltfJson extras = {{"format_version", kGltfExtrasVersion}};
     if (scene.origin) extras["origin"] = {{"lat", scene.origin->latitude_deg}, {"lon", scene.origin->longitude_deg}};
     if (scene.terrain) extras["terrain"] = add_grid(*scene.terrain);
     if (scene.land_cover) extras["land_cover"] = add_grid(*scene.land_cover);
     if (const auto& woods = scene.vegetation.mesh) {
-      GltfJson& node = extras["vegetation"];
-      node["vertices"] = add_view(bytes_of(woods->vertices));
-      node["triangles"] = add_view(bytes_of(woods->triangles));
-      node["kinds"] = add_view(bytes_of(woods->materials));
+      GltfJson& node = extras["vegetation"] = add_stored_mesh(*woods);
       for (const auto& loss : scene.vegetation.loss_db_per_m) node["loss"].push_back(optional_number(loss));
     }
     if (!scene.mesh->object_names.empty() && !objects_.empty())
       extras["objects"] = {{"names", scene.mesh->object_names}, {"of_triangles", add_view(bytes_of(objects_))}};
     const auto& [low, high] = site_.subject;
     if (!site_.subject.empty()) extras["extent"] = {low.x, low.y, high.x, high.y};
+    if (scene.ground_cover) extras["ground_cover"] = add_stored_mesh(*scene.ground_cover);
+    if (scene.has_rooms) extras["rooms"] = true;
     extras["map_data"] = scene.is_map_data;
     if (site_.flat_ground_z) extras["ground_z"] = *site_.flat_ground_z;
     model_.extras = gltf_value({{"rfsim", extras}});
@@ -236,6 +241,9 @@ class GlbExtrasReader {
     if (extras.contains("terrain")) result.terrain = std::make_shared<Terrain>(terrain(extras["terrain"]));
     if (extras.contains("land_cover")) result.land_cover = std::make_shared<Terrain>(terrain(extras["land_cover"]));
     result.is_map_data = extras.value("map_data", false);
+    result.has_rooms = extras.value("rooms", false);
+    if (extras.contains("ground_cover"))
+      result.ground_cover = stored_mesh(extras["ground_cover"], static_cast<size_t>(GroundCover::sea) + 1);
     if (extras.contains("vegetation")) result.vegetation = vegetation(extras["vegetation"]);
     if (extras.contains("objects")) {
       extras["objects"].at("names").get_to(result.object_names);
@@ -291,19 +299,23 @@ class GlbExtrasReader {
     return grid;
   }
 
-  [[nodiscard]] Vegetation vegetation(const GltfJson& node) const {
-    Vegetation woods;
-    for (const GltfJson& loss : node.at("loss")) {
-      woods.loss_db_per_m.push_back(optional_in(loss, ranges::kVegetationLoss));
-    }
+  [[nodiscard]] Mesh stored_mesh(const GltfJson& node, size_t kinds) const {
     Mesh mesh{view<Vec3d>(node.at("vertices")), view<std::array<uint32_t, 3>>(node.at("triangles")),
               view<uint32_t>(node.at("kinds"))};
     require(mesh.materials.size() == mesh.triangles.size() &&
             std::all_of(mesh.vertices.begin(), mesh.vertices.end(), is_usable_point));
     for (const auto& triangle : mesh.triangles)
       require(std::max({triangle[0], triangle[1], triangle[2]}) < mesh.vertices.size());
-    for (const uint32_t kind : mesh.materials) require(kind < woods.loss_db_per_m.size());
-    woods.mesh = std::make_shared<Mesh>(std::move(mesh));
+    for (const uint32_t kind : mesh.materials) require(kind < kinds);
+    return mesh;
+  }
+
+  [[nodiscard]] Vegetation vegetation(const GltfJson& node) const {
+    Vegetation woods;
+    for (const GltfJson& loss : node.at("loss")) {
+      woods.loss_db_per_m.push_back(optional_in(loss, ranges::kVegetationLoss));
+    }
+    woods.mesh = std::make_shared<Mesh>(stored_mesh(node, woods.loss_db_per_m.size()));
     return woods;
   }
 

@@ -25,6 +25,8 @@ bool is_untouched_export(const std::filesystem::path& file);
 struct GltfExtras : GltfSite {
   std::optional<GeoOrigin> origin;
   std::shared_ptr<const Terrain> terrain, land_cover;
+  Mesh ground_cover;
+  bool has_rooms = false;
   bool is_map_data = false;
   Vegetation vegetation;
   std::vector<Part> materials;

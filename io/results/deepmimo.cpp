@@ -150,7 +150,7 @@ Json scenario_materials(const Scene& scene, double frequency_hz) {
   Json all = Json::object();
   for (const Material& material : scene.materials) {
     const std::complex<double> permittivity = relative_permittivity(material, frequency_hz);
-    const double roughness = roughness_of(material, scene.buildings, frequency_hz);
+    const double roughness = roughness_of(material, scene, frequency_hz);
     const size_t id = all.size();
     all[fmt::format("material_{}", id)] = {
         {"id", id},

@@ -46,21 +46,23 @@ std::string path_rows(const Scene& scene, const Link& link, const std::string& l
 constexpr const char* kReceiverColumns =
     "tx,rx,paths,gain_db,coherent_gain_db,power_dbm,delay_spread_ns,indoor,line_of_sight,k_factor_db,"
     "departure_azimuth_spread_deg,departure_elevation_spread_deg,arrival_azimuth_spread_deg,"
-    "arrival_elevation_spread_deg,x,y,z,expected_gain_db,prediction_error_db,sampling_error_db,beam\n";
+    "arrival_elevation_spread_deg,x,y,z,expected_gain_db,prediction_error_db,sampling_error_db,beam,expected_power_"
+    "dbm\n";
 
 std::string receiver_row(const Scene& scene, const Link& link, const std::string& lead) {
   const LinkStatistics total = link_statistics(link);
   const Vec3d place = scene.receivers[link.receiver].position;
   const auto spread = [&](double value) { return link.paths.empty() ? "" : fmt::format("{:.4f}", value); };
   return fmt::format(
-      "{},{},{},{},{},{},{:d},{:d},{},{},{},{},{},{:.5f},{:.5f},{:.5f},{},{},{},{}\n", lead + link_names(scene, link),
-      link.paths.size(), decibel_field(total.gain), decibel_field(total.coherent_gain),
+      "{},{},{},{},{},{},{:d},{:d},{},{},{},{},{},{:.5f},{:.5f},{:.5f},{},{},{},{},{}\n",
+      lead + link_names(scene, link), link.paths.size(), decibel_field(total.gain), decibel_field(total.coherent_gain),
       decibel_field(total.gain, scene.transmitters[link.transmitter].fed_dbm()), spread(total.delay_spread_s * 1e9),
       link.indoor, link.line_of_sight, decibel_field(total.k_factor), spread(total.departure_azimuth_spread_deg),
       spread(total.departure_elevation_spread_deg), spread(total.arrival_azimuth_spread_deg),
       spread(total.arrival_elevation_spread_deg), place.x, place.y, place.z, decibel_field(link.expected_gain),
       link.expected_gain > 0 ? fmt::format("{:.2f}", link.prediction_error_db) : "", spread(link.sampling_error_db),
-      scene.transmitters[link.transmitter].antenna.beams.empty() ? "" : std::to_string(link.beam));
+      scene.transmitters[link.transmitter].antenna.beams.empty() ? "" : std::to_string(link.beam),
+      decibel_field(link.expected_gain, scene.transmitters[link.transmitter].fed_dbm()));
 }
 
 using RowsOf = std::string (*)(const Scene&, const Link&, const std::string& lead);

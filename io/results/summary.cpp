@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "io/picture/map_views.hpp"
+#include "io/results/assumptions.hpp"
 #include "io/results/comparison.hpp"
 #include "io/results/coverage.hpp"
 #include "io/results/tables.hpp"
@@ -206,12 +207,14 @@ Json worker_json(const WorkerReport& worker) {
 
 Json summary_of(const Outcome& outcome) {
   const Results& results = outcome.results;
+  const ClutterAccount clutter = clutter_account(outcome.scene);
   Json summary = {{"format_version", kSummaryFormatVersion},
                   {"rfsim_version", version()},
                   {"backend", results.backend},
                   {"device", results.device},
                   {"backend_reason", outcome.backend_reason},
                   {"prediction", name_of(prediction_of(outcome.scene))},
+                  {"clutter", {{"kind", clutter.kind}, {"from_data", clutter.from_data}, {"assumed", clutter.assumed}}},
                   {"triangles", results.triangles},
                   {"transmitters", outcome.scene.transmitters.size()},
                   {"receivers", outcome.scene.receivers.size()},

@@ -14,8 +14,7 @@ using KeySteps = std::vector<KeyStep>;
 Node all_but_devices(const Scene& scene) {
   Node root, materials = Node::mapping();
   if (scene.origin) root.set("origin", origin_node(*scene.origin));
-  for (const Material& material : scene.materials)
-    materials.append(material.name, material_node(material, scene.buildings));
+  for (const Material& material : scene.materials) materials.append(material.name, material_node(material, scene));
   root.set("materials", std::move(materials));
   if (scene.measurements) {
     Node measurements = Node::mapping();
@@ -86,7 +85,7 @@ std::vector<Override> changes_in_code(const Scene& read, const Scene& scene) {
   };
   if (scene.mesh != read.mesh || std::ranges::any_of(scene.objects, has_other_shape) || scene.terrain != read.terrain ||
       scene.vegetation.mesh != read.vegetation.mesh || scene.land_cover != read.land_cover ||
-      scene.population != read.population)
+      scene.ground_cover != read.ground_cover || scene.population != read.population)
     throw InputError("the geometry of this scene was replaced in code, so overrides cannot change the scene");
   ChangeFinder finder;
   // As it was read, it has no receivers to tell whether it is indoors.

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "base/files.hpp"
+#include "base/number.hpp"
+#include "base/text.hpp"
 #include "io/sections/materials.hpp"
 #include "io/sources/geometry_file.hpp"
 
@@ -54,13 +56,45 @@ void migrate_version_1(Node& root, Warnings& warnings) {
       "doors and windows and leave out hidden layers");
 }
 
+/// Whether a calibration has written the scene. Every one has measurements with a floor, and some users take those out.
+bool was_calibrated(const Node& root) {
+  const auto differs = [&](const char* section, const char* key, double usual) {
+    return root.has(section) && root.at(section).has(key) && parse_real(root.at(section).at(key).text()) != usual;
+  };
+  return differs("blend", "median_weight", 0.6) || differs("blend", "pattern_depth", 20) ||
+         differs("atmosphere", "clutter_loss", 0) || (root.has("measurements") && root.at("measurements").has("floor"));
+}
+
+/// Version 2 had no clutter. Its land cover acted on the expected level, and now does so as clutter.
+void migrate_version_2(Node& root, Warnings& warnings) {
+  const bool is_traced = root.has("prediction") && lower_case(root.at("prediction").text()) == "traced";
+  if (!is_traced && root.has("prediction")) {
+    const char* corrected =
+        "the expected level now leans on its median only out of sight and within that formula's range, so it is not "
+        "what format version 2 gave";
+    if (const Location where = root.at("format_version").where(); was_calibrated(root)) {
+      warnings.add(
+          "calibration_outdated", where,
+          fmt::format("{}; if this scene was fitted to measurements, add 'clutter: auto' and calibrate it again",
+                      corrected));
+    } else {
+      warnings.add("results_corrected", where, fmt::format("{}; 'clutter: auto' adds today's clutter", corrected));
+    }
+  }
+  root.fill_from(Node()
+                     .set("clutter", root.has("land_cover") && !is_traced ? "auto" : "none")
+                     .set("blend", Node().set("median_weight", 0.6)));
+}
+
 }  // namespace
 
 void migrate(Node& root, Warnings& warnings) {
-  const Node* version = root.find("format_version");
-  if (version == nullptr || version->number() == kSceneFormatVersion) return;
-  if (version->number() != 1) version->fail(fmt::format("this rfsim reads versions 1 and {}", kSceneFormatVersion));
-  migrate_version_1(root, warnings);
+  const Node* given = root.find("format_version");
+  const double version = given == nullptr ? kSceneFormatVersion : given->number();
+  if (version == kSceneFormatVersion) return;
+  if (version != 1 && version != 2) given->fail(fmt::format("this rfsim reads versions 1 to {}", kSceneFormatVersion));
+  if (version == 1) migrate_version_1(root, warnings);
+  migrate_version_2(root, warnings);
   root.set("format_version", kSceneFormatVersion);
 }
 

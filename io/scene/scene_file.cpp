@@ -20,6 +20,7 @@
 #include "io/sections/plain_keys.hpp"
 #include "io/sections/settings.hpp"
 #include "sim/scene/checks.hpp"
+#include "sim/scene/defaults.hpp"
 #include "sim/scene/motion.hpp"
 #include "sim/scene/surroundings.hpp"
 
@@ -105,9 +106,9 @@ class SceneReader {
   void check_prediction(const Node& root) {
     if (const auto fault = location_probability_fault(scene_))
       root.at("network").at("location_probability").fail(*fault);
-    if (const Node* cover = root.find("land_cover"); cover != nullptr && scene_.prediction == Prediction::traced)
+    if (const Node* cover = root.find("land_cover"); cover != nullptr && clutter_of(scene_) == Clutter::none)
       scene_.warnings.add("land_cover_unused", cover->where(),
-                          "land cover changes only the expected level, and this scene has 'prediction: traced'");
+                          "land cover says where clutter stands, and this scene has none; 'clutter: auto' uses it");
   }
 
   void check_requests(const Node& root) const {
@@ -137,6 +138,7 @@ class SceneReader {
     scene_.terrain = land_.terrain;
     scene_.vegetation = geometry.vegetation;
     scene_.land_cover = geometry.land_cover;
+    scene_.ground_cover = geometry.ground_cover;
     scene_.population = geometry.population;
     scene_.warnings.append(geometry.warnings);
     const Node definitions = root.has("materials") ? root.at("materials") : Node();
@@ -187,7 +189,7 @@ class SceneReader {
 
   void take_measurements(const Node& section) {
     const SceneSource* earlier = earlier_.measurements;
-    if (earlier != nullptr && earlier->measurements.land == land_ &&
+    if (earlier != nullptr && earlier->measurements.land == land_ && !section.has("antenna") &&
         std::ranges::equal(earlier->as_read->transmitters, scene_.transmitters, {}, &Device::name, &Device::name)) {
       scene_.measurements = earlier->as_read->measurements;
       source_->measurements = earlier->measurements;

@@ -24,7 +24,7 @@ Node materials_node(const Scene& scene, const SceneSource& source) {
   std::set<double> frequencies;
   for (const Transmitter& transmitter : scene.transmitters) frequencies.insert(transmitter.frequency_hz);
   for (const Material& material : scene.materials) {
-    Node node = material_node(material, scene.buildings);
+    Node node = material_node(material, scene);
     const auto is_beyond_table = [&](double frequency_hz) { return range_warning(material, frequency_hz).has_value(); };
     if (material.may_extrapolate && std::ranges::any_of(frequencies, is_beyond_table)) node.set("extrapolate", true);
     materials.set(material.name, std::move(node));

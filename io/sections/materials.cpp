@@ -337,13 +337,13 @@ bool defines_one_of(const Node& entry, const std::vector<Material>& materials) {
   return material_defined_by(entry, materials) != nullptr;
 }
 
-Node material_node(const Material& material, const Buildings& buildings) {
+Node material_node(const Material& material, const Scene& scene) {
   Node node;
   if (!material.itu_name.empty()) node.set("base", material.itu_name);
   node = with_keys(std::move(node), keys::material(), material);
   if (material.loss_db) node.erase("conductivity");
   // These two stand only where they act: a stored scene gives `scattering`, which may then be changed alone.
-  if (material.scattering > 0 || !is_rough(material, buildings)) node.erase("rough");
+  if (material.scattering > 0 || !is_rough(material, scene)) node.erase("rough");
   node.erase("extrapolate");
   return node;
 }

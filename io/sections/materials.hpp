@@ -65,6 +65,6 @@ std::string key_of_definition(const Node& definitions, const std::string& name);
 /// Whether an entry of `materials:` has the name of one of these.
 bool defines_one_of(const Node& entry, const std::vector<Material>& materials);
 
-Node material_node(const Material& material, const Buildings& buildings = {});
+Node material_node(const Material& material, const Scene& scene = {});
 
 }  // namespace rfsim

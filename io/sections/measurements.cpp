@@ -9,6 +9,7 @@
 
 #include "base/text.hpp"
 #include "io/geo/projection.hpp"
+#include "io/sections/antenna_section.hpp"
 #include "io/sections/positions_table.hpp"
 
 namespace rfsim {
@@ -157,7 +158,7 @@ std::string group_name(const Node& row, const std::vector<ColumnSpec>& columns) 
 }  // namespace
 
 void read_measurements(const Node& section, Landscape& land, Scene& scene) {
-  section.allow({"file", "columns", "height", "offset_by", "floor", "decimal", "ignore", "sheet"});
+  section.allow({"file", "columns", "height", "offset_by", "floor", "decimal", "ignore", "sheet", "antenna"});
   const std::vector<ColumnSpec> groups = group_columns(section);
   std::vector<ColumnSpec> columns = cell_columns(section);
   columns.insert(columns.end(), groups.begin(), groups.end());
@@ -165,6 +166,7 @@ void read_measurements(const Node& section, Landscape& land, Scene& scene) {
                      Unit::dbm,
                      {"measured", "rsrp", "power", "rx_power", "rssi", "ss_rsrp", "serving_rsrp", "lte_rsrp", "rscp",
                       "rx_lev", "rx_level", "signal_strength", "signal", "level", "dbm"}});
+  if (section.has("antenna")) columns.insert(columns.end(), {{"azimuth", Unit::degrees}, {"downtilt", Unit::degrees}});
   const Table table = read_positions_table(section, columns, scene.warnings);
   table.require(table.has("value"), "a column value, with the received power in dBm");
   const TransmitterNames names(scene);
@@ -176,6 +178,9 @@ void read_measurements(const Node& section, Landscape& land, Scene& scene) {
   Measurements& measurements = scene.measurements.emplace();
   measurements.where = section.where();
   section.read("floor", measurements.floor_dbm, ranges::kReceived);
+  if (section.has("antenna"))
+    measurements.antenna =
+        AntennaReader(scene.warnings).antenna_of(section, scene.transmitters.front().frequency_hz, land);
   std::map<std::string, uint32_t> group_by_name;
   RowsLeftOut unread{"have no measured value"}, unplaced{"have no position"}, foreign{"are of other cells"};
   std::set<std::string> other_cells;
@@ -194,6 +199,8 @@ void read_measurements(const Node& section, Landscape& land, Scene& scene) {
     if (heights.gives_way()) row.erase("height");
     point.position = land.position(take_position(row, section));
     point.power_dbm = row.at("value").number(ranges::kReceived);
+    row.read("azimuth", point.azimuth_deg, ranges::kAngle);
+    row.read("downtilt", point.downtilt_deg, ranges::kTilt);
     const auto [group, is_new] =
         group_by_name.emplace(group_name(row, groups), static_cast<uint32_t>(group_by_name.size()));
     if (is_new && !groups.empty()) measurements.group_names.push_back(group->first);

@@ -8,6 +8,7 @@
 #include "io/geo/city_model.hpp"
 #include "io/geo/floor_plan.hpp"
 #include "io/geo/gdal.hpp"
+#include "io/geo/ground_cover.hpp"
 #include "io/geo/osm_xml.hpp"
 #include "io/sources/geometry_file.hpp"
 
@@ -58,8 +59,10 @@ class FootprintSource final : public GeometryFile {
         if (woods_too || !feature.is_wood())
           feature.for_each_line([&](Polyline& line) { add_places(geographic_bounds, line); });
       }
-      if (!geographic_bounds.empty()) break;
+      if (!geographic_bounds.empty()) return;
     }
+    for (Feature& feature : set_.cover)
+      feature.for_each_line([&](Polyline& line) { add_places(geographic_bounds, line); });
   }
 
   void leave_to_parts(const std::set<std::string>& ids) override {
@@ -80,12 +83,15 @@ class FootprintSource final : public GeometryFile {
     Extrusion built = extrude(set_, settings_, ground, where_);
     stack_storeys(built.solid, rooms, {floor_z, settings_.default_height_m, storeys_}, where_);
     add_faces(built.solid, ground);
+    for (Feature& feature : set_.cover) feature.for_each_line([&](Polyline& line) { to_scene(line, land); });
+    Mesh cover = ground_cover_of(set_.cover, settings_, where_);
     set_ = {};
     // A drawing's walls are those of rooms, and its faces are a mesh.
     const bool is_town = !settings_.walls && !(is_drawing_ && has_faces_ && geographic_bounds.empty());
     if (is_town) built.solid.mark_as_town();
     PlacedItem placed = placed_extrusion(std::move(built), warnings_);
     placed.is_map_data = is_town;
+    placed.ground_cover = std::move(cover);
     placed.has_rooms = !rooms.empty();
     if (placed.has_rooms) placed.subject = drawn;  // The slabs overhang it.
     return placed;
@@ -107,6 +113,7 @@ class FootprintSource final : public GeometryFile {
     rules.metres_per_unit = read_height_unit(item_, {}, warnings_);
     query.text = text_in_place_of(source_.file);
     query.heights = [&](const Feature& feature) { return tagged_heights(feature, rules); };
+    query.has_cover = !source_.is_vegetation && !is_drawing_;
     set_ = gdal(where_).read_features(query);
     const auto any = [&](const auto& holds) { return std::ranges::any_of(set_.features, holds); };
     has_faces_ = any([](const Feature& feature) { return !feature.faces.empty(); });
@@ -133,8 +140,9 @@ class FootprintSource final : public GeometryFile {
   }
 
   void read_extrusion() {
-    const bool only_lines =
-        std::ranges::all_of(set_.features, [](const Feature& feature) { return feature.polygons.empty(); });
+    const bool only_lines = set_.cover.empty() && std::ranges::all_of(set_.features, [](const Feature& feature) {
+                              return feature.polygons.empty();
+                            });
     settings_.all_woods = source_.is_vegetation;
     settings_.walls = !source_.is_vegetation && !has_faces_ && (is_drawing_ || only_lines);
     if (is_drawing_) item_.read("walls", settings_.walls);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "io/geo/ground_cover.hpp"
 #include "io/geo/projection.hpp"
 #include "io/sources/geometry_file.hpp"
 #include "io/sources/mesh_slips.hpp"
@@ -105,6 +106,7 @@ class GeometryAssembler {
     if (Node* cover = result_.resolved.find("land_cover"))
       result_.land_cover = std::make_shared<Terrain>(read_land_cover(*cover, result_.subject, land_, result_.warnings));
     if (!woods_.triangles.empty()) result_.vegetation.mesh = std::make_shared<Mesh>(std::move(woods_));
+    if (!cover_.triangles.empty()) result_.ground_cover = std::make_shared<Mesh>(std::move(cover_));
   }
 
  private:
@@ -278,6 +280,7 @@ class GeometryAssembler {
       add_bounds(result_.subject, content.subject.empty() ? content.model.mesh.bounds() : content.subject);
     add_model(std::move(content.model), item);
     add_vegetation(content.vegetation);
+    cover_.append(content.ground_cover);
     result_.has_map_data = result_.has_map_data || content.is_map_data;
     result_.has_rooms = result_.has_rooms || content.has_rooms;
     if (content.land_cover) result_.land_cover = content.land_cover;
@@ -302,6 +305,7 @@ class GeometryAssembler {
     Model model;
     if (item.has("terrain")) {
       model = terrain_model(*land_.terrain, item);
+      cover_.append(water_cover_of(*land_.terrain, water_level_of(item)));
       result_.has_map_data = true;
       if (!geographic_.empty() && overhang_m(standing, plan_bounds(*land_.terrain)) > 1) {
         result_.warnings.add(
@@ -331,7 +335,7 @@ class GeometryAssembler {
   std::map<const Node*, std::unique_ptr<GeometryFile>> files_;
   Node* terrain_item_ = nullptr;
   Box<double> geographic_;  ///< Of the files, in degrees.
-  Mesh mesh_, woods_;
+  Mesh mesh_, woods_, cover_;
 };
 
 }  // namespace

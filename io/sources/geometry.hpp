@@ -18,6 +18,7 @@ struct SceneGeometry {
   MaterialPalette palette;
   Vegetation vegetation;
   std::shared_ptr<const Terrain> land_cover, population;
+  std::shared_ptr<const Mesh> ground_cover;
   Landscape land;
   /// What a map should cover: everything but a ground or terrain that only lies under the rest.
   Box<double> subject;

@@ -14,6 +14,7 @@ struct PlacedItem {
   std::shared_ptr<const Terrain> land_cover{};
   bool has_rooms = false;
   bool is_ground = false;  ///< It only lies under the rest.
+  Mesh ground_cover{};
 };
 
 /// An item with `file:`. It is read first and placed later, since all geodata together decides the origin.

@@ -53,7 +53,8 @@ class MeshSource final : public GeometryFile {
     const auto extras = parse_gltf_extras(read_bytes(file, limits::kGeometryFileBytes), file.string());
     if (!extras) return;
     if ((!in_place || !geographic_bounds.empty()) &&
-        (extras->origin || extras->terrain || extras->land_cover || extras->vegetation.mesh)) {
+        (extras->origin || extras->terrain || extras->land_cover || extras->vegetation.mesh ||
+         !extras->ground_cover.triangles.empty())) {
       item.fail("this file has its own origin, terrain or vegetation, and cannot be moved, turned or scaled");
     }
     if (in_place && geographic_bounds.empty()) {
@@ -65,6 +66,8 @@ class MeshSource final : public GeometryFile {
     content_.vegetation = extras->vegetation;
     content_.is_map_data = extras->is_map_data;
     content_.land_cover = extras->land_cover;
+    content_.ground_cover = extras->ground_cover;
+    content_.has_rooms = extras->has_rooms;
     Mesh& mesh = content_.model.mesh;
     if (!extras->objects.empty() && extras->objects.size() != mesh.triangles.size())
       throw InputError({file.string()}, "its triangles were changed since rfsim stored which objects they belong to");

@@ -27,11 +27,6 @@ const char* subject_of(RasterValues values) {
   return std::array{"terrain", "surface model", "land cover", "population"}[static_cast<size_t>(values)];
 }
 
-double water_level_of(const Node& item) {
-  return item.has("water_level") ? item.at("water_level").number({Unit::metres, kLowestGroundM, kHighestGroundM})
-                                 : -kFar;
-}
-
 RasterOutline outline_of(const Node& item) {
   const std::filesystem::path file = file_of(item).file();
   checked_file_size(file, UINT64_MAX);
@@ -117,6 +112,11 @@ SampledRaster plan_grid(Node& item, RasterValues values, const RasterOutline& ou
 }
 
 }  // namespace
+
+double water_level_of(const Node& item) {
+  return item.has("water_level") ? item.at("water_level").number({Unit::metres, kLowestGroundM, kHighestGroundM})
+                                 : -kFar;
+}
 
 std::vector<std::string> terrain_keys() {
   return {"crs", "center", "size", "cell", "height_unit", "water_level"};

@@ -35,4 +35,7 @@ SampledRaster read_terrain(Node& item, const RasterRequest& request, Landscape& 
 /// Its triangles: the ground is the first part, and any water the second.
 Model terrain_model(const Terrain& terrain, const Node& item);
 
+/// Far below any ground if the item gives none.
+double water_level_of(const Node& item);
+
 }  // namespace rfsim

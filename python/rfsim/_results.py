@@ -116,10 +116,11 @@ class Links:
     receiver_positions: Doubles
     """[rx, xyz]."""
     expected_gain_db: Doubles | None = None
-    """What a measurement is likely to read. The other gains and the power are traced."""
+    """What a measurement is likely to read. The other gains and `power_dbm` are traced."""
     prediction_error_db: Doubles | None = None
     sampling_error_db: Doubles | None = None
     beam: Integers | None = None
+    expected_power_dbm: Doubles | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -13,18 +13,26 @@
 namespace rfsim {
 namespace {
 
-void warn_of_expectation(const Scene& scene, World& world, const std::set<double>& frequencies, Warnings& warnings) {
-  constexpr double kLowestCheckedHz = 0.4e9, kHighestCheckedHz = 6e9;
+void warn_of_frequencies(const std::set<double>& frequencies, Warnings& warnings) {
+  constexpr double kLowestCheckedHz = 0.4e9, kHighestCheckedHz = 30e9;
   if (*frequencies.begin() < kLowestCheckedHz || *frequencies.rbegin() > kHighestCheckedHz) {
     warnings.add(
         "expected_level_unchecked", {},
-        "the expected level is not known to hold below 0.4 GHz or above 6 GHz; compare it with 'prediction: traced'");
+        "the expected level is not known to hold below 0.4 GHz or above 30 GHz; compare it with 'prediction: traced'");
   }
-  if (scene.terrain || world.geometry().triangles.empty() || flat_ground_level(world.fixed_geometry())) return;
+}
+
+void warn_of_unknown_ground(const Scene& scene, const World& world, Warnings& warnings) {
+  const bool expects = scene.prediction == Prediction::expected;
+  const bool has_outdoor_clutter = scene.clutter != Clutter::none && scene.clutter != Clutter::furnished;
+  if (!(expects || has_outdoor_clutter) || scene.terrain || world.geometry().triangles.empty() ||
+      flat_ground_level(world.fixed_geometry()))
+    return;
+  const char* without_facades = expects ? "the expected level is the traced one, with no clutter" : "it has no clutter";
   warnings.add(
       "ground_unknown", {},
-      fmt::format("the scene has neither a terrain nor a flat ground, so the expected level {}",
-                  has_facades(scene) ? "takes heights from the geometry's lowest point" : "is the traced one"));
+      fmt::format("the scene has neither a terrain nor a flat ground, so {}",
+                  has_facades(scene) ? "heights are taken from the geometry's lowest point" : without_facades));
 }
 
 /// What is likely wrong with a transmitter's position. Both are null if nothing is.
@@ -69,7 +77,8 @@ Warnings scene_warnings(const Scene& scene, World& world) {
     if (slip.kind != nullptr)
       warnings.add(slip.kind, transmitter.where, fmt::format("transmitter '{}' {}", transmitter.name, slip.problem));
   }
-  if (scene.prediction == Prediction::expected) warn_of_expectation(scene, world, frequencies, warnings);
+  if (scene.prediction == Prediction::expected) warn_of_frequencies(frequencies, warnings);
+  warn_of_unknown_ground(scene, world, warnings);
   return warnings;
 }
 

@@ -6,10 +6,10 @@
 #include "geometry/kernel/traversal.hpp"
 #include "sim/kernel/roof_profile.hpp"
 #include "sim/physics/buildings.hpp"
+#include "sim/physics/clutter_grid.hpp"
 #include "sim/physics/material.hpp"
 #include "sim/physics/medium.hpp"
 #include "sim/physics/ridges.hpp"
-#include "sim/physics/town.hpp"
 #include "sim/scene/objects.hpp"
 
 namespace rfsim {
@@ -223,10 +223,9 @@ GroundView World::ground(const Scene& scene) {
 }
 
 World::Land& World::land(const Scene& scene) {
-  if (land_ && land_->terrain == scene.terrain && land_->cover == scene.land_cover &&
-      land_->facades == has_facades(scene))
-    return *land_;
-  Land made{scene.terrain, scene.land_cover, has_facades(scene), Uploads(*backend_)};
+  if (land_ && land_->terrain == scene.terrain && land_->facades == has_facades(scene)) return *land_;
+  clutter_.reset();
+  Land made{scene.terrain, has_facades(scene), Uploads(*backend_)};
   const Vec3d origin = fixed_geometry().origin;
   if (!scene.terrain && !fixed_geometry().triangles.empty()) {
     // A town without a ground still stands on one.
@@ -236,11 +235,36 @@ World::Land& World::land(const Scene& scene) {
       made.flat = Terrain{origin.x, origin.y, kFlatGroundCellM, kFlatGroundCellM, 2, 2, std::vector(4, z)};
   }
   upload([&] {
-    if (scene.terrain || made.flat)
-      made.view.ground.grid = height_grid(made.flat ? *made.flat : *scene.terrain, origin, made.uploads);
-    if (scene.land_cover) made.view.cover = height_grid(*scene.land_cover, {origin.x, origin.y, 0}, made.uploads);
+    if (made.ground() != nullptr) made.view.ground.grid = height_grid(*made.ground(), origin, made.uploads);
   });
   return land_.emplace(std::move(made));
+}
+
+const TownGrids& World::town(Land& known) {
+  if (!known.town) build([&] { known.town = survey_town(fixed_geometry(), *known.ground()); });
+  return known.town.value();
+}
+
+ClutterView World::clutter(const Scene& scene) {
+  const Clutter kind = clutter_of(scene);
+  if ((kind == Clutter::none && !has_woodland(scene)) || fixed_geometry().triangles.empty()) return {};
+  Land& known = land(scene);
+  LaidClutter::Sources sources{kind, scene.land_cover, scene.ground_cover, scene.vegetation.mesh,
+                               scene.vegetation.loss_db_per_m};
+  if (clutter_ && clutter_->sources == sources) return clutter_->view;
+  ClutterGrid grid;
+  if (kind == Clutter::furnished) {
+    build([&] { grid = lay_out_rooms(fixed_geometry()); });
+  } else if (known.ground() != nullptr) {
+    const TownGrids& grids = town(known);
+    build([&] { grid = lay_out_clutter(scene, fixed_geometry(), *known.ground(), grids); });
+  }
+  LaidClutter laid{std::move(sources), Uploads(*backend_), grid.view};
+  upload([&] {
+    laid.view.cells = laid.uploads.copy(grid.cells);
+    laid.view.block_tops = laid.uploads.copy(grid.block_tops);
+  });
+  return clutter_.emplace(std::move(laid)).view;
 }
 
 Surroundings World::surroundings(const Scene& scene) {
@@ -248,16 +272,17 @@ Surroundings World::surroundings(const Scene& scene) {
   Surroundings& view = known.view;
   if (view.ground.grid.heights != nullptr && view.built_share.heights == nullptr &&
       !fixed_geometry().triangles.empty()) {
-    TownGrids town;
-    build([&] { town = survey_town(fixed_geometry(), known.flat ? *known.flat : *known.terrain); });
+    const TownGrids& grids = town(known);
     const Vec3d origin{fixed_geometry().origin.x, fixed_geometry().origin.y, 0};
     upload([&] {
-      view.built_share = height_grid(town.built_share, origin, known.uploads);
-      view.built_volume = height_grid(town.built_volume, origin, known.uploads);
+      view.built_share = height_grid(grids.built_share, origin, known.uploads);
+      view.built_volume = height_grid(grids.built_volume, origin, known.uploads);
     });
   }
   view.ground.curvature = view.ground.grid.heights == nullptr ? 0 : curvature_of(scene.earth.value_or(Earth{}));
   view.hills_are_traced = scene.earth && scene.solver.over_roof && scene.solver.depth() > 0;
+  const bool has_countryside = scene.earth && scene.terrain && clutter_of(scene) == Clutter::automatic;
+  view.countryside = has_countryside ? static_cast<float>(scene.clutter_model.density) : 0;
   view.facades = facades(nullptr);
   view.entry_spread_db = static_cast<float>(entry_spread_db(scene.buildings.entry));
   return view;
@@ -272,6 +297,8 @@ MediumView World::medium(const Scene& scene, double frequency_hz, Uploads& uploa
   air.gas = air.gas && with_gas;
   MediumView medium = open_air(air, frequency_hz);
   medium.ground = ground(scene);
+  medium.clutter = clutter(scene);
+  tune_clutter(scene, frequency_hz, medium.clutter);
   medium.woodland_most_db = static_cast<float>(woodland_most_db(frequency_hz));
   const std::shared_ptr<const Mesh>& mesh = scene.vegetation.mesh;
   if (!mesh || mesh->triangles.empty()) return medium;

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <tuple>
 
 #include "geometry/edges.hpp"
 #include "geometry/prepared.hpp"
@@ -11,6 +12,7 @@
 #include "sim/kernel/bounce.hpp"
 #include "sim/kernel/expectation.hpp"
 #include "sim/kernel/medium.hpp"
+#include "sim/physics/town.hpp"
 
 namespace rfsim {
 
@@ -64,7 +66,9 @@ class World {
   /// For the expected level. Without the slabs of its facades.
   Surroundings surroundings(const Scene& scene);
   FacadeView facades(const Slab<float>* slabs);
-  /// Air and vegetation. The view points into `uploads`, and is good until the vegetation's mesh changes.
+  /// Without what depends on the frequency.
+  ClutterView clutter(const Scene& scene);
+  /// Air, vegetation and clutter. The view points into `uploads`, and is good until the vegetation's mesh changes.
   MediumView medium(const Scene& scene, double frequency_hz, Uploads& uploads, bool with_gas = true);
   /// Without lobes.
   Walls walls(const SolverSettings& settings);
@@ -122,14 +126,29 @@ class World {
 
   /// The grids of a terrain, or of the flat ground, and of what stands on it.
   struct Land {
-    std::shared_ptr<const Terrain> terrain, cover;
+    std::shared_ptr<const Terrain> terrain;
     bool facades;
     Uploads uploads;
     std::optional<Terrain> flat{};
+    std::optional<TownGrids> town{};
     Surroundings view{};
+
+    [[nodiscard]] const Terrain* ground() const { return flat ? &*flat : terrain.get(); }
   };
   Land& land(const Scene& scene);
+  /// The land must have a ground.
+  const TownGrids& town(Land& known);
   std::optional<Land> land_;
+
+  struct LaidClutter {
+    /// What it was laid out from, besides the land.
+    using Sources = std::tuple<Clutter, std::shared_ptr<const Terrain>, std::shared_ptr<const Mesh>,
+                               std::shared_ptr<const Mesh>, std::vector<std::optional<double>>>;
+    Sources sources;
+    Uploads uploads;
+    ClutterView view{};
+  };
+  std::optional<LaidClutter> clutter_;
   std::unique_ptr<PassRunner> runner_;
 };
 

@@ -1,23 +1,32 @@
 #pragma once
 // Waves whose last steps are found from the point that they reach, among facades. The wave over the roofs is mirrored
-// in the last street, lights walls that scatter, and gets into buildings; and a lit facade lights a second one.
+// in the last street, lights walls and clutter that scatter, and gets into buildings; and a lit facade lights a second
+// one.
 
 #include "sim/kernel/direction_sample.hpp"
 #include "sim/kernel/facade.hpp"
 #include "sim/kernel/limits.hpp"
 #include "sim/kernel/medium.hpp"
 #include "sim/kernel/over_roof.hpp"
+#include "sim/kernel/scatterers.hpp"
 
 namespace rfsim {
 
-/// The end of a path: one facade, or two that both scatter, and the point.
+/// The end of a path: one facade, or two that both scatter, and the point. Or a scatterer of the clutter, which has no
+/// face, then the facade that is entered if there is one, and the point.
 template <class Real>
 struct StreetWay {
   InteractionKind kind;  ///< What happens at each facade.
   uint32_t count;
   uint32_t faces[2];
   Vec3<Real> points[3];
-  Real weight;  ///< The solid angle that a scattered way stands for, or an entry's share of all directions.
+  /// The solid angle that a scattered way stands for, an entry's share of all directions, or a Scatterer's weight.
+  Real weight;
+
+  [[nodiscard]] RF_HD bool is_by_clutter() const { return faces[0] == kNone; }
+  [[nodiscard]] RF_HD InteractionKind kind_at(uint32_t i) const {
+    return i > 0 && is_by_clutter() ? InteractionKind::transmission : kind;
+  }
 
   [[nodiscard]] RF_HD Vec3<Real> leg(uint32_t i) const { return points[i + 1] - points[i]; }
   [[nodiscard]] RF_HD Real length_m() const { return length(leg(0)) + (count > 1 ? length(leg(1)) : 0); }
@@ -26,11 +35,18 @@ struct StreetWay {
   template <class WallAt>
   [[nodiscard]] RF_HD Field<Real> follow(Field<Real> field, Vec3<Real> incoming, const Lobe* lobes,
                                          WallAt&& wall_at) const {
-    for (uint32_t i = 0; i < count; ++i) {
+    if (is_by_clutter()) {
+      field = scattered_by_clutter(field, incoming, normalized(leg(0)));
+      incoming = normalized(leg(0));
+    }
+    for (uint32_t i = is_by_clutter() ? 1 : 0; i < count; ++i) {
       const Wall<Real> wall = wall_at(faces[i]);
       const Incidence<Real> at = incidence_of(incoming, wall.normal);
       const Vec3<Real> outgoing = normalized(leg(i));
-      if (kind == InteractionKind::reflection) {
+      if (is_by_clutter()) {
+        const WallMeeting<Real> meeting(at, wall.slab);
+        field = meeting.follow(field, meeting.transmission()) * indoor_amplitude(static_cast<float>(length(leg(i))));
+      } else if (kind == InteractionKind::reflection) {
         const WallMeeting<Real> meeting(at, wall.slab);
         field = meeting.follow(field, meeting.reflection());
       } else if (kind == InteractionKind::transmission) {
@@ -47,12 +63,33 @@ struct StreetWay {
     return field * sqrt(weight);
   }
 
-  /// The amplitude that spreading and the medium leave, for a wave that came `before_m` to the first facade.
-  [[nodiscard]] RF_HD Real spreading(const MediumView& medium, Real before_m) const {
-    Real kept = 1 / (kind == InteractionKind::reflection ? before_m + length_m() : before_m);
+  /// The amplitude that spreading and the medium leave of a wave that came over the roofs, but for the clutter's loss.
+  [[nodiscard]] RF_HD Real spreading(const MediumView& medium, const RoofPath<Real>& roof) const {
+    Real kept = string_amplitude(medium, roof.points, roof.bends + 2) /
+                (kind == InteractionKind::reflection ? roof.length_m + length_m() : roof.length_m);
     for (uint32_t i = 0; i < count; ++i)
-      kept *= medium_amplitude(medium, ray_between(points[i].template as<float>(), points[i + 1].template as<float>()));
+      kept *= is_by_clutter() ? amplitude_under_canopy(medium, i) : medium_amplitude(medium, ray_of(i));
+    return is_by_clutter() ? kept * std::sqrt(medium.clutter.scattering) : kept;
+  }
+
+  [[nodiscard]] RF_HD float clutter_amplitude_of(const ClutterView& clutter, const RoofPath<Real>& roof) const {
+    const Wave wave = kind == InteractionKind::scattering ? Wave::diffuse : Wave::coherent;
+    float kept = clutter_amplitude(clutter, roof.points, roof.bends + 2, wave);
+    for (uint32_t i = 0; i < count && kind_at(i) != InteractionKind::transmission; ++i) {
+      kept *= clutter_amplitude(clutter, ray_of(i), wave);
+      if (wave == Wave::diffuse) kept *= clutter.amplitude_of_scattering(points[i].template as<float>());
+    }
     return kept;
+  }
+
+ private:
+  [[nodiscard]] RF_HD Ray ray_of(uint32_t i) const {
+    return ray_between(points[i].template as<float>(), points[i + 1].template as<float>());
+  }
+
+  /// What tree tops scatter is diffuse, and goes on down through woodland.
+  [[nodiscard]] RF_HD float amplitude_under_canopy(const MediumView& medium, uint32_t i) const {
+    return MediumLoss{medium_loss(medium, ray_of(i)).steady_db, 0}.amplitude(medium);
   }
 };
 
@@ -158,6 +195,28 @@ struct StreetFinder {
     return path.roof.bends >= (dot(source - foot, normal) > 0 && !behind_parts ? fewest_bends : 1);
   }
 
+  /// By way of a scatterer of the clutter, to a point that may be `inside` a building.
+  template <class Tracer>
+  RF_HD bool off_clutter(const Tracer& tracer, Vec3f point, bool inside, Scatterer scatterer, StreetPath& path) const {
+    if (!(scatterer.weight > 0)) return false;
+    Ray open = ray_between(point, scatterer.point);
+    path.way = {InteractionKind::scattering, 1, {kNone}, {scatterer.point, point}, scatterer.weight};
+    if (inside) {
+      const Hit wall = tracer.closest(open);
+      if (!facades.is_facade(wall) || !is_upright(facades.wall(wall.triangle).normal)) return false;
+      const Vec3f outside = point + open.direction * (wall.distance + facades.stand_off());
+      path.way = {
+          InteractionKind::scattering, 2, {kNone, wall.triangle}, {scatterer.point, outside, point}, scatterer.weight};
+      open = ray_between(outside, scatterer.point);
+    }
+    if (tracer.blocked(open)) return false;
+    path.roof = is_lit(tracer, scatterer.point) ? straight_path(source, scatterer.point, true)
+                                                : roof_path_to(ridges, source, path.way, {}, wavenumber);
+    // Beside the transmitter, one scatterer would stand for far more than it catches.
+    path.way.weight *= min_of(square(path.roof.length_m / ClutterView::kAboveTopM), 1.F);
+    return norm(path.roof.factor) > 0 && path.way.weight > 0;
+  }
+
  private:
   [[nodiscard]] RF_HD Vec3f facing(uint32_t face, Vec3f direction) const {
     const Vec3f normal = facades.wall(face).normal;
@@ -194,8 +253,12 @@ struct StreetFinder {
 struct StreetMechanisms {
   bool mirrors = false, scatters = false, scatters_twice = false, enters = false;
   uint32_t fewest_bends = 1;
+  bool canopy_scatters = false, canopy_enters = false, furniture_scatters = false;
+  uint32_t walls_before_furniture = 0;  ///< That a wave may cross.
 
-  [[nodiscard]] RF_HD bool over_roofs() const { return mirrors || scatters || enters; }
+  /// For a scene whose clutter has turned out to stand nowhere.
+  void drop_scatterers() { canopy_scatters = canopy_enters = furniture_scatters = false; }
+  [[nodiscard]] RF_HD bool over_roofs() const { return mirrors || scatters || enters || canopy_scatters; }
 };
 
 }  // namespace rfsim

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "geometry/kernel/traversal.hpp"
+#include "sim/kernel/clutter.hpp"
 #include "sim/kernel/crossing.hpp"
 #include "sim/kernel/ground.hpp"
 #include "sim/kernel/slab.hpp"
@@ -17,6 +18,8 @@ struct MediumView {
   /// By triangle; negative where `woodland_db_per_m` applies.
   const float* vegetation_db_per_m = nullptr;
   GroundView ground;  ///< For its horizon.
+  /// Its loss is kept apart from the rest, since the field strength must not lean on it.
+  ClutterView clutter;
 
   [[nodiscard]] RF_HD bool lossless() const { return air_db_per_m == 0 && vegetation.nodes == nullptr; }
 };
@@ -79,6 +82,17 @@ RF_HD float string_amplitude(const MediumView& medium, const Vec3<Real>* points,
     sum = {sum.steady_db + leg.steady_db, sum.woodland_db + leg.woodland_db};
   }
   return sum.amplitude(medium);
+}
+
+/// What clutter leaves along such a string.
+template <class Real>
+RF_HD float clutter_amplitude(const ClutterView& clutter, const Vec3<Real>* points, uint32_t count, Wave wave) {
+  if (!clutter.takes_from(wave)) return 1;
+  ClutterDepth depth;
+  for (uint32_t i = 1; i < count; ++i)
+    depth =
+        clutter_depth(clutter, ray_between(points[i - 1].template as<float>(), points[i].template as<float>()), depth);
+  return clutter.amplitude(depth);
 }
 
 }  // namespace rfsim

@@ -38,7 +38,9 @@ class CellPaths {
       evaluate_roofs(source);
       over_roof = true;
     }
-    if (over_roof && street_mechanisms(scene_).over_roofs()) evaluate_streets();
+    StreetMechanisms mechanisms = street_mechanisms(scene_);
+    if (group_.sources.front().site.medium.clutter.cells == nullptr) mechanisms.drop_scatterers();
+    if ((over_roof && mechanisms.over_roofs()) || mechanisms.furniture_scatters) evaluate_streets(mechanisms);
   }
 
  private:
@@ -137,7 +139,7 @@ class CellPaths {
                                                   : points_.street_points;
   }
 
-  void evaluate_streets() {
+  void evaluate_streets(const StreetMechanisms& mechanisms) {
     const Phase phase(backend_, "last streets");
     group_.streets = {backend_, group_.direct.size()};
     group_.streets.fill_bytes(0);
@@ -145,9 +147,10 @@ class CellPaths {
     const StreetPass pass{.surface = surface_,
                           .sources = group_.on_device.data(),
                           .facades = world_.facades(nullptr),
-                          .ridges = world_.ridges(scene_),
+                          .ridges = mechanisms.over_roofs() ? world_.ridges(scene_) : RidgeView{},
                           .lobes = launcher_.batch().walls.lobes,
-                          .mechanisms = street_mechanisms(scene_),
+                          .mechanisms = mechanisms,
+                          .has_facades = has_facades(scene_),
                           .points_in_focus = focus_street_points(),
                           .points_beyond = points_.street_points,
                           .indoor = indoor_,

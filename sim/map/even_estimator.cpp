@@ -17,6 +17,7 @@ void trace_even_rounds(World& world, Launcher& launcher, SourceGroup& group, uin
       for (uint32_t round = group.rounds_done; round < group.rounds_done + count; ++round) {
         listed.push_back({schedule.lattice(group.sources[i].site.key, round), group.on_device.data() + i,
                           group.sources[i].site.slabs, launcher.sums(listed.size())});
+        listed.back().taken = group.taken_sums(i);
       }
     }
     const Buffer<Round> rounds(world.backend(), listed);
@@ -26,13 +27,15 @@ void trace_even_rounds(World& world, Launcher& launcher, SourceGroup& group, uin
                                                            : MapPass{SourceRayPass<false>{batch}},
                    batch.items(), 1);
     launcher.share_sums(rounds.size());
+    launcher.share(group.taken_bins, group.taken_bins.size());
 
     const FoldPass fold{.rounds = rounds.data(),
                         .rounds_per_source = count,
                         .rounds_before = group.rounds_done,
                         .cells = batch.surface.cells(),
                         .statistics = group.statistics.data(),
-                        .delays = group.delays.data()};
+                        .delays = group.delays.data(),
+                        .taken = group.taken.data()};
     world.run(MapPass{fold}, {group.statistics.size()});
     launcher.discard_sums();
     group.rounds_done += count;

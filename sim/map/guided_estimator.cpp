@@ -165,7 +165,8 @@ void GuidedEstimator::deal_out_rays(bool learns) {
                         .sums = launcher_.sums(slice % schedule_.bundle()),
                         .guide = family.learner.guide(),
                         .weight = static_cast<float>(rays_per_round) / static_cast<float>(rays),
-                        .importances = learns ? importances_.data() + family.first_importance + slice : nullptr});
+                        .importances = learns ? importances_.data() + family.first_importance + slice : nullptr,
+                        .taken = group_.taken_sums(source_)});
     }
     family.rounds = {world_.backend(), rounds};
   }
@@ -186,9 +187,11 @@ void GuidedEstimator::trace_stage(double weight) {
   for (uint32_t first = 0; first < kSlices; first += schedule_.bundle()) {
     for (const Family& family : families_) {
       batch_.set_rounds(family.rounds.data() + first, schedule_.bundle(), family.rays_per_round);
+      batch_.wave = family.kind == Kind::scattered ? Wave::diffuse : Wave::coherent;
       launcher_.trace(ray_pass(family.kind), batch_.items(), kCostOfGuidedRay);
     }
     launcher_.share_sums(schedule_.bundle());
+    launcher_.share(group_.taken_bins, group_.taken_bins.size());
     const FoldStagePass fold{
         .sums = launcher_.sums(0),
         .first_slice = first,
@@ -197,7 +200,9 @@ void GuidedEstimator::trace_stage(double weight) {
         .delays = scene_.map_delay_spread ? group_.guided_delays.data() + first_item_ : nullptr,
         .uses_kernel = uses_kernel_.data(),
         .kernel_weights = uses_kernel_.size() > 0 ? group_.kernel_weights.data() + first_item_ : nullptr,
-        .blur_weight = static_cast<float>(weight) * blur_of(batch_.surface)};
+        .blur_weight = static_cast<float>(weight) * blur_of(batch_.surface),
+        .taken_sums = group_.taken_sums(source_),
+        .taken = group_.taken.size() > 0 ? group_.taken.data() + first_item_ : nullptr};
     world_.run(MapPass{fold}, {uint64_t{batch_.surface.cells()} * schedule_.bundle()});
   }
   if (!group_.is_shared) return;

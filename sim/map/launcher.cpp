@@ -26,6 +26,7 @@ Launcher::Launcher(const Scene& scene, const TracePlan& plan, World& world, cons
   batch_.walls = walls_for_map(scene, world, uploads_);
   batch_.surface = surface;
   batch_.bundle_bits = schedule_.bundle_bits;
+  batch_.has_clutter = clutter_of(scene) != Clutter::none;
   batch_.delays = scene.map_delay_spread;
   if (control.team != nullptr) {
     batch_.worker = control.team->rank();
@@ -73,7 +74,7 @@ void Launcher::trace(const MapPass& pass, uint64_t items, uint32_t cost) {
 }
 
 void Launcher::share(const Buffer<uint64_t>& numbers, size_t count) {
-  if (batch_.workers == 1) return;
+  if (batch_.workers == 1 || count == 0) return;
   if (world_.backend().is_host()) return control_.team->sum(numbers.data(), count);
   std::vector<uint64_t> host = numbers.to_vector(count);
   control_.team->sum(host.data(), count);

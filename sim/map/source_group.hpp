@@ -27,10 +27,19 @@ struct SourceGroup {
   Buffer<float> kernel_weights;  ///< Empty without a density kernel.
   double stage_weights = 0;
 
+  // Empty without clutter.
+  Buffer<uint64_t> taken_bins;  ///< See Round::taken.
+  Buffer<TakenSums> taken;
+
   // Of a shared trace, which has one source; else empty.
   bool is_shared = false;
   Buffer<Vec3f> direct_departures, street_departures;
   Buffer<Departures> ray_departures;
+
+  [[nodiscard]] ExactSums taken_sums(size_t source) const {
+    const auto cells = static_cast<uint32_t>(taken.size() / sources.size());
+    return {cells > 0 ? taken_bins.data() + source * cells * ExactSums::kBins : nullptr, cells};
+  }
 
   [[nodiscard]] Tallies tallies(const MapSurface& surface) const {
     return {.sources = on_device.data(),
@@ -43,7 +52,8 @@ struct SourceGroup {
             .slices = slices.data(),
             .delays = {delays.data(), guided_delays.data()},
             .streets = streets.data(),
-            .kernel_weights = kernel_weights.data()};
+            .kernel_weights = kernel_weights.data(),
+            .taken = taken.data()};
   }
 };
 

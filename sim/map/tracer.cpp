@@ -92,9 +92,14 @@ void SiteTracer::begin_group() {
         zeros<float>(backend_, kernel_radius_of(plan_, scene_.solver.smoothing_m, 0) > 0 ? items : 0);
     group_.guided_delays = zeros<DelaySums>(backend_, delay_items);
   }
+  const bool has_clutter = launcher_.batch().has_clutter;
+  if (has_clutter) {
+    group_.taken_bins = zeros<uint64_t>(backend_, items * ExactSums::kBins);
+    group_.taken = zeros<TakenSums>(backend_, items);
+  }
   window_.cells = cells_;
   window_.transmitters = group_.transmitters;
-  window_.add_layers(backend_, {.delay_spread = scene_.map_delay_spread});
+  window_.add_layers(backend_, {.delay_spread = scene_.map_delay_spread, .clutter = has_clutter});
   for (size_t i = 0; i < count; ++i)
     window_.search_cut_short.push_back(i < group_.lit_edges.size() && group_.lit_edges[i].is_cut_short);
 

@@ -63,13 +63,14 @@ void NetworkFold::run(const Pass& pass, size_t items) {
 void NetworkFold::add(uint32_t transmitter, const PerTransmitter<Input>& layers, CellWindow cells, const Rim& rim) {
   const float* level = layers.expected_gain != nullptr ? layers.expected_gain : layers.path_gain;
   const bool has_beams = layers.mean_beam_gain != nullptr && !scene_.transmitters[transmitter].antenna.beams.empty();
-  const HeardLayers heard{
-      layers,
-      cells,
-      grid_.columns,
-      level,
-      has_beams ? layers.mean_beam_gain : level,
-      has_beams && layers.mean_beam_path_gain != nullptr ? layers.mean_beam_path_gain : layers.path_gain};
+  const float* traced =
+      has_beams && layers.mean_beam_path_gain != nullptr ? layers.mean_beam_path_gain : layers.path_gain;
+  const HeardLayers heard{layers,
+                          cells,
+                          grid_.columns,
+                          level,
+                          has_beams ? layers.mean_beam_gain : level,
+                          layers.bare_gain != nullptr ? layers.bare_gain : traced};
   const Radio& radio = spectrum_.radios[transmitter];
   const size_t plane = radio.channel * grid_.cells();
   run(HearPass{heard, radio.fed_mw, rim, totals_.data() + plane, rim_mw_.size() > 0 ? rim_mw_.data() + plane : nullptr},

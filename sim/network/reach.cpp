@@ -61,11 +61,7 @@ std::vector<std::vector<float>> likely_powers(const Scene& scene, World& world, 
     parallel_each(
         points.size(),
         [&](size_t i) {
-          if (found[i].median_db == 0) return;
-          const double free_db =
-              20 * std::log10(kSpeedOfLight / (4 * kPi<double> * plan.site.frequency_hz * length(points[i] - source)));
-          own[i] = static_cast<float>(
-              std::pow(10, (sent_dbm + free_db + found[i].immersion * (found[i].median_db - free_db)) / 10));
+          if (found[i].guess_db != 0) own[i] = static_cast<float>(std::pow(10, (sent_dbm + found[i].guess_db) / 10));
         },
         1024);
   }

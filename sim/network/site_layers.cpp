@@ -56,7 +56,8 @@ MapWindow apply_antennas(const Scene& scene, const Site& site, const MapWindow& 
   MapWindow window = window_of(site, header_of(trace));
   window.add_layers(backend, {.delay_spread = trace.delay_spread_ns.size() > 0,
                               .expected = trace.expectations.size() > 0,
-                              .beams = any_beams});
+                              .beams = any_beams,
+                              .clutter = trace.bare_gain.size() > 0});
   for (size_t i = 0; i < count; ++i) {
     const Antenna& antenna = scene.transmitters[site.transmitters[i]].antenna;
     Uploads uploads(backend);

@@ -178,11 +178,14 @@ void BatchSolver::find_joined_edges() {
 
 void BatchSolver::find_streets() {
   const StreetMechanisms& streets = setup_.view().streets;
-  if (source_.in_building || !(streets.over_roofs() || streets.scatters_twice)) return;
-  const uint32_t roof_draws = std::max(receiver_rays_ / SolveStreetsPass::kDrawsPerRoof, 16U);
+  if (source_.in_building || !(streets.over_roofs() || streets.scatters_twice || streets.furniture_scatters)) return;
+  const bool has_facade_draws = streets.scatters || streets.scatters_twice || streets.enters;
+  const uint32_t roof_draws = std::max(has_facade_draws ? receiver_rays_ / SolveStreetsPass::kDrawsPerRoof : 0, 16U);
   const uint32_t draws = roof_draws * SolveStreetsPass::kDrawsPerRoof;
-  const size_t most_paths = size_t{draws} + roof_draws + 1;
-  const size_t most_vertices = size_t{2} * draws + (size_t{roof_draws} + 1) * (kMaxRoofBends + 1);
+  const size_t scatterers = streets.canopy_scatters || streets.furniture_scatters ? SolveStreetsPass::kSlots : 0;
+  const size_t most_paths = size_t{draws} + roof_draws + 1 + scatterers;
+  const size_t most_vertices =
+      size_t{2} * draws + (size_t{roof_draws} + 1) * (kMaxRoofBends + 1) + scatterers * kMaxDepth;
   const size_t step = std::max<size_t>(backend_.batch_memory() / 4 / (most_paths * sizeof(FoundPath)), 1);
   const auto key = static_cast<uint32_t>(subkey64(setup_.scene().solver.seed, 1));
   for (size_t first = 0; first < targets_.size(); first += step) {

@@ -48,6 +48,7 @@ Vec3d Echoes::velocity_at(const Interaction& vertex) const {
     return known == velocities_.end() ? Vec3d{} : known->second;
   };
   if (vertex.face != kNone) return of_face(vertex.face);
+  if (vertex.kind() == InteractionKind::scattering) return {};  // Clutter stands still.
   // A bend names no face, and lies on the rim of one.
   constexpr auto kNear = static_cast<float>(3 * kOneWallM);
   const Box<float> box{vertex.offset - Vec3f{kNear, kNear, kNear}, vertex.offset + Vec3f{kNear, kNear, kNear}};

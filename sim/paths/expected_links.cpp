@@ -3,30 +3,24 @@
 #include "geometry/parallel.hpp"
 #include "sim/device/placement.hpp"
 #include "sim/paths/kernel/passes.hpp"
-#include "sim/physics/antenna.hpp"
 #include "sim/physics/material.hpp"
 #include "sim/physics/town.hpp"
 
 namespace rfsim {
-namespace {
 
-/// What a receiver's element gains over an isotropic one, from the directions that its paths come from.
-double receiving_gain(const LevelBlend& blend, const Antenna& antenna, const Link& link, Vec3d towards_source) {
-  if (antenna.pattern == Pattern::isotropic) return 1;
-  Antenna single = antenna;
-  single.array = {};
-  single.weights.clear();
-  const HostAntenna element(single);
-  double heard = 0, arriving = 0;
-  for (const Path& path : link.paths) {
-    const double gain = beam_gain(element.model(), path.arrival.as<double>());
-    heard += path.gain;
-    if (gain > 0) arriving += path.gain / gain;
-  }
-  return arriving > 0 ? heard / arriving : blend.gain_in_clutter(element.model(), towards_source);
+ReceivingGain::ReceivingGain(Antenna antenna) {
+  if (antenna.pattern == Pattern::isotropic) return;
+  antenna.array = {};
+  antenna.weights.clear();
+  element_.emplace(antenna);
 }
 
-}  // namespace
+void ReceivingGain::add(double power, Vec3f arrival) {
+  if (!element_) return;
+  const double gain = beam_gain(element_->model(), arrival.as<double>());
+  heard_ += power;
+  if (gain > 0) arriving_ += power / gain;
+}
 
 std::vector<Expectation> expectations_at(const Scene& scene, World& world, double frequency_hz, Vec3d source,
                                          const std::vector<Vec3d>& points) {
@@ -62,10 +56,13 @@ void expect_links(const Scene& scene, World& world, PathResults& paths) {
       Link& link = paths.links[index * points.size() + i];
       const Vec3d direction = normalized(points[i] - source);
       double traced = 0;
-      for (const Path& path : link.paths) traced += path.gain;
-      const ExpectedLevel level = expectations[i].level(blend, traced,
-                                                        blend.gain_in_clutter(antenna.model(link.beam), direction) *
-                                                            receiving_gain(blend, receiver.antenna, link, -direction));
+      ReceivingGain receiving(receiver.antenna);
+      for (const Path& path : link.paths) {
+        traced += path.gain;
+        receiving.add(path.gain, path.arrival);
+      }
+      const ExpectedLevel level = expectations[i].level(
+          blend, traced, blend.gain_in_clutter(antenna.model(link.beam), direction) * receiving.mean());
       link.expected_gain = level.gain;
       link.prediction_error_db = level.error_db;
     };

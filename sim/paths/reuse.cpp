@@ -62,8 +62,7 @@ void warn_of_unfound_paths(const Scene& found_in, const Scene& scene, const Worl
       return is_opaque(was, found_in.buildings, hz.first) && !is_opaque(is, scene.buildings, hz.second);
     };
     if (scene.solver.transmission && std::ranges::any_of(retunings, opens)) warn("opaque", "reflect behind it");
-    if (scene.solver.scattering && !is_rough(was, found_in.buildings) && is_rough(is, scene.buildings))
-      warn("smooth", "it scatters");
+    if (scene.solver.scattering && !is_rough(was, found_in) && is_rough(is, scene)) warn("smooth", "it scatters");
   }
   if (!scene.solver.diffraction || links_missing_edges == 0) return;
   warnings.add(

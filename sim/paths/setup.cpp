@@ -21,10 +21,12 @@ PathSetup::PathSetup(const Scene& scene, World& world)
   if (settings.depth() == 0 || geometry.triangles.empty()) return;
 
   view_.extent_m = std::max(length(geometry.bounds.min), length(geometry.bounds.max));
+  if (view_.streets.canopy_scatters || view_.streets.furniture_scatters) view_.clutter = world.clutter(scene);
+  if (view_.clutter.cells == nullptr) view_.streets.drop_scatterers();
   if (settings.reflection) view_.surface_apertures = world.apertures(FaceGroups::surfaces);
   if (settings.diffraction) view_.edges = world.edges();
   if (settings.over_roof) view_.ridges = world.ridges(scene);
-  const auto rough = [&](uint32_t material) { return is_rough(scene.materials[material], scene.buildings); };
+  const auto rough = [&](uint32_t material) { return is_rough(scene.materials[material], scene); };
   if (settings.scattering && std::ranges::any_of(geometry.materials_in_use, rough)) add_rough_patches();
 }
 

@@ -7,28 +7,50 @@
 
 namespace rfsim {
 
-StreetMechanisms street_mechanisms(const Scene& scene) {
-  const SolverSettings& solver = scene.solver;
-  if (!has_facades(scene) || solver.depth() < 2 || !has_triangles(scene)) return {};
-  return {.mirrors = solver.over_roof && solver.reflection,
-          .scatters = solver.over_roof && solver.scattering,
-          .scatters_twice = solver.scattering,
-          .enters = solver.over_roof && solver.transmission,
-          .fewest_bends = solver.diffraction ? 2U : 1U};
+namespace {
+
+bool is_weathered(const Material& material, const Buildings& buildings) {
+  return material.role == MaterialRole::terrain || is_facade(material, buildings);
 }
 
-bool is_rough(const Material& material, const Buildings& buildings) {
-  return material.scattering > 0 ||
-         (material.automatic_scattering && (material.role == MaterialRole::terrain || is_facade(material, buildings)));
+}  // namespace
+
+StreetMechanisms street_mechanisms(const Scene& scene) {
+  const SolverSettings& solver = scene.solver;
+  if (solver.depth() == 0 || !has_triangles(scene)) return {};
+  StreetMechanisms streets;
+  if (has_facades(scene) && solver.depth() > 1) {
+    streets = {.mirrors = solver.over_roof && solver.reflection,
+               .scatters = solver.over_roof && solver.scattering,
+               .scatters_twice = solver.scattering,
+               .enters = solver.over_roof && solver.transmission,
+               .fewest_bends = solver.diffraction ? 2U : 1U};
+  }
+  if (const Clutter clutter = clutter_of(scene); clutter == Clutter::furnished) {
+    streets.furniture_scatters = solver.scattering;
+    if (solver.transmission) streets.walls_before_furniture = (walls_are_free(solver) ? kMaxDepth : solver.depth()) - 1;
+  } else {
+    streets.canopy_scatters = solver.scattering && solver.over_roof && solver.depth() > 1 &&
+                              (clutter != Clutter::none || has_woodland(scene));
+    streets.canopy_enters = streets.canopy_scatters && streets.enters && solver.depth() > 2;
+  }
+  return streets;
+}
+
+bool is_rough(const Material& material, const Scene& scene) {
+  return material.scattering > 0 || (material.automatic_scattering && (is_weathered(material, scene.buildings) ||
+                                                                       clutter_of(scene) == Clutter::furnished));
 }
 
 bool has_diffuse_rays(const Scene& scene) {
   return scene.solver.scattering &&
-         std::ranges::any_of(scene.materials, [&](const Material& each) { return is_rough(each, scene.buildings); });
+         std::ranges::any_of(scene.materials, [&](const Material& each) { return is_rough(each, scene); });
 }
 
-double roughness_of(const Material& material, const Buildings& buildings, double frequency_hz) {
-  if (material.scattering > 0 || !is_rough(material, buildings)) return material.scattering;
+double roughness_of(const Material& material, const Scene& scene, double frequency_hz) {
+  if (material.scattering > 0 || !is_rough(material, scene)) return material.scattering;
+  constexpr double kInFurnishedRoom = 0.2;
+  if (!is_weathered(material, scene.buildings)) return kInFurnishedRoom;
   // Sills, frames and furrows grow beside the wavelength. docs/validation.md says where these figures come from.
   constexpr double kAtOneGigahertz = 0.7, kPerDecade = 0.1;
   return std::clamp(kAtOneGigahertz + kPerDecade * std::log10(frequency_hz / 1e9), 0.5, 0.8);

@@ -149,7 +149,7 @@ std::vector<Slab<Real>> make_slabs(const Scene& scene, double frequency_hz) {
     Slab<Real>& slab = slabs.emplace_back();
     // Far beyond any metal, and still safe to square in single precision.
     slab.permittivity = Complex<double>{permittivity.real(), std::max(permittivity.imag(), -1e15)}.as<Real>();
-    slab.scattering = roughness_of(material, scene.buildings, frequency_hz);
+    slab.scattering = roughness_of(material, scene, frequency_hz);
     if (is_facade(material, scene.buildings)) {
       slab.kind = WallKind::facade;
       const double loss_db = material.loss_db.value_or(facade_loss_db(scene.buildings.entry, frequency_hz));

@@ -1,5 +1,6 @@
 #include "sim/physics/medium.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -188,11 +189,19 @@ double rain_db_per_km(double rain_mm_h, double frequency_hz) {
 }
 
 double woodland_db_per_m(double frequency_hz) {
-  return 0.19 * std::pow(frequency_hz / 1e9, 0.7);
+  constexpr double kTableEndGhz = 2.1175, kSlopeStartGhz = 5;
+  const double ghz = frequency_hz / 1e9;
+  const auto of_table = [](double at_ghz) { return 0.19 * std::pow(at_ghz, 0.7); };
+  const auto initial_slope = [](double at_ghz) { return 0.2 * at_ghz; };
+  if (ghz <= kTableEndGhz) return of_table(ghz);
+  if (ghz >= kSlopeStartGhz) return initial_slope(ghz);
+  const double between = std::log(ghz / kTableEndGhz) / std::log(kSlopeStartGhz / kTableEndGhz);
+  return std::pow(of_table(kTableEndGhz), 1 - between) * std::pow(initial_slope(kSlopeStartGhz), between);
 }
 
 double woodland_most_db(double frequency_hz) {
-  return 1.15 * std::pow(frequency_hz / 1e6, 0.43);
+  constexpr double kMostInTableDb = 34.1;
+  return std::min(1.15 * std::pow(frequency_hz / 1e6, 0.43), kMostInTableDb);
 }
 
 std::vector<float> vegetation_losses(const Vegetation& vegetation) {

@@ -13,10 +13,14 @@ double gas_db_per_km(const Atmosphere& atmosphere, double frequency_hz);
 /// ITU-R P.838-3, for a polarisation halfway between horizontal and vertical. 0 below 1 GHz, where its fit ends.
 double rain_db_per_km(double rain_mm_h, double frequency_hz);
 
-/// A power law through the woodland measurements of ITU-R P.833-9 Table 1, which span 0.1 to 2.1 GHz.
+/// A power law through the woodland measurements of ITU-R P.833-9 Table 1, which span 0.1 to 2.1 GHz. From 5 GHz on it
+/// is the initial slope R0 = 0.2 f of that Recommendation's model for trees in leaf, which its Figure 2 also follows. A
+/// power law joins the two.
 double woodland_db_per_m(double frequency_hz);
 
-/// The most that woodland costs: ITU-R P.833 equation (2), with its fit to the measurements near Mulhouse.
+/// The most that woodland costs: ITU-R P.833 equation (2), with its fit to the measurements near Mulhouse. Those end
+/// at 2.2 GHz, so it stops at the largest value of Table 1: deep in a wood, waves arrive by scattering, at any
+/// frequency.
 double woodland_most_db(double frequency_hz);
 
 /// The table for MediumView::vegetation_db_per_m; empty without vegetation.

@@ -1,5 +1,5 @@
 #pragma once
-// What the geometry says of each neighbourhood, for the expected level.
+// What the geometry says of each neighbourhood, for the clutter and the expected level.
 
 #include "geometry/prepared.hpp"
 #include "rfsim/scene.hpp"
@@ -11,10 +11,16 @@ namespace rfsim {
 /// scene, in the local frame. Nothing if there is none.
 std::optional<double> flat_ground_level(const PreparedGeometry& geometry);
 
-/// Grids in the input's coordinates, each post for about 250 m round it.
+/// Of the middle of a triangle above the ground, which is in the input's coordinates. 0 unless it is a roof.
+double roof_height_m(const PreparedGeometry& geometry, uint32_t triangle, const Terrain& ground);
+
+/// Grids in the input's coordinates. Each post of the first two stands for a square of 250 m.
 struct TownGrids {
-  Terrain built_share;   ///< Of the ground, what lies under roofs.
-  Terrain built_volume;  ///< Per area: that share times the roofs' mean height above the ground.
+  static constexpr double kReachM = 300;  ///< Of a building's influence.
+
+  Terrain built_share;    ///< Of the ground, what lies under roofs.
+  Terrain built_volume;   ///< Per area: that share times the roofs' mean height above the ground.
+  Terrain settled_share;  ///< Of the 50 m squares in a square of 550 m, those that have a roof.
 };
 
 /// `ground` is in the input's coordinates.

@@ -51,12 +51,14 @@ LayerOptions layer_options(const Scene& scene) {
   const auto has_beams = [](const Transmitter& each) { return !each.antenna.beams.empty(); };
   return {.delay_spread = scene.map_delay_spread,
           .expected = prediction_of(scene) == Prediction::expected,
-          .beams = std::ranges::any_of(scene.transmitters, has_beams)};
+          .beams = std::ranges::any_of(scene.transmitters, has_beams),
+          .clutter = clutter_of(scene) != Clutter::none};
 }
 
 MemoryNeeds memory_needs(const Scene& scene, const std::vector<SitePlan>& sites) {
   constexpr double kPerTriangle = 300, kPerNetworkCell = 44, kPerRank = 8, kPerFoldedCell = 28, kPerChannel = 24;
   constexpr double kPerTracedCell = 220, kPerSharedCell = 940, kPerRoundOfCell = 32, kMostForRounds = 640 << 20;
+  constexpr double kPerClutteredCell = 44;
   const Spectrum spectrum(scene);
   MemoryNeeds needs{.geometry = kPerTriangle * static_cast<double>(scene.mesh->triangles.size())};
   if (!scene.map) return needs;
@@ -66,13 +68,14 @@ MemoryNeeds memory_needs(const Scene& scene, const std::vector<SitePlan>& sites)
   needs.results =
       heights_of(scene) * cells * (views * kPerNetworkCell + ranks) + (keeps_layers(scene) ? layer_bytes(scene) : 0);
   const double layer_bytes_per_cell = bytes_per_layer_value(scene);
+  const double taken = layer_options(scene).clutter ? kPerClutteredCell : 0;
   for (const SitePlan& plan : sites) {
     const auto traced = static_cast<double>(plan.window.cells());
     const double layers = layer_bytes_per_cell * static_cast<double>(plan.site.transmitters.size());
     const double rounds =
         std::max(traced * kPerRoundOfCell, std::min(kSlices * traced * kPerRoundOfCell, kMostForRounds));
-    needs.working =
-        std::max(needs.working, rounds + traced * (kPerTracedCell + layers + (plan.site.shared ? kPerSharedCell : 0)));
+    needs.working = std::max(
+        needs.working, rounds + traced * (kPerTracedCell + taken + layers + (plan.site.shared ? kPerSharedCell : 0)));
   }
   if (scene.transmitters.size() > 1)
     needs.working +=

@@ -88,7 +88,8 @@ TracePlan plan_trace(const Scene& scene, const MapPlan& map, std::span<const Sit
   const bool has_gas =
       std::ranges::any_of(sites, [&](const SitePlan& plan) { return gas_shows(air, grid, plan.site); });
   const bool is_general = scene.terrain || scene.vegetation.mesh || has_gas || air.rain_mm_h > 0 ||
-                          air.clutter_db_per_m > 0 || scene.map_delay_spread || has_facades(scene);
+                          air.clutter_db_per_m > 0 || scene.map_delay_spread || has_facades(scene) ||
+                          clutter_of(scene) != Clutter::none;
   return {.grid = grid,
           .sampling = sampling,
           .target_error_db = target,

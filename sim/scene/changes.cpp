@@ -26,9 +26,9 @@ bool stand_at_same_places(const Devices& before, const Devices& now) {
 bool have_same_land_and_map(const Scene& before, const Scene& now) {
   const auto parts = [](const Scene& scene) {
     const MapGrid& grid = scene.map.value();
-    return std::tie(scene.terrain, scene.land_cover, scene.vegetation.mesh, scene.vegetation.loss_db_per_m,
-                    grid.corner_x, grid.corner_y, grid.columns, grid.rows, grid.height_m,
-                    scene.map_options.more_heights_m);
+    return std::tie(scene.terrain, scene.land_cover, scene.ground_cover, scene.vegetation.mesh,
+                    scene.vegetation.loss_db_per_m, grid.corner_x, grid.corner_y, grid.columns, grid.rows,
+                    grid.height_m, scene.map_options.more_heights_m);
   };
   const auto are_alike = [](const Material& a, const Material& b) {
     return a.itu_name == b.itu_name && a.role == b.role && changed_key(kMapTraces, keys::material(), a, b) == nullptr;

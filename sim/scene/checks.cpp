@@ -166,6 +166,20 @@ void check_land_cover(const Scene& scene) {
   for (const double height : cover.heights) check("heights", height, ranges::kCoverHeight);
 }
 
+void check_ground_cover(const Scene& scene) {
+  if (!scene.ground_cover) return;
+  const Mesh& cover = *scene.ground_cover;
+  const PartCheck check("ground_cover");
+  const auto is_whole = [&](const auto& corners) { return std::ranges::max(corners) < cover.vertices.size(); };
+  const auto is_kind = [](uint32_t kind) { return kind <= static_cast<uint32_t>(GroundCover::sea); };
+  if (cover.materials.size() != cover.triangles.size() || !std::ranges::all_of(cover.triangles, is_whole) ||
+      !std::ranges::all_of(cover.materials, is_kind))
+    check.fail("triangles", "each must have three of its vertices, and a kind of cover");
+  for (const Vec3d& vertex : cover.vertices) {
+    for (const double coordinate : {vertex.x, vertex.y, vertex.z}) check("vertices", coordinate, ranges::kCoordinate);
+  }
+}
+
 void check_map_options(const MapOptions& options) {
   const PartCheck check("map");
   check("heights", options.more_heights_m.size() + 1, ranges::kMapHeights);
@@ -203,7 +217,10 @@ void check_requests(const Scene& scene) {
     const PartCheck check("measurements", nullptr, &measured->where);
     if (measured->points.empty()) check.fail("points", "there are none");
     check("floor", measured->floor_dbm, ranges::kReceived);
+    if (measured->antenna) check_antenna(*measured->antenna, check);
     for (const Measurement& point : measured->points) {
+      check("azimuth", point.azimuth_deg, ranges::kAngle);
+      check("downtilt", point.downtilt_deg, ranges::kTilt);
       check("tx", point.transmitter, CountRange{0, scene.transmitters.size() - 1});
       check("position", point.position, ranges::kPlace);
       check("value", point.power_dbm, ranges::kReceived);
@@ -301,6 +318,7 @@ void check_scene(const Scene& scene) {
     if (section.is_in(scene)) PartCheck (*section.name == 0 ? "scene" : section.name)(section.keys, scene);
   }
   check_land_cover(scene);
+  check_ground_cover(scene);
   check_requests(scene);
 }
 

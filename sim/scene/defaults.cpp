@@ -106,11 +106,23 @@ bool is_indoor(const Scene& scene) {
   return 2 * count_covered(*scene.mesh, targets) > targets.size();
 }
 
+Clutter clutter_of(const Scene& scene) {
+  const bool is_usual = prediction_of(scene) == Prediction::expected || (scene.has_rooms && !scene.prediction);
+  const Clutter clutter = scene.clutter.value_or(is_usual ? Clutter::automatic : Clutter::none);
+  if (clutter != Clutter::automatic) return clutter;
+  return (scene.has_rooms && !scene.is_map_data) || is_indoor(scene) ? Clutter::furnished : clutter;
+}
+
+bool has_woodland(const Scene& scene) {
+  return scene.vegetation.mesh && std::ranges::count(scene.vegetation.loss_db_per_m, std::optional<double>()) > 0;
+}
+
 Scene with_defaults(Scene scene) {
   if (!scene.mesh) throw InputError("the scene has no mesh; free space is an empty one");
   if (!scene.earth && has_hills(scene)) scene.earth.emplace();
-  scene.prediction = prediction_of(scene);
   scene.indoor = is_indoor(scene);
+  scene.clutter = clutter_of(scene);
+  scene.prediction = prediction_of(scene);
   SolverSettings& solver = scene.solver;
   if (!solver.through_walls) solver.through_walls = !solver.max_depth && !is_town_seen_from_outside(scene);
   solver.max_depth = solver.depth();

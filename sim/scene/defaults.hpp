@@ -10,6 +10,10 @@ bool has_facades(const Scene& scene);
 
 Prediction prediction_of(const Scene& scene);
 bool is_indoor(const Scene& scene);
+/// `automatic` is left only for outdoor jobs.
+Clutter clutter_of(const Scene& scene);
+/// Whether some of the vegetation has no loss of its own.
+bool has_woodland(const Scene& scene);
 
 /// Whether transmissions cost no depth. The scene has its defaults.
 inline bool walls_are_free(const SolverSettings& solver) {

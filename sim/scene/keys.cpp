@@ -25,6 +25,11 @@ Keys<Scene> top_keys() {
           {"prediction", Choices{"traced", "expected"}, kMapTraces | kReading,
            "Whether levels are the sum of the traced paths, or what a measurement is likely to read",
            "expected with map data, a terrain or land cover; else traced"}),
+      key<&Scene::clutter>(
+          {"clutter", Choices{"auto", "none", "town", "leafy", "furnished"}, kTracesAndPaths | kReading,
+           "What stands near the ground and is not in the geometry. auto follows the map data and land cover, and "
+           "assumes a town among buildings, or furniture indoors",
+           "auto with the expected level and in a floor plan; none for meshes, and with prediction: traced"}),
       key<&Scene::indoor>({"indoor", YesOrNo{}, kReading,
                            "Whether the job is about rooms: results then do not set indoor pixels apart",
                            "true for a floor plan, or a small site with its devices under a roof"}),
@@ -116,7 +121,7 @@ Keys<Scene> atmosphere_keys() {
           {"rain", Range{Unit::mm_per_hour, 0, 500}, kMapTraces, "The rain rate, for ITU-R P.838"}),
       key<&Scene::atmosphere, &Atmosphere::clutter_db_per_m>(
           {"clutter_loss", Range{Unit::db_per_metre, 0, 1}, kMapTraces,
-           "A loss along every path, for trees and the like that the geometry lacks"}),
+           "A further loss along every path, which is the same everywhere"}),
   };
 }
 
@@ -140,10 +145,23 @@ Keys<Scene> earth_keys() {
   };
 }
 
+Keys<Scene> clutter_model_keys() {
+  return {
+      key<&Scene::clutter_model, &ClutterModel::density>(
+          {"density", Range{Unit::none, 0, 100}, kMapTraces, "Multiplies the clutter's loss for each metre"}),
+      key<&Scene::clutter_model, &ClutterModel::absorption_db>(
+          {"absorption", Range{Unit::decibels, 0, 100}, kMapTraces,
+           "What leaves take from a wave that scatters amid them"}),
+      key<&Scene::clutter_model, &ClutterModel::scattering_db>(
+          {"scattering", Range{Unit::decibels, -100, 20}, kMapTraces, "Added to the power that clutter scatters"}),
+  };
+}
+
 Keys<Scene> blend_keys() {
   return {
-      key<&Scene::blend, &Blend::median_weight>({"median_weight", ranges::kMedianWeight, kMapTraces,
-                                                 "How far the expected level leans on the median of such places"}),
+      key<&Scene::blend, &Blend::median_weight>(
+          {"median_weight", ranges::kMedianWeight, kMapTraces,
+           "How far the expected level leans on the median of such places, out of sight"}),
       key<&Scene::blend, &Blend::pattern_depth_db>(
           {"pattern_depth", ranges::kPatternDepth, kMapTraces,
            "How far below its peak an antenna's gain can count in that median"}),
@@ -238,6 +256,7 @@ const std::vector<Section>& sections() {
                                         {"solver", solver_keys()},
                                         {"atmosphere", atmosphere_keys()},
                                         {"buildings", buildings_keys()},
+                                        {"clutter_model", clutter_model_keys()},
                                         {"blend", blend_keys()},
                                         optional_section<&Scene::earth>("earth", earth_keys()),
                                         {"network", network_keys()},

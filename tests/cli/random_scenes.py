@@ -118,10 +118,12 @@ class SceneDraw:
             atmosphere=self.some(0.5, gas=self.chance(), temperature=30, rain=20, clutter_loss=0.02),
             buildings=self.some(0.6, model=self.one_of("shell", "facade"), entry="efficient"),
             prediction=self.one_of("traced", "expected"),
+            clutter=self.one_of("auto", "none", "town", "leafy", "furnished"),
+            clutter_model={"density": self.number(0, 3), "absorption": 2, "scattering": self.number(-5, 5)},
             blend={"median_weight": self.number(0, 1)},
             earth={"k": self.one_of(1, ".inf")},
         )
-        self.scene |= self.some(0.1, format_version=1, indoor=self.chance(0.5))
+        self.scene |= self.some(0.1, format_version=self.one_of(1, 2), indoor=self.chance(0.5))
         network = self.some(load=0.4, downlink_share=0.7, noise_figure=9, overlap=3, subcarrier_spacing="30 kHz")
         if self.scene.get("prediction") == "expected":
             network |= self.some(0.5, location_probability="95%")

@@ -31,7 +31,7 @@ def test_levels_follow_the_prediction_and_traced_results_stay(rfsim):
     assert np.all((rfsim.array("prediction_error_db") >= 4) & (rfsim.array("prediction_error_db") < 12))
     expected = rfsim.snapshot()
 
-    assert "expected" not in rfsim.run(TOWN, "--set", "prediction=traced").stdout
+    assert "expected" not in rfsim.run(TOWN, "--set", "prediction=traced", "--set", "clutter=auto").stdout
     assert rfsim.summary()["prediction"] == "traced"
     assert rfsim.array("power_dbm") == pytest.approx(20 + decibels(rfsim.array("path_gain")[0]), abs=1e-3)
     traced = rfsim.snapshot()
@@ -58,9 +58,10 @@ def test_residuals_hold_both_levels(rfsim):
     scene = TOWN | {"measurements": {"file": "drive.csv"}}
     rfsim.run(scene)
     expected = rfsim.table("residuals")
-    rfsim.run(scene, "--set", "prediction=traced")
+    rfsim.run(scene, "--set", "prediction=traced", "--set", "clutter=auto")
     for one, other in zip(expected, rfsim.table("residuals"), strict=True):
-        assert one["traced_dbm"] == other["traced_dbm"] == other["predicted_dbm"] != one["predicted_dbm"]
+        assert one["traced_dbm"] == other["traced_dbm"] == other["predicted_dbm"]
+    assert expected[0]["predicted_dbm"] != expected[0]["traced_dbm"]
 
 
 def test_calibration_recovers_the_blend_and_saves_it(rfsim):
@@ -69,6 +70,7 @@ def test_calibration_recovers_the_blend_and_saves_it(rfsim):
         "frequency": "2.6 GHz",
         "prediction": "expected",
         "geometry": [{"ground": {"size": 4000}}],
+        "clutter": "town",  # Which hides the mast, as the median needs.
         "transmitters": [{"position": [0, 0, 30], "antenna": {"pattern": "sector"}}],
         "measurements": {"file": "drive.csv", "height": 1.5, "floor": -160},
         "solver": {"rays": 1e3, "scattering": False},
@@ -79,12 +81,12 @@ def test_calibration_recovers_the_blend_and_saves_it(rfsim):
         (rfsim.folder / "drive.csv").write_text("x,y,value\n" + "".join(rows))
 
     write_drive([-90] * len(places))
-    rfsim.run(scene | {"blend": {"median_weight": 0.4, "pattern_depth": "12 dB"}})
+    rfsim.run(scene | {"blend": {"median_weight": 0.6, "pattern_depth": "12 dB"}})
     write_drive([row["predicted_dbm"] for row in rfsim.table("residuals")])
-    held = ("clutter", "front_to_back", "floor")
+    held = ("clutter", "clutter_density", "front_to_back", "floor")
     rfsim.run(scene, "--calibrate", *(word for name in held for word in ("--fit", f"{name}=fixed")))
     blend = yaml.safe_load((rfsim.out / "calibrated.yaml").read_text())["blend"]
-    assert blend["median_weight"] == pytest.approx(0.4, abs=0.05)
+    assert blend["median_weight"] == pytest.approx(0.6, abs=0.05)
     assert blend["pattern_depth"] == pytest.approx(12, abs=2.5)
 
 

@@ -50,7 +50,7 @@ def test_a_saved_scene_repeats_its_run(rfsim, folder):
     (rfsim.folder / "saved.yaml").write_text(saved)
     rfsim("saved.yaml", "--backend", "cpu", "--out", "again")
     now = json.loads((rfsim.folder / "again/summary.json").read_text())
-    assert_holds_all_of(now["scene"], then["scene"] | {"format_version": 2})
+    assert_holds_all_of(now["scene"], then["scene"] | {"format_version": 3})
     assert set(now) >= set(then)
     assert_same_map(rfsim, folder)
     gains = [np.abs(np.load(rfsim.folder / name / "cir_a.npy")).max(axis=4) for name in ("again", folder)]

@@ -33,10 +33,10 @@ TEST_F(ModelKeys, BoxesKeepSmoothHollowWallsUnlessTheyAsk) {
   const std::string box = "geometry: [{box: {min: [5, 5, 0], max: [9, 9, 9]}}, {ground: true}]\n";
   const Scene plain = with(box);
   EXPECT_FALSE(has_facades(plain));
-  EXPECT_FALSE(is_rough(plain.materials.front(), plain.buildings));
+  EXPECT_FALSE(is_rough(plain.materials.front(), plain));
   EXPECT_EQ(prediction_of(plain), Prediction::traced);
   const Scene asked = with(box + "buildings: {model: facade}\nprediction: expected");
-  EXPECT_TRUE(is_rough(asked.materials.front(), asked.buildings));
+  EXPECT_TRUE(is_rough(asked.materials.front(), asked));
   EXPECT_FALSE(is_facade(asked.materials.back(), asked.buildings));
   EXPECT_EQ(asked.prediction, Prediction::expected);
 }
@@ -47,7 +47,7 @@ TEST_F(ModelKeys, AGivenRoughnessWinsEvenIfItIsZero) {
   for (const Material& material : scene.materials) {
     if (material.name != "brick" && material.name != "concrete") continue;
     EXPECT_TRUE(is_facade(material, scene.buildings));
-    EXPECT_EQ(roughness_of(material, scene.buildings, 3.5e9), material.name == "brick" ? 0 : 0.2);
+    EXPECT_EQ(roughness_of(material, scene, 3.5e9), material.name == "brick" ? 0 : 0.2);
   }
 }
 
@@ -90,7 +90,7 @@ TEST_F(MapDataKeys, MapDataGetsFacadesARoundEarthAndTheExpectedLevel) {
   EXPECT_EQ(first.prediction, Prediction::traced);
   EXPECT_EQ(first.earth.value().k, INFINITY);
   EXPECT_THAT(first.warnings, testing::Contains(HasSubstr("not its wrong results")));
-  for (const Material& material : first.materials) EXPECT_FALSE(is_rough(material, first.buildings));
+  for (const Material& material : first.materials) EXPECT_FALSE(is_rough(material, first));
 }
 
 TEST_F(MapDataKeys, TheModelSurvivesSavingAndExporting) {
@@ -114,7 +114,7 @@ TEST_F(MapDataKeys, LandCoverHasWorldCoversClassesOrTheUsersOwn) {
   EXPECT_THAT(error_with(town + "land_cover: {file: land.asc, crs: local}"),
               testing::AllOf(HasSubstr("scene.yaml:2"), HasSubstr("heights:")));
   EXPECT_THAT(warnings_of(with(town + "land_cover: {file: cover.asc, crs: local}\nprediction: traced")),
-              HasSubstr("only the expected level"));
+              HasSubstr("'clutter: auto' uses it"));
 }
 
 }  // namespace

@@ -19,10 +19,29 @@ TEST_P(Expected, ClutterDoesNotTouchAClearLinkAboveIt) {
   const std::vector<Link> links =
       links_of(scene_of(kLowTown, {"receivers=[{position: [500, 0, 60]}, {position: [500, 0, 1.5]}]"}));
   EXPECT_NEAR(expected_db(links[0]), to_db(free_space_gain(1000)), 2);
-  // The street is in sight along its length, as far as the geometry knows.
+  EXPECT_EQ(links[0].prediction_error_db, 4);
+  // No median pulls at a street that is in sight along its length.
   ASSERT_TRUE(links[1].line_of_sight);
-  EXPECT_LT(expected_db(links[1]), traced_db(links[1]) - 10);
+  EXPECT_NEAR(expected_db(links[1]), traced_db(links[1]), 0.5);
   EXPECT_GT(links[1].prediction_error_db, links[0].prediction_error_db + 2);
+}
+
+TEST_P(Expected, OutOfSightTheLevelIsPulledTowardsTheMedian) {
+  const std::string house = R"(
+frequency: 2 GHz
+prediction: expected
+atmosphere: {gas: false}
+geometry: [{ground: {size: 4000}}, {box: {min: [980, -30, 0], max: [990, 30, 6]}}]
+buildings: {model: facade}
+transmitters: [{position: [0, 0, 35]}]
+receivers: [[1000, 0, 1.5]]
+)";
+  // RMa out of sight at 1 km, for the table's usual 35 m, 5 m and 1.5 m.
+  const double median_db = -125.54;
+  EXPECT_NEAR(expected_db(links_of(scene_of(house, {"blend.median_weight=1"}))[0]), median_db, 0.05);
+  const double unpulled_db = expected_db(links_of(scene_of(house, {"blend.median_weight=0"}))[0]);
+  ASSERT_GT(std::abs(unpulled_db - median_db), 1);
+  EXPECT_NEAR(expected_db(links_of(scene_of(house))[0]), 0.6 * unpulled_db + 0.4 * median_db, 0.05);
 }
 
 TEST_P(Expected, FreeSpaceIsAsTraced) {
@@ -42,6 +61,7 @@ TEST_P(Expected, LeavesTheTracedResultsAsTheyAre) {
   Scene scene = scene_of(kLowTown, requests);
   const Results expected = solve(scene);
   scene.prediction = Prediction::traced;
+  scene.clutter = Clutter::automatic;
   const Results traced = solve(scene);
   EXPECT_EQ(expected.map->path_gain, traced.map->path_gain);
   EXPECT_EQ(traced_db(expected.paths->links[0]), traced_db(traced.paths->links[0]));

@@ -82,7 +82,7 @@ receivers: [{position: [3900, 0, 10]}]
   EXPECT_LT(gains_db[0], to_db(free_space_gain(3900, 0.333)) - 25);
 }
 
-TEST_P(Countryside, LandCoverLowersOnlyTheExpectedLevelAndOnlyBehindIt) {
+TEST_P(Countryside, AForestOfTheLandCoverShadowsWhatLiesBehindIt) {
   Scene scene = level_land(R"(
 frequency: 900 MHz
 prediction: expected
@@ -90,13 +90,20 @@ transmitters: [{position: [0, 0, 30]}]
 receivers: [{position: [500, 0, 1.5]}, {position: [2500, 0, 1.5]}, {position: [2500, 0, 80]}]
 )",
                            3e3);
+  const std::vector<Link> unknown = links_of(scene);
+  scene.land_cover = std::make_shared<Terrain>(strip_of({0, 0, 0, 0}, 1000));
   const std::vector<Link> bare = links_of(scene);
+  // Land that is known to be open has no hedges either.
+  EXPECT_EQ(traced_db(bare[1]), traced_db(unknown[1]));
+  EXPECT_GT(expected_db(bare[1]), expected_db(unknown[1]) + 3);
+  EXPECT_EQ(expected_db(bare[2]), expected_db(unknown[2]));
   scene.land_cover = std::make_shared<Terrain>(strip_of({0, 0, 15, 15}, 1000));
   const std::vector<Link> wooded = links_of(scene);
-  for (size_t i = 0; i < bare.size(); ++i) EXPECT_EQ(traced_db(wooded[i]), traced_db(bare[i]));
-  EXPECT_EQ(expected_db(wooded[0]), expected_db(bare[0]));
+  EXPECT_NEAR(expected_db(wooded[0]), expected_db(bare[0]), 0.1);
+  EXPECT_LT(traced_db(wooded[1]), traced_db(bare[1]) - 15);
   EXPECT_LT(expected_db(wooded[1]), expected_db(bare[1]) - 8);
-  EXPECT_NEAR(expected_db(wooded[2]), expected_db(bare[2]), 0.1);
+  // High above it, only the ground's reflection is lost.
+  EXPECT_NEAR(expected_db(wooded[2]), to_db(free_space_gain(2500, 0.333)), 1);
 }
 
 TEST_P(Countryside, WoodlandSaturates) {

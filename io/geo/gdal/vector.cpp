@@ -35,13 +35,20 @@ std::string osm_settings(const std::vector<std::string>& extra_tags) {
                              "roof:material",
                              "landuse",
                              "natural",
+                             "leisure",
+                             "waterway",
+                             "aeroway",
+                             "highway",
+                             "tunnel",
+                             "diameter_crown",
                              "location"};
   tags.insert(extra_tags.begin(), extra_tags.end());
   std::string layer = "osm_id=yes\nother_tags=no\nattributes=";
   for (const std::string& tag : tags) layer += tag + ",";
   layer.back() = '\n';
   // Closed ways are read as lines: only of those does GDAL say when nodes are missing.
-  return "closed_ways_are_polygons=none\nattribute_name_laundering=no\n[lines]\n" + layer + "[multipolygons]\n" + layer;
+  return "closed_ways_are_polygons=none\nattribute_name_laundering=no\n[points]\n" + layer + "[lines]\n" + layer +
+         "[multipolygons]\n" + layer;
 }
 
 GdalGeometry polygon_of_way(OGRGeometryH way) {
@@ -81,13 +88,13 @@ class FeatureReader {
       session_.failure.clear();  // GEOS fails on the polygons that are then repaired or counted.
     }
     session_.check(where_);
-    if (features_.empty() && !query_.layers.empty()) {
+    if (features_.empty() && result_.cover.empty() && !query_.layers.empty()) {
       throw InputError(where_, "no layer with data fits 'layers:'; the layers are " +
                                    listed({layer_names_.begin(), layer_names_.end()}));
     }
     choose_faces_or_footprints();
     yield_outlines_to_parts(features_, query_.heights);
-    for (size_t i = 0; i < features_.size(); ++i) finish(features_[i], transforms_.at(layers_[i]));
+    for (size_t i = 0; i < features_.size(); ++i) finish(features_[i], transforms_.at(layers_[i]), result_.features);
     return std::move(result_);
   }
 
@@ -119,7 +126,7 @@ class FeatureReader {
     driver_ = GDALGetDriverShortName(GDALGetDatasetDriver(dataset_.get()));
     // Otherwise it buffers the other layers, and gives up on a large file.
     if (driver_ == "OSM")
-      GDALDatasetExecuteSQL(dataset_.get(), "SET interest_layers = lines,multipolygons", nullptr, nullptr);
+      GDALDatasetExecuteSQL(dataset_.get(), "SET interest_layers = points,lines,multipolygons", nullptr, nullptr);
   }
 
   void note_gap(std::string_view message) {
@@ -143,8 +150,11 @@ class FeatureReader {
     return tags;
   }
 
+  [[nodiscard]] bool is_cover(const Feature& feature) const { return query_.has_cover && feature.ground_cover(); }
+
   [[nodiscard]] bool is_wanted(const Feature& feature) const {
-    if (driver_ == "OSM" && !feature.is_building() && !feature.is_building_part() && !feature.is_wood()) return false;
+    const bool is_solid = feature.is_building() || feature.is_building_part() || feature.is_wood();
+    if (driver_ == "OSM" && !is_cover(feature) && (!is_solid || feature.layer == "points")) return false;
     // The notes on a drawing are made of lines too.
     for (const char* note : {"*Dimension*", "*Leader*", "*Hatch*", "*Text*"}) {
       if (driver_ == "DXF" &&
@@ -202,6 +212,7 @@ class FeatureReader {
       return;
     }
     const bool is_way = driver_ == "OSM" && shaped.feature.layer == "lines";
+    if (is_cover(shaped.feature)) return add_cover(std::move(shaped), geometry, is_way, layer);
     shaped.feature.faces = faces_of(geometry);
     if (has_upright_face(shaped.feature.faces)) {
       has_walls_in_3d_ = true;
@@ -210,19 +221,37 @@ class FeatureReader {
     }
     if (is_way && shaped.area && partial_ways_.contains(shaped.feature.tag({"osm_id"}))) ++result_.clipped;
     if (!shaped.area && shaped.feature.lines.empty() && shaped.feature.faces.empty()) return;
-    if (!transforms_.contains(layer)) {
-      const GdalCrs crs = chosen_crs(query_.crs, OGR_L_GetSpatialRef(layer), where_);
-      auto& transform = transforms_[layer];
-      if (crs) transform.emplace(crs.get(), where_);
-      result_.geographic = crs != nullptr;
-      result_.height_unit = height_unit_of(crs.get());
-    }
+    find_transform(layer);
     features_.push_back(std::move(shaped));
     layers_.push_back(layer);
   }
 
-  void finish(ShapedFeature& shaped, const std::optional<GeographicTransform>& transform) {
-    Feature& feature = result_.features.emplace_back(std::move(shaped.feature));
+  void add_cover(ShapedFeature shaped, OGRGeometryH geometry, bool is_way, OGRLayerH layer) {
+    const GroundCover kind = shaped.feature.ground_cover().value();
+    FeatureSet damage;  // What is wrong with it costs no building.
+    if (wkbFlatten(OGR_G_GetGeometryType(geometry)) == wkbPoint) {
+      if (kind == GroundCover::trees) shaped.feature.points = {{OGR_G_GetX(geometry, 0), OGR_G_GetY(geometry, 0), 0}};
+    } else if (kind == GroundCover::trees || kind == GroundCover::road || kind == GroundCover::sea || !is_way) {
+      take_geometry(geometry, shaped, damage);
+    } else {
+      take_geometry(polygon_of_way(geometry).get(), shaped, damage);
+    }
+    find_transform(layer);
+    finish(shaped, transforms_.at(layer), result_.cover);
+  }
+
+  void find_transform(OGRLayerH layer) {
+    if (transforms_.contains(layer)) return;
+    const GdalCrs crs = chosen_crs(query_.crs, OGR_L_GetSpatialRef(layer), where_);
+    auto& transform = transforms_[layer];
+    if (crs) transform.emplace(crs.get(), where_);
+    result_.geographic = crs != nullptr;
+    result_.height_unit = height_unit_of(crs.get());
+  }
+
+  void finish(ShapedFeature& shaped, const std::optional<GeographicTransform>& transform,
+              std::vector<Feature>& list) const {
+    Feature& feature = list.emplace_back(std::move(shaped.feature));
     feature.polygons = polygons_of(shaped.area.get());
     shaped.area.reset();
     if (!transform) return;

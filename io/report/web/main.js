@@ -38,6 +38,7 @@ function showRun() {
   byId('title').textContent = data.title;
   byId('facts').textContent = [`${count(summary.triangles)} triangles`, `${count(summary.rays)} rays`,
     ...(summary.carriers?.length <= 4 ? summary.carriers.map(carrierText) : []),
+    ...(summary.clutter.assumed ? [`clutter: ${summary.clutter.kind}`] : []),
     `${summary.backend.toUpperCase()}: ${summary.device}`, `rfsim ${summary.rfsim_version}`].join(' · ');
   byId('warnings-section').hidden = summary.warnings.length === 0;
   byId('warning-count').textContent = summary.warnings.length === 1 ? 'Warning' : 'Warnings';

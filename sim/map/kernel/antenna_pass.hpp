@@ -101,13 +101,16 @@ struct AntennaPass {
     const CellDepartures& cell = departures[item];
     const bool is_bare = beams->shape == ElementShape::isotropic && beams->elements() == 1;
     BeamLevel best{0, -1, 0};
-    float sum = 0, traced_sum = 0;
+    float sum = 0, traced_sum = 0, taken_share = 0;
     for (uint32_t i = 0; i < beam_count; ++i) {
       const HeardShares heard(cell, beams[i], traced);
       const BeamLevel found = beam_level(cell, site.path_gain[item], is_bare ? 1 : heard.total(),
                                          expectations == nullptr ? nullptr : expectations + item, blend, beams[i]);
       sum += found.level;
       traced_sum += found.path_gain;
+      // In sight, most of what clutter took had left along the straight line.
+      const bool is_direct = site.line_of_sight[item] != 0 && cell.direct.weight > 0;
+      taken_share += is_bare ? 1 : (is_direct ? heard.direct / cell.direct.weight : heard.total());
       if (found.level <= best.level) continue;
       best = found;
       const float error = is_bare ? site.error_db[item] : heard.error_db(cell, site.error_db[item], rounds);
@@ -117,6 +120,10 @@ struct AntennaPass {
     layers.path_gain[item] = best.path_gain;
     layers.line_of_sight[item] = site.line_of_sight[item];
     if (layers.delay_spread_ns != nullptr) layers.delay_spread_ns[item] = site.delay_spread_ns[item];
+    if (layers.bare_gain != nullptr) {
+      const float taken = site.bare_gain[item] - site.path_gain[item];
+      layers.bare_gain[item] = (traced_sum + taken * taken_share) / static_cast<float>(beam_count);
+    }
     if (layers.beam != nullptr) {
       layers.mean_beam_gain[item] = sum / static_cast<float>(beam_count);
       layers.mean_beam_path_gain[item] = traced_sum / static_cast<float>(beam_count);

@@ -18,12 +18,39 @@ class CellSums {
       return path.way.follow(field, arrival, lobes_, [&](uint32_t face) { return walls.wall(face); }).power();
     });
     const MediumView& medium = source_.site.medium;
-    const float gain = power * norm(path.roof.factor) *
-                       square(path.way.spreading(medium, path.roof.length_m) *
-                              string_amplitude(medium, path.roof.points, path.roof.bends + 2));
-    departure_ = departure_ + departure * (gain * static_cast<float>(count));
-    for (uint32_t slice = first; slice < first + count; ++slice)
-      add(slice, gain, path.way.points[path.way.count], path.roof.length_m + path.way.length_m());
+    const float bare = power * norm(path.roof.factor) * square(path.way.spreading(medium, path.roof));
+    add(first, count, {bare, square(path.way.clutter_amplitude_of(medium.clutter, path.roof)), departure},
+        path.way.points[path.way.count], path.roof.length_m + path.way.length_m());
+  }
+
+  /// The wave that comes straight through at most `most_walls` to a piece of furniture, and on to a point in its room.
+  template <class Tracer>
+  RF_HD void add_by_furniture(const Tracer& tracer, uint32_t slice, Scatterer scatterer, Vec3f point,
+                              const FacadeView& walls, uint32_t most_walls) {
+    const Ray in_room = ray_between(scatterer.point, point), line = ray_between(source_.site.position, scatterer.point);
+    if (!(scatterer.weight > 0) || tracer.blocked(in_room)) return;
+    const MediumView& medium = source_.site.medium;
+    Field<float> fields[2] = {source_.emit(line.direction, 0, 1), source_.emit(line.direction, 1, 1)};
+    float kept = clutter_amplitude(medium.clutter, in_room, Wave::diffuse);
+    Ray leg = line;
+    for (uint32_t crossed = 0; leg.reach > 0; ++crossed) {
+      const Hit hit = tracer.closest(leg);
+      kept *= clutter_amplitude(medium.clutter, {leg.origin, leg.direction, hit.distance}, Wave::diffuse);
+      if (!hit.found()) break;
+      const Wall<float> wall = walls.wall(hit.triangle);
+      if (crossed == most_walls || wall.slab.is_facade()) return;
+      const Incidence<float> at = incidence_of(line.direction, wall.normal);
+      const WallMeeting<float> meeting(at, wall.slab);
+      for (Field<float>& field : fields) field = meeting.follow(field, meeting.transmission());
+      leg.origin = point_behind_wall(leg.origin, hit.distance, at, walls.tolerance);
+      leg.reach = dot(scatterer.point - leg.origin, line.direction);
+    }
+    const float spreading = medium_amplitude(medium, line) * medium_amplitude(medium, in_room) /
+                            max_of(line.reach, RoomScatterers::kNearestM);
+    const float bare = gain_at_one_metre((fields[0].power() + fields[1].power()) / 2) * square(spreading) *
+                       scatterer.weight * medium.clutter.scattering;
+    add(slice, 1, {bare, square(kept), line.direction}, point,
+        line.reach + in_room.reach + RoomScatterers::detour_at(scatterer.point).length_m);
   }
 
   /// Summed by power.
@@ -32,15 +59,31 @@ class CellSums {
   RF_HD void add_to(Slices& gains, DirectGain& direct) const {
     for (uint32_t slice = 0; slice < kSlices; ++slice) gains.gain[slice] += slices_.gain[slice];
     for (uint32_t i = 0; i < 2; ++i) direct.excess[i] += excess_[i];
+    direct.taken += taken_;
   }
 
  private:
-  /// `gain` is a part of the slice's estimate.
-  RF_HD void add(uint32_t slice, float gain, Vec3f point, float length_m) {
-    slices_.gain[slice % kSlices] += gain;
+  /// A part of a slice's estimate.
+  struct Sample {
+    float bare_gain, clutter_kept;
+    Vec3f departure;
+  };
+
+  RF_HD void add(uint32_t first, uint32_t count, Sample sample, Vec3f point, float length_m) {
+    const float gain = sample.bare_gain * sample.clutter_kept;
     const float excess = max_of(length_m - length(point - source_.site.position), 0.F) / kExcessUnitM;
-    excess_[0] += gain / kSlices * excess;
-    excess_[1] += gain / kSlices * square(excess);
+    departure_ = departure_ + sample.departure * (gain * static_cast<float>(count));
+    for (uint32_t slice = first; slice < first + count; ++slice) {
+      slices_.gain[slice % kSlices] += gain;
+      excess_[0] += gain / kSlices * excess;
+      excess_[1] += gain / kSlices * square(excess);
+      taken_ += (sample.bare_gain - gain) / kSlices;
+    }
+  }
+
+  /// For a field that is relative to the antenna's peak.
+  [[nodiscard]] RF_HD float gain_at_one_metre(float power) const {
+    return power * source_.antenna.peak_gain * square(source_.site.wavelength_m / (4 * kPi<float>));
   }
 
   /// Friis' gain at 1 m, times the power that `power_of(field)` says is left of the field sent in a direction.
@@ -48,14 +91,14 @@ class CellSums {
   [[nodiscard]] RF_HD float mean_over_ports(Vec3f direction, PowerOf&& power_of) const {
     float power = 0;
     for (uint32_t port = 0; port < source_.antenna.ports; ++port) power += power_of(source_.emit(direction, port, 1));
-    return power / static_cast<float>(source_.antenna.ports) * source_.antenna.peak_gain *
-           square(source_.site.wavelength_m / (4 * kPi<float>));
+    return gain_at_one_metre(power / static_cast<float>(source_.antenna.ports));
   }
 
   const Source& source_;
   const Lobe* lobes_;
   Slices slices_{};
   float excess_[2] = {};
+  float taken_ = 0;
   Vec3f departure_{};
 };
 

@@ -35,6 +35,7 @@ struct DirectGain {
   float mean, standard_error;
   float visible;    ///< The share of the cell that sees the transmitter.
   float excess[2];  ///< The mean of the gain times the excess length, and times its square.
+  float taken = 0;  ///< The mean gain that clutter took, from the last street too.
 };
 
 /// Independent sets of stratified points in one cell. The spread between the sets gives the error.
@@ -116,6 +117,7 @@ struct DirectPass {
     CellTally tally(points);
     uint32_t visible = 0;
     Vec3f departure{};
+    float taken = 0;
     const auto ray_of = [&](uint32_t i) {
       return ray_between(source.site.position, points.point(surface, cell, key, i));
     };
@@ -124,14 +126,19 @@ struct DirectPass {
           blocked || is_below_horizon(source.site.medium.ground, ray.origin, ray.origin + ray.direction * ray.reach);
       visible += blocked ? 0 : 1;
       const float kept = blocked ? 0 : leg_amplitude(source.site.medium, ray, source.site.in_building);
-      const float gain =
+      const float bare =
           blocked || source.site.lacks_direct ? 0 : source.free_space_gain(ray.direction, ray.reach) * square(kept);
+      const bool meets_clutter = bare > 0 && !source.site.in_building;
+      const float gain =
+          meets_clutter ? bare * square(clutter_amplitude(source.site.medium.clutter, ray, Wave::coherent)) : bare;
+      taken += bare - gain;
       tally.add(gain);
       departure = departure + ray.direction * gain;
     };
     tracer.test_each(points.points(), ray_of, use);
     DirectGain gain{0, 0, static_cast<float>(visible) / static_cast<float>(full.points()), {0, 0}};
     tally.store(gain);
+    gain.taken = taken / static_cast<float>(points.points());
     gains[item] = gain;
     if (departures != nullptr) departures[item] = departure;
     return points.points();

@@ -59,6 +59,7 @@ struct EdgeRayPass {
     ray.edge = lit.edge;
     ray.way = {arrival.direction, ray.direction, arrival.distance_m, 0};
     ray.length_m = arrival.distance_m;
+    ray.clutter_kept = arrival.clutter_kept;
     // An upright edge keeps a ray's slope; any other spreads rays up and down from itself.
     ray.focus_m = std::abs(wedge.axis().z) > 0.9999F ? arrival.distance_m : 0;
     ray.depth = lit.depth + 1;

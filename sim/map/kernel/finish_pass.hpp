@@ -44,6 +44,8 @@ struct FinishPass {
     layers.path_gain[item] = static_cast<float>(gain);
     noise[item] = {static_cast<float>(std::sqrt(of_rays)), static_cast<float>(std::sqrt(variance)),
                    static_cast<float>(blurred), fall_db(sampled), 2 * spread < gain - direct.mean};
+    if (layers.bare_gain != nullptr)
+      layers.bare_gain[item] = static_cast<float>(gain + tallies.gain_taken_by_clutter(item));
     layers.line_of_sight[item] = direct.visible >= 0.5F ? 1 : 0;
     if (layers.delay_spread_ns != nullptr)
       layers.delay_spread_ns[item] = delay_spread(item, tallies.unguided_gain(item) + raw.mean);

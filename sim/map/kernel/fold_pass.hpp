@@ -14,6 +14,11 @@ struct DelaySums {
   double excess[2];
 };
 
+/// What clutter took from the rays of a cell, summed as the rounds' means and as the stages' slices are.
+struct TakenSums {
+  float of_rounds, of_stages;
+};
+
 /// Independent estimates of a part of a cell's gain.
 struct Slices {
   float gain[kSlices];
@@ -46,11 +51,14 @@ struct FoldPass {
   uint32_t cells = 0;
   RoundStatistics* statistics = nullptr;
   DelaySums* delays = nullptr;  ///< Null if not wanted.
+  TakenSums* taken = nullptr;   ///< Null without clutter.
 
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     const uint32_t cell = static_cast<uint32_t>(item) % cells;
     const Round* round = rounds + static_cast<uint32_t>(item) / cells * rounds_per_source;
+    if (taken != nullptr)
+      taken[item].of_rounds += static_cast<float>(round->taken.take(0, cell) / max_of(round->lattice.count, 1U));
     RoundStatistics state = rounds_before == 0 ? RoundStatistics{} : statistics[item];
     for (uint32_t done = rounds_before; done < rounds_before + rounds_per_source; ++done, ++round) {
       const double per_ray = 1.0 / max_of(round->lattice.count, 1U);
@@ -74,6 +82,8 @@ struct FoldStagePass {
   const uint8_t* uses_kernel = nullptr;  ///< Null without a density kernel.
   float* kernel_weights = nullptr;       ///< Take `blur_weight` where the stage used the density kernel.
   float blur_weight = 0;  ///< The stage's weight times the share by which the density kernel may move a cell.
+  ExactSums taken_sums{};
+  TakenSums* taken = nullptr;  ///< Null without clutter.
 
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
@@ -84,6 +94,7 @@ struct FoldStagePass {
     };
     slices[cell].gain[first_slice + member] += static_cast<float>(take(member, 0));
     if (member > 0) return;
+    if (taken != nullptr) taken[cell].of_stages += static_cast<float>(taken_sums.take(0, cell) * weight_per_ray);
     if (uses_kernel != nullptr && first_slice == 0 && uses_kernel[cell] != 0) kernel_weights[cell] += blur_weight;
     if (delays == nullptr) return;
     for (uint32_t round = 0; round < 1U << sums.bundle_bits; ++round) {
@@ -105,6 +116,7 @@ struct Tallies {
   const DelaySums* delays[2] = {};        ///< Of rays without and with a guide; null if not kept.
   const Slices* streets = nullptr;        ///< Gains, from StreetPass; null without.
   const float* kernel_weights = nullptr;  ///< See FoldStagePass; null without a density kernel.
+  const TakenSums* taken = nullptr;       ///< Null without clutter.
 
   [[nodiscard]] RF_HD double scale(uint64_t item) const {
     return sources[static_cast<uint32_t>(item) / cells].gain_per_term(cell_area_m2);
@@ -112,6 +124,12 @@ struct Tallies {
 
   [[nodiscard]] RF_HD double unguided_gain(uint64_t item) const {
     return direct[item].mean + (rounds > 0 ? scale(item) * statistics[item].mean : 0);
+  }
+
+  [[nodiscard]] RF_HD double gain_taken_by_clutter(uint64_t item) const {
+    const double of_rounds = rounds > 0 ? double{taken[item].of_rounds} / rounds : 0;
+    const double of_stages = stage_weights > 0 ? taken[item].of_stages / (kSlices * stage_weights) : 0;
+    return direct[item].taken + scale(item) * (of_rounds + of_stages);
   }
 
   [[nodiscard]] RF_HD SampledCell sampled(uint64_t item) const {

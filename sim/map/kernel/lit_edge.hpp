@@ -28,6 +28,7 @@ struct EdgeArrival {
   Vec3f departure;     ///< From the transmitter.
   float distance_m;    ///< Unfolded.
   Field<float> field;  ///< At unit distance.
+  float clutter_kept;  ///< As in a MapRay.
 };
 
 /// What is needed to follow chains to edges.
@@ -60,6 +61,7 @@ struct EdgeScene {
             normalized(Vec3f{dot(lit.axes[0], last), dot(lit.axes[1], last), dot(lit.axes[2], last)}), 0};
     arrival.departure = ray.direction;
     arrival.field = source.emit(ray.direction, ray_key, 1);
+    arrival.clutter_kept = 1;
     float remaining = arrival.distance_m;
     uint64_t chain = 0;
     bool inside = source.site.in_building;
@@ -72,7 +74,9 @@ struct EdgeScene {
       const Hit hit = tracer.closest(ray);
       ++segments;
       if (hit.found() == arriving) return false;
-      arrival.field = arrival.field * medium_amplitude(source.site.medium, {ray.origin, ray.direction, hit.distance});
+      const Ray leg{ray.origin, ray.direction, hit.distance};
+      arrival.field = arrival.field * medium_amplitude(source.site.medium, leg);
+      if (!inside) arrival.clutter_kept *= square(clutter_amplitude(source.site.medium.clutter, leg, Wave::coherent));
       if (arriving) break;
       if (inside) {
         arrival.field = arrival.field * indoor_amplitude(hit.distance);

@@ -24,6 +24,8 @@ struct Round {
   Guide guide{};
   float weight = 1;                 ///< The stage's rays of all kinds, over those of this one.
   uint64_t* importances = nullptr;  ///< Its rays' are kSlices apart. Null if nothing is learned from them.
+  /// What clutter took from the rays, summed over the source's rounds of one batch. Without bins if there is none.
+  ExactSums taken{};
 };
 
 /// Delays are summed as the path's length beyond the straight line, in this unit.
@@ -32,8 +34,9 @@ inline constexpr float kExcessUnitM = 256;
 template <int Fields>
 struct MapRay : RayState<Fields> {
   const Round* round;
-  float focus_m;   ///< How far behind the origin the ray's height converges with its neighbours'.
-  float length_m;  ///< From the transmitter.
+  float focus_m;       ///< How far behind the origin the ray's height converges with its neighbours'.
+  float length_m;      ///< From the transmitter.
+  float clutter_kept;  ///< The share of its power that clutter has left so far, which its field does not have in it.
   // Kept only while walls are free.
   uint8_t reflections;
   float walls_db;
@@ -54,6 +57,8 @@ struct RoundBatch {
   uint32_t granules = 0;
   uint32_t worker = 0, workers = 1;  ///< Granules are dealt out to a team in turn.
   bool delays = false;
+  bool has_clutter = false;
+  Wave wave = Wave::coherent;
   const float* importance_map = nullptr;  ///< See ImportancePass; for rounds with importances.
 
   DepartureSlots departures{};  ///< For guided rays.
@@ -103,6 +108,7 @@ struct RoundBatch {
     if (!ray.round->source->launch(point, aim, weight, ray)) return false;
     ray.focus_m = ray.length_m = ray.walls_db = 0;
     ray.reflections = 0;
+    ray.clutter_kept = 1;
     return walls.may_be_hit(ray.origin, ray.direction);
   }
 
@@ -112,7 +118,7 @@ struct RoundBatch {
     return true;
   }
 
-  /// `General` compiles in terrain, lossy air, facades, free walls and delays, which cost registers even
+  /// `General` compiles in terrain, lossy air, clutter, facades, free walls and delays, which cost registers even
   /// when unused.
   template <bool General, int Fields>
   [[nodiscard]] RF_HD Ray next_ray(const MapRay<Fields>& ray) const {
@@ -133,17 +139,22 @@ struct RoundBatch {
       const float power = power_at(ray.origin + ray.direction * distance, distance);
       return General && power > 0 ? power * square(amplitude_after(ray, distance)) : power;
     };
+    const auto kept_after = [&](float distance) {
+      return General && has_clutter ? clutter_kept_after(ray, distance) : 1;
+    };
     const auto add = [&](uint32_t cell, float distance, float weight) {
-      add_term<General, Guided>(ray, cell, distance, power_after(distance) * weight);
+      add_term<General, Guided>(ray, cell, distance, power_after(distance) * weight, kept_after(distance));
     };
     if (Guided && surface.kernel_radius_m > 0 && !(surface.is_plane() && surface.is_skimmed_by(segment, ray.focus_m))) {
       surface.for_stretches_in_kernel(segment, [&](const KernelStretch& stretch) {
         // The power changes slowly, but for the rooms, so the point nearest to the crossing stands for all.
         const float sample = clamp_to(stretch.crossing, stretch.begin, stretch.end), power = power_after(sample);
         if (!(power > 0)) return;
+        float kept = -1;  // Most stretches serve no cell.
         surface.cross_kernel(segment, stretch, jitter, [&](uint32_t cell, float distance, float weight) {
           if (General && ray.side != Side::outside) weight *= square(indoor_amplitude(distance - sample));
-          add_term<General, Guided>(ray, cell, distance, power * weight);
+          if (kept < 0) kept = kept_after(sample);
+          add_term<General, Guided>(ray, cell, distance, power * weight, kept);
         });
       });
     } else if (General && !surface.is_plane()) {
@@ -179,11 +190,19 @@ struct RoundBatch {
       const float kept = amplitude_after(ray, hit.distance);
       for (Field<float>& field : ray.field) field = field * kept;
     }
+    const Ray leg{ray.origin, ray.direction, hit.distance};
+    const bool was_outside = ray.side == Side::outside;
     const auto wanted = [&](Vec3f point, Vec3f direction) {
       return (General && !surface.is_plane()) || surface.lies_ahead(point, direction) ||
              (!last && walls.may_be_hit(point, direction));
     };
     const Branch branch = meet_wall<Diffuse, General>(walls, ray.round->slabs, hit, exits, ray, wanted);
+    if (General && has_clutter && was_outside && branch != Branch::none) {
+      const ClutterView& clutter = ray.round->source->site.medium.clutter;
+      ray.clutter_kept *= square(clutter_amplitude(clutter, leg, wave));
+      if (Diffuse && branch == Branch::scattering)
+        ray.clutter_kept *= square(clutter.amplitude_of_scattering(ray.origin));
+    }
     const float advanced = hit.distance + (branch == Branch::transmission ? static_cast<float>(kOneWallM) : 0);
     ray.focus_m = Diffuse && branch == Branch::scattering ? 0 : ray.focus_m + advanced;
     if (General || Fields > 1) ray.length_m += advanced;
@@ -192,7 +211,9 @@ struct RoundBatch {
 
  private:
   template <bool General, bool Guided, int Fields>
-  RF_HD void add_term(MapRay<Fields>& ray, uint32_t cell, float distance, float term) const {
+  RF_HD void add_term(MapRay<Fields>& ray, uint32_t cell, float distance, float bare_term, float kept) const {
+    const float term = bare_term * kept;
+    if (General && kept < 1) ray.round->taken.add(0, cell, bare_term - term);
     if (Guided && ray.round->importances != nullptr) {
       const float share = min_of(term * importance_map[cell], 1e6F), part = share / (1 + share);
       ray.importance += part * std::sqrt(part);
@@ -217,6 +238,13 @@ struct RoundBatch {
     patch = granule - bundle * granules_per_bundle;
     round = rounds + (bundle << bundle_bits) + (static_cast<uint32_t>(item) & ((1U << bundle_bits) - 1));
     return true;
+  }
+
+  template <int Fields>
+  [[nodiscard]] RF_HD float clutter_kept_after(const MapRay<Fields>& ray, float distance) const {
+    if (ray.side != Side::outside) return ray.clutter_kept;
+    const ClutterView& clutter = ray.round->source->site.medium.clutter;
+    return ray.clutter_kept * square(clutter_amplitude(clutter, {ray.origin, ray.direction, distance}, wave));
   }
 
   template <int Fields>

@@ -35,6 +35,7 @@ struct RoofListPass {
 struct RoofSet {
   float gain, excess[2];
   Vec3f departure;
+  float taken;
 };
 
 /// Items are (listed cell, set).
@@ -58,19 +59,23 @@ struct RoofPass {
     for (uint32_t i = first; i < first + sampling.points_per_set; ++i) {
       Vec3f point = sampling.point(surface, cell, key, i);
       const uint32_t radial = move_onto_radial(cell, subkey(~key, i), point);
-      float excess = 0;
-      Vec3f departure{};
-      const float gain =
-          gain_at(tracer, point, radial, excess, departure) / static_cast<float>(sampling.points_per_set);
+      const Arrival wave = wave_at(tracer, point, radial);
+      const float bare = wave.bare_gain / static_cast<float>(sampling.points_per_set), gain = bare * wave.clutter_kept;
       set = {set.gain + gain,
-             {set.excess[0] + gain * excess, set.excess[1] + gain * square(excess)},
-             set.departure + departure * gain};
+             {set.excess[0] + gain * wave.excess, set.excess[1] + gain * square(wave.excess)},
+             set.departure + wave.departure * gain,
+             set.taken + (bare - gain)};
     }
     sets[item] = set;
     return 2 * sampling.points_per_set;
   }
 
  private:
+  struct Arrival {
+    float bare_gain = 0, clutter_kept = 1, excess = 0;
+    Vec3f departure{};
+  };
+
   /// The point stays in its cell. Where radials are too far apart for that, it stays as it is and has none.
   RF_HD uint32_t move_onto_radial(uint32_t cell, uint32_t key, Vec3f& point) const {
     constexpr uint32_t kTries = 8;
@@ -107,20 +112,21 @@ struct RoofPass {
   }
 
   template <class Tracer>
-  RF_HD float gain_at(const Tracer& tracer, Vec3f point, uint32_t radial, float& excess, Vec3f& departure) const {
+  RF_HD Arrival wave_at(const Tracer& tracer, Vec3f point, uint32_t radial) const {
     const SiteView& site = source->site;
     const Ray line = ray_between(site.position, point);
-    departure = line.direction;
     const bool clear = !tracer.blocked(line) && !is_below_horizon(ridges.ground, line.origin, point);
-    if (clear && site.lacks_direct) return 0;
-    if (tracer.blocked(ray_to_sky(point, tolerance)) || line.reach < site.wavelength_m)
-      return clear ? source->free_space_gain(line.direction, line.reach) * square(medium_amplitude(site.medium, line))
-                   : 0;
+    if (clear && site.lacks_direct) return {};
+    if (tracer.blocked(ray_to_sky(point, tolerance)) || line.reach < site.wavelength_m) {
+      if (!clear) return {};
+      return {source->free_space_gain(line.direction, line.reach) * square(medium_amplitude(site.medium, line)),
+              square(clutter_amplitude(site.medium.clutter, line, Wave::coherent)), 0, line.direction};
+    }
     const RoofPath<float> path = path_to(point, radial, clear);
-    excess = max_of(path.length_m - line.reach, 0.F) / kExcessUnitM;
-    departure = path.departure();
-    return source->free_space_gain(departure, path.length_m) * norm(path.factor) *
-           square(string_amplitude(site.medium, path.points, path.bends + 2));
+    return {source->free_space_gain(path.departure(), path.length_m) * norm(path.factor) *
+                square(string_amplitude(site.medium, path.points, path.bends + 2)),
+            square(clutter_amplitude(site.medium.clutter, path.points, path.bends + 2, Wave::coherent)),
+            max_of(path.length_m - line.reach, 0.F) / kExcessUnitM, path.departure()};
   }
 };
 
@@ -137,9 +143,11 @@ struct RoofTallyPass {
     DirectGain gain = gains[cells[item]];
     CellTally tally({sets_per_cell, 1});
     Vec3f departure{};
+    gain.taken = 0;
     for (const RoofSet* set = sets + item * sets_per_cell; set < sets + (item + 1) * sets_per_cell; ++set) {
       tally.add(set->gain);
       departure = departure + set->departure;
+      gain.taken += set->taken / static_cast<float>(sets_per_cell);
       for (int i = 0; i < 2; ++i) gain.excess[i] += set->excess[i] / static_cast<float>(sets_per_cell);
     }
     tally.store(gain);

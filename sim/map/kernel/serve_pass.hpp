@@ -14,7 +14,7 @@ struct HeardLayers : PerTransmitter<Input> {
   uint32_t map_columns;
   const float* level;        ///< The predicted gain.
   const float* interfering;  ///< The same as others hear it, while it serves with each beam in turn.
-  const float* exposing;     ///< The traced gain, likewise.
+  const float* exposing;     ///< The traced gain without the loss in clutter, likewise.
 
   [[nodiscard]] RF_HD size_t map_cell(uint64_t item) const {
     return size_t{window.row_of(item)} * map_columns + window.column_of(item);
@@ -24,7 +24,8 @@ struct HeardLayers : PerTransmitter<Input> {
 /// Of all transmitters on a channel, in one cell.
 struct ChannelPower {
   double mw, variance;
-  double traced_mw = 0;  ///< People check limits of exposure with the field strength, so no median may lower it.
+  /// People check limits of exposure with the field strength, so no median and no clutter may lower it.
+  double traced_mw = 0;
 
   RF_HD static ChannelPower of(float fed_mw, float gain, float error_db) {
     constexpr float kUnitsPerDb = 0.23025851F;

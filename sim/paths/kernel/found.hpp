@@ -27,10 +27,10 @@ struct ArmWalls {
   [[nodiscard]] RF_HD ArmWalls reversed() const { return {vertices, count, !backwards}; }
 };
 
-/// Where one arm ends and the next starts: on an edge, or else on a rough patch.
+/// Where one arm ends and the next starts: on an edge, on a rough patch, or at furniture, whose vertex has no face.
 struct Joint {
   uint32_t edge = kNone;
-  float area_m2 = 0;    ///< Of the rough surface that the path stands for.
+  float weight = 0;     ///< The area of rough surface that the path stands for, or a Scatterer's weight.
   uint32_t vertex = 0;  ///< Among the path's.
 };
 

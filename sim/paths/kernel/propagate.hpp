@@ -127,8 +127,14 @@ class Propagation {
       place = end;
       if (i == last) break;
       const Joint& joint = path_.joints[i];
-      spreading = joint.edge != kNone ? diffract(sent, arms[i], joint, arms[i + 1])
-                                      : scatter(sent, arms[i], joint, arms[i + 1]);
+      if (joint.edge != kNone) {
+        spreading = diffract(sent, arms[i], joint, arms[i + 1]);
+      } else if (vertices_[joint.vertex].face != kNone) {
+        spreading = scatter(sent, arms[i], joint, arms[i + 1]);
+      } else {
+        spreading = ring(sent, arms[i], joint, arms[i + 1]);
+        length_m += RoomScatterers::detour_at(end).length_m;
+      }
       length_m += arms[i + 1].length_m;
     }
     FieldPair heard = axis_fields(arrival);
@@ -147,7 +153,8 @@ class Propagation {
       const Ray leg = ray_between(place, point);
       place = point;
       kept *= medium_amplitude(media_.medium, leg);
-      if (inside) kept *= indoor_amplitude(leg.reach);
+      const Wave wave = path_.kind == PathKind::scattered ? Wave::diffuse : Wave::coherent;
+      kept *= inside ? indoor_amplitude(leg.reach) : clutter_amplitude(media_.medium.clutter, leg, wave);
     };
     for (uint32_t i = 0; i < walls.count; ++i) {
       const Interaction vertex = walls[i];
@@ -186,8 +193,18 @@ class Propagation {
     for (Field<Real>& field : fields.of)
       field = scattered_field(field, wall.slab, lobe, incoming.as<Real>(), outgoing.as<Real>(), at.normal.as<Real>());
     const double share =
-        joint.area_m2 * at.cosine * dot(outgoing, at.normal) * lobe_density(lobe, incoming, outgoing, at.normal);
-    return std::sqrt(max_of(share, 0.0)) / (before.length_m * after.length_m);
+        joint.weight * at.cosine * dot(outgoing, at.normal) * lobe_density(lobe, incoming, outgoing, at.normal);
+    return std::sqrt(max_of(share, 0.0)) *
+           media_.medium.clutter.amplitude_of_scattering(vertices_[joint.vertex].offset) /
+           (before.length_m * after.length_m);
+  }
+
+  /// The same at a piece of furniture.
+  RF_HD double ring(FieldPair& fields, const Arm& before, const Joint& joint, const Arm& after) const {
+    for (Field<Real>& field : fields.of)
+      field = scattered_by_clutter(field, -before.from_end.as<Real>(), after.from_start.as<Real>());
+    return std::sqrt(joint.weight * media_.medium.clutter.scattering) /
+           max_of<double>(before.length_m, RoomScatterers::kNearestM);
   }
 
   /// Ridges under the string count too, and which of them do depends on the frequency, so the profile is walked again.
@@ -199,7 +216,8 @@ class Propagation {
     const Vec3d across = dot(level, level) > 0 ? normalized(level) : perpendicular(departure);
     FieldPair sent = axis_fields(departure.as<float>());
     for (Field<double>& field : sent.of) field = join_field(split_field(field, across, departure), across, -arrival);
-    const double kept = string_amplitude(media_.medium, roof.points, roof.bends + 2);
+    const double kept = string_amplitude(media_.medium, roof.points, roof.bends + 2) *
+                        clutter_amplitude(media_.medium.clutter, roof.points, roof.bends + 2, Wave::coherent);
     return couple({{}, roof.length_m, departure.as<float>(), arrival.as<float>()}, sent,
                   axis_fields(arrival.as<float>()), roof.factor * (kept / roof.length_m));
   }
@@ -227,9 +245,8 @@ class Propagation {
     Complex<float> factor = path_.street.roof_factor;
     if (const auto wavenumber = static_cast<float>(media_.wavenumber);
         roof.bends > 0 && wavenumber != path_.street.roof_wavenumber) {
-      factor = roof_path_to(media_.ridges, from_.as<float>(), street_way<float>(), media_.faces[way.faces[0]].normal,
-                            wavenumber)
-                   .factor;
+      const Vec3f normal = way.is_by_clutter() ? Vec3f{} : media_.faces[way.faces[0]].normal;
+      factor = roof_path_to(media_.ridges, from_.as<float>(), street_way<float>(), normal, wavenumber).factor;
     }
     const Vec3f departure = roof.departure().as<float>(), arrival = -normalized(way.leg(way.count - 1)).as<float>();
     const auto wall = [&](uint32_t face) { return wall_at(face); };
@@ -237,8 +254,7 @@ class Propagation {
     FieldPair sent = axis_fields(departure);
     for (Field<Real>& field : sent.of)
       field = street_way<Real>().follow(bend_field(field, leaving, landing), landing, media_.lobes, wall);
-    const double kept =
-        way.spreading(media_.medium, roof.length_m) * string_amplitude(media_.medium, roof.points, roof.bends + 2);
+    const double kept = way.spreading(media_.medium, roof) * way.clutter_amplitude_of(media_.medium.clutter, roof);
     return couple({{}, roof.length_m + way.length_m(), departure, arrival}, sent, axis_fields(arrival),
                   factor.as<double>() * kept);
   }

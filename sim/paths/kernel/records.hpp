@@ -26,6 +26,7 @@ struct PathScene {
   bool has_facades = false;
   FacadeView facades;
   StreetMechanisms streets;
+  ClutterView clutter;  ///< For where its scatterers are.
 };
 
 /// A source and a sequence of mirrors. Walls that are crossed are no part of it: they do not move the image.

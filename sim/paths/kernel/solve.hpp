@@ -221,7 +221,7 @@ struct SolveScatteredPass : SolveContext {
     if (!trace_arms(candidate, Leg::leaving(surface, point), before, after, allowance)) return allowance.segments;
 
     FoundPath path{candidate.target, PathKind::scattered, {}};
-    path.joints[0].area_m2 = candidate.sample.area_m2;
+    path.joints[0].weight = candidate.sample.area_m2;
     store_arms(path, before, &after, Interaction::at(point.as<float>(), InteractionKind::scattering, probe.landing()));
     return allowance.segments;
   }

@@ -5,11 +5,15 @@
 
 namespace rfsim {
 
-/// Finds the paths of last_street.hpp, from a transmitter in the open. Items are (receiver, draw).
+/// Finds the paths of last_street.hpp, from a transmitter in the open, and those by way of furniture. Items are
+/// (receiver, draw).
 struct SolveStreetsPass : SolveContext {
   static constexpr int kMaxRegisters = 128;
   /// A wave over the roofs costs as much as this many draws that need none.
   static constexpr uint32_t kDrawsPerRoof = 16;
+  /// The most scatterers that a receiver has.
+  static constexpr uint32_t kSlots = RoomScatterers::Kernel::kSlots;
+  static_assert(kSlots >= CanopyScatterers::Kernel::kSlots);
 
   uint32_t draws;  ///< For each receiver; a multiple of kDrawsPerRoof.
   uint32_t key;
@@ -32,6 +36,17 @@ struct SolveStreetsPass : SolveContext {
     const float roof_share = 1 / static_cast<float>(roof_draws);
     const bool by_roof = over_roofs && draw < roof_draws;
     StreetPath path;
+    // Scatterers go to the last draws, which have least else to do.
+    for (uint32_t slot = draws - 1 - draw; slot < kSlots; slot += draws) {
+      if (streets.furniture_scatters) find_by_furniture(target, slot);
+      if (streets.canopy_scatters && over_roofs && slot < CanopyScatterers::Kernel::kSlots) {
+        const Scatterer in_plan = CanopyScatterers::Kernel{CanopyScatterers::kRadiusM}.on_lattice(point, slot);
+        const bool inside = targets[target].in_building;
+        if ((!inside || streets.canopy_enters) &&
+            finder.off_clutter(tracer, point, inside, CanopyScatterers::place(scene.clutter, in_plan, point), path))
+          keep(target, path);
+      }
+    }
     if (targets[target].in_building) {
       if (by_roof && streets.enters && finder.enter(tracer, point, even(roof_draws), roof_share, path))
         keep(target, path);
@@ -48,6 +63,22 @@ struct SolveStreetsPass : SolveContext {
   }
 
  private:
+  RF_HD_OUTLINED void find_by_furniture(uint32_t target, uint32_t slot) const {
+    const Vec3d receiver = targets[target].position;
+    const Scatterer scatterer = RoomScatterers::place(
+        scene.clutter, RoomScatterers::Kernel{RoomScatterers::kRadiusM}.on_lattice(receiver.as<float>(), slot));
+    if (!(scatterer.weight > 0) || targets[target].in_building) return;
+    const Leg from{scatterer.point.as<double>()};
+    Allowance in_room{0, 0}, through_walls{scene.streets.walls_before_furniture, 0};
+    ArmTrace before, after;
+    if (!after.trace(scene, nullptr, kNone, receiver, false, from, in_room) ||
+        !before.trace(scene, transmitter_chains, 0, {}, false, from, through_walls))
+      return;
+    FoundPath path{target, PathKind::scattered, {}};
+    path.joints[0].weight = scatterer.weight;
+    store_arms(path, before, &after, Interaction::at(scatterer.point, InteractionKind::scattering, kNone));
+  }
+
   RF_HD void keep(uint32_t target, const StreetPath& street) const {
     const RoofPath<float>& roof = street.roof;
     if (!(norm(roof.factor) > 0)) return;
@@ -57,7 +88,7 @@ struct SolveStreetsPass : SolveContext {
     for (uint32_t i = 1; i <= roof.bends; ++i)
       vertices.put(at++, Interaction::at(roof.points[i], InteractionKind::over_roof, kNone));
     for (uint32_t i = 0; i < street.way.count; ++i)
-      vertices.put(at++, Interaction::at(street.way.points[i], street.way.kind, street.way.faces[i]));
+      vertices.put(at++, Interaction::at(street.way.points[i], street.way.kind_at(i), street.way.faces[i]));
   }
 };
 

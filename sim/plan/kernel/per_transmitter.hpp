@@ -7,7 +7,7 @@ namespace rfsim {
 
 /// Which of the optional layers a map has.
 struct LayerOptions {
-  bool delay_spread = false, expected = false, beams = false;
+  bool delay_spread = false, expected = false, beams = false, clutter = false;
 
   /// One of the members above, or null for a layer that every map has.
   using Need = bool LayerOptions::*;
@@ -18,7 +18,7 @@ struct LayerOptions {
 template <template <class> class Array>
 struct PerTransmitter {
   Array<float> path_gain{}, error_db{}, delay_spread_ns{}, expected_gain{}, prediction_error_db{};
-  Array<float> mean_beam_gain{}, mean_beam_path_gain{};
+  Array<float> mean_beam_gain{}, mean_beam_path_gain{}, bare_gain{};
   Array<uint8_t> line_of_sight{};
   Array<uint16_t> beam{};
 };
@@ -46,6 +46,7 @@ void for_each_transmitter_layer(const Visit& visit, Sets&... sets) {
   visit(Record{nullptr, &LayerOptions::expected}, sets.prediction_error_db...);
   visit(Record{nullptr, &LayerOptions::beams}, sets.mean_beam_gain...);
   visit(Record{nullptr, &LayerOptions::beams}, sets.mean_beam_path_gain...);
+  visit(Record{nullptr, &LayerOptions::clutter}, sets.bare_gain...);
   visit(Record{}, sets.line_of_sight...);
   visit(Record{nullptr, &LayerOptions::beams}, sets.beam...);
 }

@@ -1,0 +1,251 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <random>
+
+#include "tests/prediction/scenes.hpp"
+
+namespace rfsim::test {
+namespace {
+
+/// Summed over the paths with these interactions.
+double gain_of(const Link& link, const std::string& letters) {
+  double gain = 0;
+  for (const Path& path : link.paths) gain += link.letters(path) == letters ? path.gain : 0;
+  return gain;
+}
+
+class TownClutter : public WrittenScenes {};
+RUN_ON_EVERY_BACKEND(TownClutter);
+
+/// Clutter everywhere, 10 m high.
+constexpr char kEvenClutter[] = R"(
+frequency: 3.5 GHz
+clutter: town
+atmosphere: {gas: false}
+geometry: [{ground: {size: 3000}}]
+transmitters: [{position: [0, 0, 100]}]
+receivers: [{position: [900, 0, 1.5], antenna: {polarization: VH}}]
+map: {center: [900, 0], size: 2, cell: 2}
+)";
+
+TEST_P(TownClutter, TakesItsLossForEachMetreUpToALimit) {
+  std::mt19937 random(3);
+  std::uniform_real_distribution<double> unit(0, 1);
+  int at_limit = 0;
+  constexpr int kCases = 12;
+  for (int i = 0; i < kCases; ++i) {
+    const double ghz = 0.5 * std::pow(100, unit(random)), mast_m = 12 * std::pow(30, unit(random));
+    const bool is_leafy = i % 3 == 0;
+    const Results results =
+        solve(scene_of(kEvenClutter, {fmt::format("frequency={} GHz", ghz), is_leafy ? "clutter=leafy" : "clutter=town",
+                                      fmt::format("transmitters.0.position=[0, 0, {}]", mast_m),
+                                      "solver.reflection=false", "solver.scattering=false"}));
+    const double distance_m = std::hypot(900, mast_m - 1.5), depth_m = distance_m * 8.5 / (mast_m - 1.5);
+    const double loss_db = (is_leafy ? 0.28 : 0.14) * std::pow(ghz, 0.284) * depth_m;
+    const double most_db = 23.5 + 9.6 * std::log10(ghz);
+    at_limit += loss_db > most_db ? 1 : 0;
+    const double wanted_db = to_db(free_space_gain(distance_m, kSpeedOfLight / ghz / 1e9)) - std::min(loss_db, most_db);
+    EXPECT_NEAR(traced_db(results.paths->links[0]), wanted_db, 0.02) << i;
+    EXPECT_NEAR(to_db(results.map->path_gain[0]), wanted_db, 0.1) << i;
+  }
+  EXPECT_GT(at_limit, 0);
+  EXPECT_LT(at_limit, kCases);
+}
+
+TEST_P(TownClutter, ScattersAShareOfTheWaveAboveItFromAllRound) {
+  const Results results =
+      solve(scene_of(kEvenClutter, {"solver.direct=false", "solver.reflection=false", "solver.rays=1e5"}));
+  const Link& link = results.paths->links[0];
+  const double wanted_db = to_db(free_space_gain(std::hypot(900, 85))) - 21;
+  EXPECT_NEAR(to_db(gain_of(link, "S")), wanted_db, 0.2);
+  EXPECT_NEAR(to_db(results.map->path_gain[0]), wanted_db, 0.3);
+  EXPECT_GT(link_statistics(link).arrival_azimuth_spread_deg, 100);
+  // A point at r and an angle a from the way to the mast adds r (1 - cos a), for an r of 64 m on average.
+  EXPECT_NEAR(link_statistics(link).delay_spread_s, 195e-9, 20e-9);
+
+  const Scene above = scene_of(kEvenClutter, {"receivers.0.position=[900, 0, 16]", "map=null"});
+  EXPECT_EQ(gain_of(links_of(above)[0], "S"), 0);
+}
+
+TEST_P(TownClutter, ScatterersStayWhereTheyAre) {
+  const std::vector<Link> links = links_of(
+      scene_of(kEvenClutter, {"receivers=[[900, 0, 1.5], [900.001, 0, 1.5]]", "map=null", "solver.paths_per_link=1000",
+                              "solver.direct=false", "solver.reflection=false"}));
+  ASSERT_GT(links[0].paths.size(), 150);
+  std::complex<double> product;
+  for (const Path& here : links[0].paths) {
+    for (const Path& there : links[1].paths) {
+      if (links[0].points(here) == links[1].points(there)) product += here.ports[0] * std::conj(there.ports[0]);
+    }
+  }
+  EXPECT_GT(std::abs(product) / link_statistics(links[0]).gain, 0.997);
+}
+
+constexpr char kLeafyTown[] = R"(
+frequency: 2.6 GHz
+clutter: leafy
+buildings: {model: facade}
+geometry:
+  - {ground: {size: 800}, material: medium_dry_ground}
+  - box: {min: [60, -150, 0], max: [80, 150, 7]}
+  - box: {min: [100, -150, 0], max: [120, 150, 7]}
+transmitters: [{position: [-60, 0, 16], antenna: {pattern: tr38901, azimuth: 80}}]
+map: {center: [80, 0], size: [120, 10], cell: 10}
+)";
+
+TEST_P(TownClutter, MapsAgreeWithPointsInStreetsAndRooms) {
+  const char* rays = on_gpu() ? "solver.rays=1e8" : "solver.rays=4e5";
+  const MapResults map = solve(scene_of(kLeafyTown, {rays, "solver.smoothing=0"})).map.value();
+  Scene points = scene_of(kLeafyTown, {"map=null", "solver.receiver_rays=2048",
+                                       "receivers=[{position: [0, 0, 1], antenna: {polarization: VH}}]"});
+  const Receiver receiver = std::exchange(points.receivers, {}).front();
+  constexpr int kCells = 12, kPerCell = 5;
+  for (int i = 0; i < kCells * kPerCell; ++i)
+    points.receivers.emplace_back(receiver).position = {20 + (i + 0.5) * 2, (i * 2 % kPerCell - 2) * 2.0, 1.5};
+  const std::vector<Link> links = links_of(points);
+  double difference_db = 0;
+  for (int cell = 0; cell < kCells; ++cell) {
+    double mean = 0;
+    for (int i = 0; i < kPerCell; ++i) mean += link_statistics(links[cell * kPerCell + i]).gain / kPerCell;
+    EXPECT_NEAR(to_db(map.path_gain[cell]), to_db(mean), 0.7 + 2 * map.error_db[cell]) << cell;
+    difference_db += to_db(map.path_gain[cell] / mean) / kCells;
+  }
+  EXPECT_NEAR(difference_db, 0, 0.4);
+}
+
+TEST_P(TownClutter, SwappingTheEndsChangesNoCoherentPath) {
+  Scene scene =
+      scene_of(kLeafyTown, {"map=null", "transmitters=[{position: [-60, 0, 16]}]", "receivers=[[40, 30, 1.5]]",
+                            "solver.scattering=false", "solver.rays=2e5", "solver.receiver_rays=20000"});
+  const double downlink_db = traced_db(links_of(scene)[0]);
+  EXPECT_LT(downlink_db, to_db(free_space_gain(105, kSpeedOfLight / 2.6e9)) - 15);
+  std::swap(scene.transmitters[0].position, scene.receivers[0].position);
+  EXPECT_NEAR(traced_db(links_of(scene)[0]), downlink_db, 0.1);
+}
+
+TEST_P(TownClutter, DoesNotLowerTheFieldStrength) {
+  for (const char* estimator : {"solver.sampling=learned", "solver.sampling=aimed", "solver.shared_trace=true"}) {
+    const auto networks = [&](const char* clutter) {
+      const Scene scene =
+          scene_of(kLeafyTown, {estimator, clutter, "solver.rays=3e5", "clutter_model.scattering=-100",
+                                "solver.smoothing=0", "map={center: [30, 0], size: [60, 20], cell: 20}"});
+      return network_maps(scene, solve(scene).map.value());
+    };
+    const NetworkMaps leafy = networks("clutter=leafy"), bare = networks("clutter=none");
+    for (size_t cell = 0; cell < bare.field_v_m.size(); ++cell) {
+      EXPECT_LT(leafy.path_gain_db[cell], bare.path_gain_db[cell] - 10) << estimator;
+      EXPECT_NEAR(2 * to_db(leafy.field_v_m[cell] / bare.field_v_m[cell]), 0, 0.3) << estimator;
+    }
+  }
+}
+
+TEST_P(TownClutter, TheLineOfAStreetIsClear) {
+  const std::string street = R"(
+frequency: 28 GHz
+prediction: expected
+geometry: [{city: {blocks: [8, 8]}}]
+transmitters: [{position: [0, 0, 8]}]
+receivers: [[50, 0, 1.5], [100, 0, 1.5], [200, 0, 1.5], [350, 0, 1.5], [200, 0, 8], [300, 8, 1.5], [-8, -330, 1.5]]
+)";
+  for (const auto& [ghz, seed] : {std::pair(28.0, 1), {3.5, 1}, {28.0, 2}, {28.0, 3}}) {
+    const std::vector<std::string> place{fmt::format("frequency={} GHz", ghz),
+                                         fmt::format("geometry.0.city.seed={}", seed)};
+    Scene scene = scene_of(street, place);
+    const std::vector<Link> links = links_of(scene);
+    scene.clutter = Clutter::none;
+    const std::vector<Link> bare = links_of(scene);
+    for (size_t i = 0; i < links.size(); ++i) {
+      // 3GPP TR 38.901 Table 7.4.1-1, UMi in sight.
+      const double distance_m = length(scene.receivers[i].position - scene.transmitters[0].position);
+      const double umi_db = -32.4 - 21 * std::log10(distance_m) - 20 * std::log10(ghz);
+      EXPECT_GT(expected_db(links[i]), umi_db - 5) << ghz << " GHz, town " << seed << ", receiver " << i;
+      EXPECT_LE(expected_db(links[i]), traced_db(bare[i])) << ghz << " GHz, town " << seed << ", receiver " << i;
+    }
+  }
+}
+
+TEST_P(TownClutter, OneBuildingMakesNoTownAndItsCourtyardStaysDark) {
+  const std::string house = R"(
+frequency: 28 GHz
+prediction: expected
+buildings: {model: facade}
+geometry:
+  - {ground: true}
+  - box: {min: [20, -30, 0], max: [42, 30, 24]}
+  - box: {min: [58, -30, 0], max: [80, 30, 24]}
+  - box: {min: [42, -30, 0], max: [58, -8, 24]}
+  - box: {min: [42, 8, 0], max: [58, 30, 24]}
+transmitters: [{position: [0, 0, 6]}]
+receivers: [[50, 0, 1.5], [-300, 0, 1.5]]
+)";
+  for (const char* mast : {"transmitters.0.position=[0, 0, 6]", "transmitters.0.position=[0, 0, 15]"}) {
+    const std::vector<Link> links = links_of(scene_of(house, {mast}));
+    EXPECT_LT(expected_db(links[0]), -140) << mast;
+    EXPECT_NEAR(expected_db(links[1]), -113, 5) << mast;
+  }
+}
+
+TEST_P(TownClutter, WoodsLevelOffAtMillimetreWavesAndTheirTopsScatter) {
+  const std::string wood = R"(
+frequency: 28 GHz
+atmosphere: {gas: false}
+geometry: [{ground: {size: 2000}}]
+vegetation: [{box: {min: [300, -300, -2], max: [900, 300, 12]}}]
+transmitters: [{position: [0, 0, 60]}]
+receivers: [{position: [600, 0, 1.5], antenna: {polarization: VH}}]
+map: {center: [600, 0], size: 2, cell: 2}
+solver: {reflection: false}
+)";
+  const Results results = solve(scene_of(wood, {"solver.rays=1e5"}));
+  const Link& link = results.paths->links[0];
+  const double free_db = to_db(free_space_gain(603, kSpeedOfLight / 28e9));
+  EXPECT_NEAR(to_db(gain_of(link, "LOS")), free_db - 34.1, 0.05);
+  EXPECT_NEAR(to_db(gain_of(link, "S")), free_db - 21, 0.3);
+  EXPECT_NEAR(to_db(results.map->path_gain[0]), traced_db(link), 0.3);
+  EXPECT_EQ(gain_of(links_of(scene_of(wood, {"vegetation.0.loss=0.1"}))[0], "S"), 0);
+}
+
+class Furniture : public WrittenScenes {};
+RUN_ON_EVERY_BACKEND(Furniture);
+
+constexpr char kHall[] = R"(
+frequency: 5 GHz
+clutter: furnished
+atmosphere: {gas: false}
+geometry:
+  - {box: {min: [-30, -30, 0], max: [30, 30, 6]}, material: concrete}
+  - {box: {min: [10, -30, 0], max: [10, 30, 6]}, material: plasterboard}
+transmitters: [{position: [-20, 0, 3]}]
+receivers:
+  - {position: [0, 0, 3], antenna: {polarization: VH}}
+  - {position: [20, 0, 3], antenna: {polarization: VH}}
+map: {center: [10, 0], size: [22, 2], cell: 2, height: 3, delay_spread: true}
+materials: {concrete: {rough: false}, plasterboard: {rough: false}}
+solver: {reflection: false, diffraction: false}
+)";
+
+TEST_P(Furniture, AbsorbsAndRingsWithAsMuchPowerAsComesStraight) {
+  const Results results = solve(scene_of(kHall, {"solver.rays=1e6"}));
+  const Link &near = results.paths->links[0], &behind_wall = results.paths->links[1];
+  EXPECT_NEAR(to_db(gain_of(near, "LOS")), to_db(free_space_gain(20, kSpeedOfLight / 5e9)) - 2, 0.01);
+  EXPECT_NEAR(to_db(gain_of(near, "S") / gain_of(near, "LOS")), 0, 0.7);
+  EXPECT_NEAR(to_db(gain_of(behind_wall, "TS") / gain_of(behind_wall, "T")), 0, 0.7);
+  for (const auto& [link, cell] : {std::pair(&near, 0), {&behind_wall, 10}}) {
+    // Half of the power at once, and half decaying with 13 ns from 2 ns on.
+    EXPECT_NEAR(link_statistics(*link).delay_spread_s, 12e-9, 1.5e-9);
+    EXPECT_NEAR(results.map->delay_spread_ns[cell], 12, 1.5);
+    EXPECT_NEAR(to_db(results.map->path_gain[cell]), traced_db(*link), 0.5);
+  }
+}
+
+TEST_P(Furniture, StandsOnlyUnderTheCeilingAndMeshesHaveNoneUnlessTheyAsk) {
+  const Link outdoors =
+      links_of(scene_of(kHall, {"transmitters.0.position=[-60, 0, 3]", "receivers=[[-35, 0, 3]]"}))[0];
+  EXPECT_NEAR(traced_db(outdoors), to_db(free_space_gain(25, kSpeedOfLight / 5e9)), 0.01);
+  const Link bare = links_of(scene_of(kHall, {"clutter=null"}))[0];
+  EXPECT_NEAR(traced_db(bare), to_db(free_space_gain(20, kSpeedOfLight / 5e9)), 0.01);
+}
+
+}  // namespace
+}  // namespace rfsim::test
