@@ -122,6 +122,11 @@ struct GridAxis {
   [[nodiscard]] RF_HD float exit_of(uint32_t index, uint32_t bits) const {
     return (static_cast<float>(((index >> bits) + (inverse > 0 ? 1 : 0)) << bits) - start) * inverse;
   }
+  /// On to the next cell. Rounding may ask for one beyond the last, for a stretch of no length.
+  RF_HD void step(uint32_t& index, uint32_t count, float& exit) const {
+    index = min_of(inverse > 0 ? index + 1 : index - 1, count - 1);
+    exit += std::abs(inverse);
+  }
 };
 
 RF_HD void cross_cell(const ClutterView& clutter, ClutterCell cell, const GridAxis& z, float begin, float end,
@@ -152,21 +157,25 @@ inline RF_HD_OUTLINED ClutterDepth clutter_depth(const ClutterView& clutter, Ray
   v.clip(0, static_cast<float>(clutter.rows), at, end);
   z.clip(-1e6F, clutter.top_z, at, end);
   while (at < end) {
-    // Far enough on that rounding cannot leave it in the cell before.
-    const float within = at + 2e-3F + at * 1e-6F;
-    const uint32_t column = u.index_at(within, clutter.columns), row = v.index_at(within, clutter.rows);
-    const auto exit_of = [&](uint32_t bits) {
-      return min_of(max_of(min_of(u.exit_of(column, bits), v.exit_of(row, bits)), within), end);
-    };
     constexpr uint32_t kBits = ClutterView::kBlockBits;
-    float next = exit_of(kBits);
-    if (min_of(z.at(at), z.at(next)) <
-        clutter.block_tops[(row >> kBits) * clutter.block_columns() + (column >> kBits)]) {
-      next = exit_of(0);
+    // Far enough on that rounding cannot leave it in the block before.
+    const float within = at + 2e-3F + at * 1e-6F;
+    uint32_t column = u.index_at(within, clutter.columns), row = v.index_at(within, clutter.rows);
+    const float block_end = min_of(max_of(min_of(u.exit_of(column, kBits), v.exit_of(row, kBits)), within), end);
+    const float block_top = clutter.block_tops[(row >> kBits) * clutter.block_columns() + (column >> kBits)];
+    float next_column = u.exit_of(column, 0), next_row = v.exit_of(row, 0);
+    while (at < block_end && min_of(z.at(at), z.at(block_end)) < block_top) {
+      const float next = min_of(min_of(next_column, next_row), block_end);
       const ClutterCell cell = clutter.cells[row * clutter.columns + column];
       if (cell.attenuates()) clutter_detail::cross_cell(clutter, cell, z, at, next, depth);
+      at = max_of(at, next);
+      if (next_column < next_row) {
+        u.step(column, clutter.columns, next_column);
+      } else {
+        v.step(row, clutter.rows, next_row);
+      }
     }
-    at = next;
+    at = block_end;
   }
   return depth;
 }

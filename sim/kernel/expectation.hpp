@@ -209,18 +209,17 @@ RF_HD Expectation expectation_of(const Tracer& tracer, const Surroundings& land,
 
   const MediumLoss air = medium_loss(medium, line);
   const float woods_db = -std::log(MediumLoss{0, air.woodland_db}.amplitude(medium)) / kNepersPerDb;
-  // A line is out of sight too once it has lost more in clutter than a street can take.
-  const float clutter_db =
-      clear ? -std::log(clutter_amplitude(medium.clutter, line, Wave::coherent)) / kNepersPerDb : 0;
-  const float hidden = clear ? clamp_to(clutter_db / ClutterView::kMostStreetDb - 1, 0.F, 1.F) : 1;
-  result.reliance = hidden * link.validity() * (1 - crossed.open);
+  result.reliance = clear ? 0 : link.validity() * (1 - crossed.open);
   const float free_space_db = 20 * std::log10(4 * kPi<float> * line.reach / wavelength_m);
   result.median_db =
       -max_of(link.loss_db(), free_space_db + ground.hills_db) - air.steady_db - ends[0].loss_db - ends[1].loss_db;
   const float immersion = any_inside ? 1 : clamp_to(2 - 2 * terminal_m / max_of(link.roofs_m, 10.F), 0.F, 1.F);
-  result.guess_db = -free_space_db + immersion * (1 - crossed.open) * (result.median_db + free_space_db);
+  const float in_open = clear ? (crossed.open + crossed.unknown) * (1 - land.town(terminal)) : crossed.open;
+  result.guess_db =
+      -free_space_db - in_open * result.unseen_db + immersion * (1 - in_open) * (result.median_db + free_space_db);
   if (clear) {
     // Nobody knows what exactly stands in a line through clutter, so its loss is uncertain by about its own size.
+    const float clutter_db = -std::log(clutter_amplitude(medium.clutter, line, Wave::coherent)) / kNepersPerDb;
     result.spread_db =
         min_of(std::sqrt(square(kClearSpreadDb) + square(clutter_db + woods_db + hedges_db)), kClutteredSpreadDb);
   }

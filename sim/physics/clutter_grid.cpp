@@ -241,13 +241,20 @@ ClutterGrid lay_out_rooms(const PreparedGeometry& geometry) {
   }
   if (ceilings.empty()) return {};
   // Each cell is a step for a ray, and only the outline of the building has to show.
-  const PlanRaster raster(area, 1, 64 * 64);
+  const PlanRaster raster(area, 3, 24 * 24);
   std::vector<ClutterCell> cells(raster.size());
   for (const auto& corners : ceilings) {
     const ClutterCell room = clutter_cell(ClutterKind::room, std::ranges::max(corners, {}, &Vec3d::z).z, 0, 0);
-    raster.draw(corners[0], corners[1], corners[2], [&](size_t cell) {
+    const auto cover = [&](size_t cell) {
       if (cells[cell].kind != ClutterKind::room || room.base_z > cells[cell].base_z) cells[cell] = room;
-    });
+    };
+    // Over any of a cell's points, of nine, so that the furniture reaches the outer walls.
+    for (const double x : {-0.5, 0.0, 0.5}) {
+      for (const double y : {-0.5, 0.0, 0.5}) {
+        const Vec3d shift = Vec3d{x, y, 0} * raster.cell_m;
+        raster.draw(corners[0] + shift, corners[1] + shift, corners[2] + shift, cover);
+      }
+    }
   }
   return clutter_grid_of(raster, std::move(cells));
 }

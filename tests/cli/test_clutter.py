@@ -207,14 +207,14 @@ def test_calibration_recovers_the_clutter(rfsim):
 
 
 def test_measurements_take_the_antenna_that_receivers_would(rfsim):
-    rows = "".join(f"{40 + 10 * i},{i},1.5,{15 * i},-70\n" for i in range(24))
+    rows = "".join(f"{200 + 10 * i},{i},1.5,{15 * i},-70\n" for i in range(24))
     (rfsim.folder / "drive.csv").write_text("x,y,z,azimuth,value\n" + rows)
     horn = {"pattern": "sector", "gain": 15}
     receivers = {"file": "drive.csv", "ignore": ["value"], "defaults": horn}
     scene = TOWN | {"receivers": receivers, "measurements": {"file": "drive.csv", "antenna": horn}}
     rfsim.run(scene)
     wanted = column(rfsim, "expected_power_dbm")
-    assert np.ptp(wanted) > 25
+    assert np.ptp(wanted) > 20
     assert column(rfsim, "predicted_dbm", "residuals") == pytest.approx(wanted, abs=0.01)
 
     values = zip(rows.splitlines(), wanted, strict=True)

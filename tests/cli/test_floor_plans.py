@@ -12,9 +12,10 @@ def outline(layer, west, south, east, north):
 
 
 def drawing(rfsim, lines, more="", **keys):
+    """Without furniture, so that the walls alone show."""
     entities = more + "".join("0 LINE 8 {} 10 {} 20 {} 11 {} 21 {} ".format(*line) for line in lines)
     text = f"0 SECTION 2 HEADER 9 $INSUNITS 70 6 0 ENDSEC 0 SECTION 2 ENTITIES {entities}0 ENDSEC 0 EOF "
-    return {"geometry": [{"file": rfsim.put("plan.dxf", text.replace(" ", "\n")), "material": "brick"} | keys]}
+    return {"geometry": [{"file": rfsim.put("plan.dxf", text.replace(" ", "\n")), "material": "brick"} | keys], "clutter": "none"}
 
 
 def sheets(material, thickness, *corners):

@@ -124,6 +124,10 @@ def test_a_large_network_narrows_its_sites_and_bounds_the_loss(rfsim):
     sites = [{"position": [x, y, 30], "power": 43} for x in places for y in places]
     scene = town(sites, size=3500, cell=70, per_transmitter=False) | {"prediction": "expected"}
     scene |= {"geometry": [{"ground": {"size": 4000}}], "solver": {"rays": 1e3, "max_depth": 1}}
+    # Over open land, far sites are heard.
+    rfsim.run(scene)
+    assert rfsim.summary()["map"]["left_out"]["traced_share"] > 0.9
+    scene["clutter"] = "town"
     rfsim.run(scene)
     summary, rsrp, sinr = rfsim.summary(), rfsim.array("rsrp_dbm"), rfsim.array("sinr_db")
     assert not (rfsim.out / "path_gain.npy").exists()

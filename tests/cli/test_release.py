@@ -62,9 +62,15 @@ def test_stored_results_can_be_compared_with_new_ones(rfsim, release):
     rfsim("--diff", "out", "again", "--out", "change")
     errors = np.load(rfsim.folder / "change/sinr_change_error_db.npy")
     assert np.nanmedian(errors) > 0
-    # Release 0.1 spread the power over 100 blocks of 15 kHz; NR has 51 of 30 kHz in these 20 MHz.
+    now, then = (np.load(rfsim.folder / name / "rsrp_dbm.npy") for name in ("again", "out"))
     change = json.loads((rfsim.folder / "change/difference.json").read_text())["rsrp_dbm"]
-    assert change["median_db"] == pytest.approx(10 * np.log10(100 / 51) if release == "0a21a43" else 0, abs=0.1)
+    assert change["median_db"] == pytest.approx(np.median(now - then), abs=0.1)
+    # Release 0.1 reported traced levels, and spread the power over 100 blocks of 15 kHz; NR has 51 of 30 kHz in these
+    # 20 MHz. The later one leaned on a median in sight too, which put the levels too low.
+    if release == "0a21a43":
+        assert change["median_db"] == pytest.approx(10 * np.log10(100 / 51), abs=0.1)
+    else:
+        assert change["median_db"] > 3
 
 
 @pytest.mark.gdal
