@@ -20,10 +20,19 @@ constexpr double kSearchedScattering = 0.4;
 constexpr double kMeasurementSpreadDb = 6;
 constexpr size_t kAntennaKnobs = 5;
 // Those that need no evaluation first, then those that need only antennas applied.
-constexpr std::array kContinuousKnobs{Knob::floor,         Knob::offset,          Knob::azimuth,
-                                      Knob::tilt,          Knob::h_beamwidth,     Knob::v_beamwidth,
-                                      Knob::front_to_back, Knob::median_weight,   Knob::pattern_depth,
-                                      Knob::clutter,       Knob::clutter_density, Knob::clutter_scattering,
+constexpr std::array kContinuousKnobs{Knob::floor,
+                                      Knob::offset,
+                                      Knob::azimuth,
+                                      Knob::tilt,
+                                      Knob::h_beamwidth,
+                                      Knob::v_beamwidth,
+                                      Knob::front_to_back,
+                                      Knob::median_weight,
+                                      Knob::pattern_depth,
+                                      Knob::clutter,
+                                      Knob::in_sight,
+                                      Knob::clutter_density,
+                                      Knob::clutter_scattering,
                                       Knob::scattering};
 
 double ratio_of_db(double db) {
@@ -109,6 +118,7 @@ CalibrationModel::CalibrationModel(const Scene& scene, const CalibrationOptions&
   const bool expects = scene.prediction == Prediction::expected;
   median_weight_ = add(Knob::median_weight, scene.blend.median_weight, expects);
   pattern_depth_ = add(Knob::pattern_depth, scene.blend.pattern_depth_db, expects);
+  in_sight_ = add(Knob::in_sight, scene.blend.in_sight, expects);
   floor_ = add(Knob::floor, floor_dbm);
   first_offset_ = unknowns_.size();
   for (const std::string& group : measurements_.group_names)
@@ -192,7 +202,7 @@ void CalibrationModel::set_values(const std::vector<double>& values, Scene& scen
   scene.atmosphere.clutter_db_per_m = values[clutter_];
   scene.clutter_model.density = values[density_];
   scene.clutter_model.scattering_db = values[clutter_scattering_];
-  scene.blend = {values[median_weight_], values[pattern_depth_]};
+  scene.blend = {values[median_weight_], values[pattern_depth_], values[in_sight_]};
   for (size_t i = 0; i < of_materials_.size(); ++i) {
     Material& material = scene.materials[of_materials_[i].index];
     (of_materials_[i].kind == Parameter::Kind::permittivity ? material.permittivity : material.conductivity) =

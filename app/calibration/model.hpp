@@ -84,7 +84,7 @@ class CalibrationModel {
   std::vector<Parameter> of_materials_;  ///< The unknowns from `first_material_` on.
   uint32_t first_material_ = 0;
   bool fits_scattering_ = false;
-  uint32_t clutter_ = 0, density_ = 0, clutter_scattering_ = 0;
+  uint32_t clutter_ = 0, density_ = 0, in_sight_ = 0, clutter_scattering_ = 0;
   uint32_t scattering_ = 0, median_weight_ = 0, pattern_depth_ = 0, floor_ = 0, first_offset_ = 0;
 };
 

@@ -14,14 +14,23 @@ namespace {
 
 /// In the order of `Knob`.
 constexpr KnobRule kKnobRules[] = {
-    {"azimuth", "deg", {-45, 45}, 15, {-180, 180}},  {"tilt", "deg", {-5, 12}, 6, {-90, 90}},
-    {"h_beamwidth", "deg", {25, 120}, 30, {1, 360}}, {"v_beamwidth", "deg", {4, 70}, 40, {1, 180}},
-    {"front_to_back", "dB", {10, 45}, 10, {0, 100}}, {"clutter", "dB/m", {0, 0.2}, 0.05, {0, 1}},
-    {"scattering", "", {0, 0.8}, 0.4, {0, 0.95}},    {"floor", "dBm", {-160, -90}, 20, {-250, 0}},
-    {"offset", "dB", {-80, 80}, 10, {-200, 200}},    {"walls", "x thickness", {0.1, 3}, 0, {0.01, 100}},
-    {"median_weight", "", {0, 0.9}, 0.2, {0, 1}},    {"pattern_depth", "dB", {10, 50}, 10, {0, 100}},
-    {"clutter_density", "", {0, 4}, 0.7, {0, 100}},  {"clutter_scattering", "dB", {-15, 15}, 6, {-100, 20}},
-    {"permittivity", "", {1, 30}, 3, {1, 1e6}},      {"conductivity", "S/m", {0, 10}, 0.3, {0, 1e9}},
+    {"azimuth", "deg", {-45, 45}, 15, {-180, 180}},
+    {"tilt", "deg", {-5, 12}, 6, {-90, 90}},
+    {"h_beamwidth", "deg", {25, 120}, 30, {1, 360}},
+    {"v_beamwidth", "deg", {4, 70}, 40, {1, 180}},
+    {"front_to_back", "dB", {10, 45}, 10, {0, 100}},
+    {"clutter", "dB/m", {0, 0.2}, 0.05, {0, 1}},
+    {"scattering", "", {0, 0.8}, 0.4, {0, 0.95}},
+    {"floor", "dBm", {-160, -90}, 20, {-250, 0}},
+    {"offset", "dB", {-80, 80}, 10, {-200, 200}},
+    {"walls", "x thickness", {0.1, 3}, 0, {0.01, 100}},
+    {"median_weight", "", {0, 0.9}, 0.2, {0, 1}},
+    {"pattern_depth", "dB", {10, 50}, 10, {0, 100}},
+    {"clutter_density", "", {0, 4}, 2, {0, 100}},
+    {"clutter_scattering", "dB", {-15, 15}, 6, {-100, 20}},
+    {"in_sight", "", {0, 1}, 3, {0, 1}},
+    {"permittivity", "", {1, 30}, 3, {1, 1e6}},
+    {"conductivity", "S/m", {0, 10}, 0.3, {0, 1e9}},
 };
 
 }  // namespace

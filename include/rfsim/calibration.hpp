@@ -26,6 +26,7 @@ enum class Knob : uint8_t {
   pattern_depth,
   clutter_density,
   clutter_scattering,
+  in_sight,
   permittivity,  ///< This and the next belong to a material, and are fitted only if they are given bounds.
   conductivity
 };

@@ -158,11 +158,12 @@ struct Earth {
 /// What levels are reported: the sum of the paths' powers, or what a measurement is likely to read.
 enum class Prediction { traced, expected };
 
-/// How the expected level joins the traced one to the median of such places. A calibration fits both.
+/// How the expected level joins the traced one to the median of such places. A calibration fits these.
 struct Blend {
   double median_weight = 0.4;  ///< From 0 to 1, for a device near the ground and out of sight.
   /// Scattering round a mast fills its antenna's nulls: for the median, no gain is further below the peak than this.
   double pattern_depth_db = 20;
+  double in_sight = 0;  ///< The share of the weight that holds in sight too.
 };
 
 /// As scene files and results spell it.

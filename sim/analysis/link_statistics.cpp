@@ -35,7 +35,7 @@ std::string Link::letters(const Path& path) const {
   std::string text;
   for (uint32_t i = 0; i < path.interaction_count; ++i) {
     const char letter = interactions[path.first_interaction + i].letter;
-    if (letter != 'O' || i == 0) text += letter;
+    if (letter != 'O' || !text.ends_with('O')) text += letter;
   }
   return text;
 }

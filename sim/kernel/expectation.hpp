@@ -43,6 +43,7 @@ struct ExpectedLevel {
 struct LevelBlend {
   double median_weight = 0;
   double least_share = 0;  ///< Of an antenna's peak gain.
+  double in_sight = 0;
 
   template <class Real>
   [[nodiscard]] RF_HD double gain_in_clutter(const AntennaModel& antenna, Vec3<Real> direction) const {
@@ -58,17 +59,19 @@ struct Expectation {
   float spread_db = 0;
   /// A guess at the path gain of any link, which serves only to plan how far a site is traced. 0 if there is none.
   float guess_db = 0;
+  bool is_in_sight = false;
 
   /// `antennas` is their gain along the straight line; see gain_in_clutter.
   [[nodiscard]] RF_HD ExpectedLevel level(const LevelBlend& blend, double traced, double antennas) const {
     constexpr float kSpreadPerDisagreement = 0.2F, kFarthestDb = 20;
-    const double known = traced * std::exp(-2.0 * kNepersPerDb * unseen_db), weight = blend.median_weight * reliance;
-    if (reliance == 0 || (known == 0 && weight < 1)) return {known, spread_db};
+    const auto trust = static_cast<float>(is_in_sight ? reliance * blend.in_sight : reliance);
+    const double known = traced * std::exp(-2.0 * kNepersPerDb * unseen_db), weight = blend.median_weight * trust;
+    if (trust == 0 || (known == 0 && weight < 1)) return {known, spread_db};
     const double known_db = 10 * std::log10(max_of(known, 1e-300));
     const double above = known_db - median_db - 10 * std::log10(antennas);
     // A shadow that the pull leaves far under the median is a real one, such as a closed courtyard.
     const double pull = weight * max_of(above, -kFarthestDb / max_of(1 - weight, 1e-6));
-    const float doubt_db = kSpreadPerDisagreement * min_of(static_cast<float>(std::abs(above)), kFarthestDb) * reliance;
+    const float doubt_db = kSpreadPerDisagreement * min_of(static_cast<float>(std::abs(above)), kFarthestDb) * trust;
     return {std::exp(2.0 * kNepersPerDb * (known_db - pull)), std::sqrt(square(spread_db) + square(doubt_db))};
   }
 };
@@ -209,7 +212,8 @@ RF_HD Expectation expectation_of(const Tracer& tracer, const Surroundings& land,
 
   const MediumLoss air = medium_loss(medium, line);
   const float woods_db = -std::log(MediumLoss{0, air.woodland_db}.amplitude(medium)) / kNepersPerDb;
-  result.reliance = clear ? 0 : link.validity() * (1 - crossed.open);
+  result.is_in_sight = clear;
+  result.reliance = link.validity() * (1 - crossed.open);
   const float free_space_db = 20 * std::log10(4 * kPi<float> * line.reach / wavelength_m);
   result.median_db =
       -max_of(link.loss_db(), free_space_db + ground.hills_db) - air.steady_db - ends[0].loss_db - ends[1].loss_db;

@@ -15,6 +15,10 @@ struct Field {
     return {a.re * c.re - a.im * c.im, a.re * c.im + a.im * c.re};
   }
   [[nodiscard]] RF_HD Complex<Real> along(Vec3<Real> axis) const { return {dot(re, axis), dot(im, axis)}; }
+  /// What an antenna hears of this, whose own field is `other` when it sends the opposite way.
+  [[nodiscard]] RF_HD Complex<Real> coupling_to(const Field& other) const {
+    return along(other.re) + along(other.im) * Complex<Real>{0, 1};
+  }
   [[nodiscard]] RF_HD Real power() const { return dot(re, re) + dot(im, im); }
 };
 

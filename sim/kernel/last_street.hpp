@@ -115,7 +115,19 @@ struct StreetPath {
   RoofPath<float> roof;
 };
 
-/// Finds such paths from one transmitter that stands in the open. Each function gives false if there is none.
+/// A link has the last street of the end that is under a roof, or else clearly nearer to the ground. Where that is the
+/// transmitter, its paths are found backwards, from the receiver, so that an uplink has those of its downlink. This
+/// holds for a receiver with open sky; any other keeps the street.
+RF_HD bool street_is_the_transmitters(const GroundView& ground, Vec3f transmitter, bool is_covered, Vec3f receiver) {
+  // Two handsets on uneven ground must not take turns.
+  constexpr float kClearlyM = 1;
+  const auto height_m = [&](Vec3f point) {
+    return point.z - (ground.grid.heights == nullptr ? 0 : ground.grid.at(point.x, point.y));
+  };
+  return is_covered || height_m(transmitter) + kClearlyM < height_m(receiver);
+}
+
+/// Finds such paths from a source that stands in the open. Each function gives false if there is none.
 struct StreetFinder {
   FacadeView facades;
   RidgeView ridges;
@@ -212,7 +224,7 @@ struct StreetFinder {
     if (tracer.blocked(open)) return false;
     path.roof = is_lit(tracer, scatterer.point) ? straight_path(source, scatterer.point, true)
                                                 : roof_path_to(ridges, source, path.way, {}, wavenumber);
-    // Beside the transmitter, one scatterer would stand for far more than it catches.
+    // Beside the source, one scatterer would stand for far more than it catches.
     path.way.weight *= min_of(square(path.roof.length_m / ClutterView::kAboveTopM), 1.F);
     return norm(path.roof.factor) > 0 && path.way.weight > 0;
   }

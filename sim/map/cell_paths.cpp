@@ -32,15 +32,12 @@ class CellPaths {
   void evaluate() {
     evaluate_direct();
     if (world_.geometry().triangles.empty()) return;
-    bool over_roof = false;
     for (size_t source = 0; source < group_.sources.size(); ++source) {
-      if (!group_.sources[source].site.over_roof) continue;
-      evaluate_roofs(source);
-      over_roof = true;
+      if (group_.sources[source].site.over_roof) evaluate_roofs(source);
     }
     StreetMechanisms mechanisms = street_mechanisms(scene_);
     if (group_.sources.front().site.medium.clutter.cells == nullptr) mechanisms.drop_scatterers();
-    if ((over_roof && mechanisms.over_roofs()) || mechanisms.furniture_scatters) evaluate_streets(mechanisms);
+    if (mechanisms.over_roofs() || mechanisms.furniture_scatters) evaluate_streets(mechanisms);
   }
 
  private:

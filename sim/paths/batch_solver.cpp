@@ -178,7 +178,7 @@ void BatchSolver::find_joined_edges() {
 
 void BatchSolver::find_streets() {
   const StreetMechanisms& streets = setup_.view().streets;
-  if (source_.in_building || !(streets.over_roofs() || streets.scatters_twice || streets.furniture_scatters)) return;
+  if (!(streets.over_roofs() || streets.scatters_twice || streets.furniture_scatters)) return;
   const bool has_facade_draws = streets.scatters || streets.scatters_twice || streets.enters;
   const uint32_t roof_draws = std::max(has_facade_draws ? receiver_rays_ / SolveStreetsPass::kDrawsPerRoof : 0, 16U);
   const uint32_t draws = roof_draws * SolveStreetsPass::kDrawsPerRoof;
@@ -191,7 +191,7 @@ void BatchSolver::find_streets() {
   for (size_t first = 0; first < targets_.size(); first += step) {
     const size_t count = std::min(step, targets_.size() - first);
     const SolveContext context = start_lists(count * most_paths, count * most_vertices);
-    setup_.run(SolveStreetsPass{context, draws, key, !source_.covered}, count * draws, first * draws);
+    setup_.run(SolveStreetsPass{context, draws, key, source_.covered}, count * draws, first * draws);
     collect();
   }
 }

@@ -277,8 +277,9 @@ void tune_clutter(const Scene& scene, double frequency_hz, ClutterView& view) {
   view.db_per_m = static_cast<float>(0.14 * std::pow(ghz, 0.284) * model.density);
   view.foliage_db_per_m = 2 * view.db_per_m;
   view.trees_db_per_m = static_cast<float>(woodland_db_per_m(frequency_hz) * model.density);
-  // The clutter loss of a long path in ITU-R P.2108-1 section 3.2, held to its range of frequencies.
-  view.most_db = static_cast<float>(23.5 + 9.6 * std::log10(std::clamp(ghz, 0.5, 67.0)));
+  // The clutter loss of a long path, by ITU-R P.2108-1 equation (4a), which starts at 0.5 GHz.
+  const double long_path = std::pow(10, -5 * std::log10(std::max(ghz, 0.5)) - 12.5) + std::pow(10, -16.5);
+  view.most_db = static_cast<float>(-2 * std::log10(long_path));
   if (clutter != Clutter::none) view.amid_leaves = static_cast<float>(std::pow(10, -model.absorption_db / 20));
   view.scattering = scattering(-21);
 }

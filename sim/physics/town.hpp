@@ -27,7 +27,7 @@ struct TownGrids {
 TownGrids survey_town(const PreparedGeometry& geometry, const Terrain& ground);
 
 inline LevelBlend level_blend(const Scene& scene) {
-  return {scene.blend.median_weight, std::pow(10, -scene.blend.pattern_depth_db / 10)};
+  return {scene.blend.median_weight, std::pow(10, -scene.blend.pattern_depth_db / 10), scene.blend.in_sight};
 }
 
 }  // namespace rfsim

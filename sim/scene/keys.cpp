@@ -162,6 +162,9 @@ Keys<Scene> blend_keys() {
       key<&Scene::blend, &Blend::median_weight>(
           {"median_weight", ranges::kMedianWeight, kMapTraces,
            "How far the expected level leans on the median of such places, out of sight"}),
+      key<&Scene::blend, &Blend::in_sight>(
+          {"in_sight", ranges::kShare, kMapTraces,
+           "The share of that weight which holds in sight too, for a place whose lines of sight prove unreliable"}),
       key<&Scene::blend, &Blend::pattern_depth_db>(
           {"pattern_depth", ranges::kPatternDepth, kMapTraces,
            "How far below its peak an antenna's gain can count in that median"}),

@@ -120,7 +120,7 @@ class SceneDraw:
             prediction=self.one_of("traced", "expected"),
             clutter=self.one_of("auto", "none", "town", "leafy", "furnished"),
             clutter_model={"density": self.number(0, 3), "absorption": 2, "scattering": self.number(-5, 5)},
-            blend={"median_weight": self.number(0, 1)},
+            blend={"median_weight": self.number(0, 1), "in_sight": self.number(0, 1)},
             earth={"k": self.one_of(1, ".inf")},
         )
         self.scene |= self.some(0.1, format_version=self.one_of(1, 2), indoor=self.chance(0.5))

@@ -15,7 +15,10 @@ def drawing(rfsim, lines, more="", **keys):
     """Without furniture, so that the walls alone show."""
     entities = more + "".join("0 LINE 8 {} 10 {} 20 {} 11 {} 21 {} ".format(*line) for line in lines)
     text = f"0 SECTION 2 HEADER 9 $INSUNITS 70 6 0 ENDSEC 0 SECTION 2 ENTITIES {entities}0 ENDSEC 0 EOF "
-    return {"geometry": [{"file": rfsim.put("plan.dxf", text.replace(" ", "\n")), "material": "brick"} | keys], "clutter": "none"}
+    return {
+        "geometry": [{"file": rfsim.put("plan.dxf", text.replace(" ", "\n")), "material": "brick"} | keys],
+        "clutter": "none",
+    }
 
 
 def sheets(material, thickness, *corners):
@@ -112,4 +115,6 @@ def test_a_plan_comes_back_from_its_summary_and_its_export(rfsim):
     rfsim("scene.yaml", "--export-geometry", "plan.glb")
     rfsim.run(rfsim.summary()["scene"])
     assert rfsim.gains() == expected
-    assert rfsim.links({"geometry": [{"file": "plan.glb"}]}, *link) == pytest.approx(expected, abs=0.01)
+    assert rfsim.links({"geometry": [{"file": "plan.glb"}], "clutter": "none"}, *link) == pytest.approx(
+        expected, abs=0.01
+    )

@@ -127,7 +127,8 @@ def test_a_large_network_narrows_its_sites_and_bounds_the_loss(rfsim):
     # Over open land, far sites are heard.
     rfsim.run(scene)
     assert rfsim.summary()["map"]["left_out"]["traced_share"] > 0.9
-    scene["clutter"] = "town"
+    # Thin, so that sites go on fading faster than in free space. The rays buy points, for its slope across a pixel.
+    scene |= {"clutter": "town", "clutter_model": {"density": 0.5}, "solver": {"rays": 1.3e6, "max_depth": 0}}
     rfsim.run(scene)
     summary, rsrp, sinr = rfsim.summary(), rfsim.array("rsrp_dbm"), rfsim.array("sinr_db")
     assert not (rfsim.out / "path_gain.npy").exists()

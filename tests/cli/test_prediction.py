@@ -66,11 +66,12 @@ def test_residuals_hold_both_levels(rfsim):
 
 def test_calibration_recovers_the_blend_and_saves_it(rfsim):
     places = np.random.default_rng(1).uniform(-1500, 1500, (400, 2))
+    screen = [([x, -20, 0], [x + 1, 20, 31]) for x in (-20, 19)] + [([-20, y, 0], [20, y + 1, 31]) for y in (-20, 19)]
     scene = {
         "frequency": "2.6 GHz",
         "prediction": "expected",
-        "geometry": [{"ground": {"size": 4000}}],
-        "clutter": "town",  # Which hides the mast, as the median needs.
+        # A screen round the mast hides it, as the median needs.
+        "geometry": [{"ground": {"size": 4000}}, *({"box": {"min": low, "max": high}} for low, high in screen)],
         "transmitters": [{"position": [0, 0, 30], "antenna": {"pattern": "sector"}}],
         "measurements": {"file": "drive.csv", "height": 1.5, "floor": -160},
         "solver": {"rays": 1e3, "scattering": False},

@@ -6,9 +6,9 @@
 
 #include "rfsim/scene_file.hpp"
 #include "sim/kernel/crossing.hpp"
-#include "tests/paths/links.hpp"
 #include "tests/physics/maths.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/links.hpp"
 
 namespace rfsim::test {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "io/results/path_tables.hpp"
 #include "sim/analysis/responses.hpp"
-#include "tests/paths/links.hpp"
 #include "tests/physics/maths.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/links.hpp"
 
 namespace rfsim::test {
 namespace {

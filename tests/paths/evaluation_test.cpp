@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "tests/paths/links.hpp"
 #include "tests/physics/maths.hpp"
+#include "tests/support/links.hpp"
 
 namespace rfsim::test {
 namespace {

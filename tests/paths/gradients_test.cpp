@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "sim/analysis/response_slopes.hpp"
-#include "tests/paths/links.hpp"
 #include "tests/physics/maths.hpp"
+#include "tests/support/links.hpp"
 
 namespace rfsim::test {
 namespace {

@@ -4,8 +4,8 @@
 #include "sim/cpu/cpu_backend.hpp"
 #include "sim/insides.hpp"
 #include "sim/paths/explorer.hpp"
-#include "tests/paths/links.hpp"
 #include "tests/physics/maths.hpp"
+#include "tests/support/links.hpp"
 
 namespace rfsim::test {
 namespace {

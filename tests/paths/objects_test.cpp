@@ -5,8 +5,8 @@
 
 #include "sim/insides.hpp"
 #include "sim/scene/objects.hpp"
-#include "tests/paths/links.hpp"
 #include "tests/physics/maths.hpp"
+#include "tests/support/links.hpp"
 
 namespace rfsim::test {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "sim/physics/medium.hpp"
-#include "tests/paths/links.hpp"
 #include "tests/physics/maths.hpp"
+#include "tests/support/links.hpp"
 
 namespace rfsim::test {
 namespace {

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "tests/prediction/scenes.hpp"
+#include "tests/support/links.hpp"
 
 namespace rfsim::test {
 namespace {
@@ -43,7 +44,7 @@ TEST_P(TownClutter, TakesItsLossForEachMetreUpToALimit) {
                                       "solver.reflection=false", "solver.scattering=false"}));
     const double distance_m = std::hypot(900, mast_m - 1.5), depth_m = distance_m * 8.5 / (mast_m - 1.5);
     const double loss_db = (is_leafy ? 0.28 : 0.14) * std::pow(ghz, 0.284) * depth_m;
-    const double most_db = 23.5 + 9.6 * std::log10(ghz);
+    const double most_db = 33 - 2 * std::log10(1 + 1e4 / std::pow(ghz, 5));
     at_limit += loss_db > most_db ? 1 : 0;
     const double wanted_db = to_db(free_space_gain(distance_m, kSpeedOfLight / ghz / 1e9)) - std::min(loss_db, most_db);
     EXPECT_NEAR(traced_db(results.paths->links[0]), wanted_db, 0.02) << i;
@@ -94,16 +95,20 @@ transmitters: [{position: [-60, 0, 16], antenna: {pattern: tr38901, azimuth: 80}
 map: {center: [80, 0], size: [120, 10], cell: 10}
 )";
 
-TEST_P(TownClutter, MapsAgreeWithPointsInStreetsAndRooms) {
-  const char* rays = on_gpu() ? "solver.rays=1e8" : "solver.rays=4e5";
-  const MapResults map = solve(scene_of(kLeafyTown, {rays, "solver.smoothing=0"})).map.value();
-  Scene points = scene_of(kLeafyTown, {"map=null", "solver.receiver_rays=2048",
-                                       "receivers=[{position: [0, 0, 1], antenna: {polarization: VH}}]"});
-  const Receiver receiver = std::exchange(points.receivers, {}).front();
+/// Twelve pixels in a row, from `west_m` on, beside five receivers in each. Gives the receivers' links.
+template <class Solve>
+std::vector<Link> expect_map_of_points(const Solve& solve_with, double west_m, double height_m, bool on_gpu) {
   constexpr int kCells = 12, kPerCell = 5;
+  const MapResults map =
+      solve_with({on_gpu ? "solver.rays=1e8" : "solver.rays=4e5", "solver.smoothing=0",
+                  fmt::format("map.center=[{}, 0]", west_m + 60), fmt::format("map.height={}", height_m)})
+          .map.value();
+  std::string receivers;
   for (int i = 0; i < kCells * kPerCell; ++i)
-    points.receivers.emplace_back(receiver).position = {20 + (i + 0.5) * 2, (i * 2 % kPerCell - 2) * 2.0, 1.5};
-  const std::vector<Link> links = links_of(points);
+    receivers += fmt::format("{{position: [{}, {}, {}], antenna: {{polarization: VH}}}},", west_m + 2 * i + 1,
+                             (i * 2 % kPerCell - 2) * 2, height_m);
+  std::vector<Link> links =
+      solve_with({"map=null", "solver.receiver_rays=2048", "receivers=[" + receivers + "]"}).paths->links;
   double difference_db = 0;
   for (int cell = 0; cell < kCells; ++cell) {
     double mean = 0;
@@ -112,16 +117,59 @@ TEST_P(TownClutter, MapsAgreeWithPointsInStreetsAndRooms) {
     difference_db += to_db(map.path_gain[cell] / mean) / kCells;
   }
   EXPECT_NEAR(difference_db, 0, 0.4);
+  return links;
 }
 
-TEST_P(TownClutter, SwappingTheEndsChangesNoCoherentPath) {
-  Scene scene =
-      scene_of(kLeafyTown, {"map=null", "transmitters=[{position: [-60, 0, 16]}]", "receivers=[[40, 30, 1.5]]",
-                            "solver.scattering=false", "solver.rays=2e5", "solver.receiver_rays=20000"});
-  const double downlink_db = traced_db(links_of(scene)[0]);
-  EXPECT_LT(downlink_db, to_db(free_space_gain(105, kSpeedOfLight / 2.6e9)) - 15);
-  std::swap(scene.transmitters[0].position, scene.receivers[0].position);
-  EXPECT_NEAR(traced_db(links_of(scene)[0]), downlink_db, 0.1);
+TEST_P(TownClutter, MapsAgreeWithPointsInStreetsAndRooms) {
+  expect_map_of_points(
+      [&](const std::vector<std::string>& overrides) { return solve(scene_of(kLeafyTown, overrides)); }, 20, 1.5,
+      on_gpu());
+}
+
+TEST_P(TownClutter, MapsAgreeWithPointsWhereTheStreetIsTheTransmitters) {
+  struct Case {
+    double x;
+    const char *setting, *letters;
+  };
+  // Between the rows, in the far one, and behind it.
+  for (const Case each : {Case{90, "solver.scattering=false", "RO"},
+                          {104, "solver.scattering=false", "TO"},
+                          {150, "clutter_model.scattering=20", "S"},
+                          {104, "clutter_model.scattering=20", "TS"}}) {
+    SCOPED_TRACE(each.letters);
+    const auto solve_with = [&](std::vector<std::string> overrides) {
+      overrides.insert(overrides.end(),
+                       {each.setting, "solver.diffraction=false",
+                        fmt::format("transmitters.0.position=[{}, 0, 1.5]", each.x), "transmitters.0.antenna.roll=35"});
+      return solve(scene_of(kLeafyTown, overrides));
+    };
+    const Link link = expect_map_of_points(solve_with, -300, 16, on_gpu()).front();
+    EXPECT_GT(gain_of(link, each.letters), link_statistics(link).gain / 2);
+  }
+}
+
+/// Only the paths by way of the scatterers 15 m up, which are no random samples.
+Link off_canopy(Link link) {
+  std::erase_if(link.paths, [&](const Path& path) {
+    return std::ranges::none_of(link.points(path), [](Vec3d point) { return std::abs(point.z - 15) < 1e-3; });
+  });
+  return link;
+}
+
+TEST_P(TownClutter, AnUplinkHasThePathsOfItsDownlink) {
+  // Before the first row, in it, between the rows, in the second and behind it.
+  for (const double x : {40, 65, 90, 104, 140}) {
+    SCOPED_TRACE(x);
+    const Scene scene = scene_of(
+        kLeafyTown,
+        {"map=null", "solver.rays=2e5", "solver.receiver_rays=4096", "solver.paths_per_link=100000",
+         fmt::format("receivers=[{{position: [{}, 30, 1.5], antenna: {{pattern: half_wave_dipole, roll: 35}}}}]", x)});
+    const Link down = links_of(scene)[0];
+    const Link up = links_of(swapped(scene))[0];
+    EXPECT_NEAR(traced_db(up), traced_db(down), 0.3);
+    EXPECT_NEAR(link_statistics(up).delay_spread_s / link_statistics(down).delay_spread_s, 1, 0.1);
+    expect_same_paths(off_canopy(down), off_canopy(up), true);
+  }
 }
 
 TEST_P(TownClutter, DoesNotLowerTheFieldStrength) {

@@ -21,7 +21,7 @@ struct Interaction {
   Vec3f offset;  ///< From the origin of the local frame.
   char letter;   ///< Of its kind.
   /// The triangle of the scene's mesh that it lies on; for an edge, one of those that form it. kNone for a bend over a
-  /// roof. The numbers go on with the triangles of the objects that have meshes of their own.
+  /// roof, and for clutter. The numbers go on with the triangles of the objects that have meshes of their own.
   uint32_t face;
 
   RF_HD static Interaction at(Vec3f offset, InteractionKind kind, uint32_t face) {

@@ -10,17 +10,25 @@ class CellSums {
  public:
   RF_HD CellSums(const Source& source, const Lobe* lobes) : source_(source), lobes_(lobes) {}
 
-  /// The path counts in `count` slices from the first.
-  RF_HD void add(uint32_t first, uint32_t count, const StreetPath& path, const FacadeView& walls) {
-    const Vec3f departure = path.roof.departure(), arrival = path.roof.arrival();
+  /// The path counts in `count` slices from the first. One that was found `backwards` starts at the cell's point.
+  RF_HD void add(uint32_t first, uint32_t count, const StreetPath& path, const FacadeView& walls, bool backwards) {
+    const Vec3f leaving = path.roof.departure(), landing = path.roof.arrival();
+    const Vec3f departure = backwards ? -normalized(path.way.leg(path.way.count - 1)) : leaving;
     const float power = mean_over_ports(departure, [&](const Field<float>& sent) {
-      const Field<float> field = bend_field(sent, departure, arrival);
-      return path.way.follow(field, arrival, lobes_, [&](uint32_t face) { return walls.wall(face); }).power();
+      float sum = 0;
+      // By reciprocity, the point receives what the antenna would hear of each of its two polarisations.
+      for (uint32_t axis = 0; axis < (backwards ? 2 : 1); ++axis) {
+        const Field<float> field =
+            path.way.follow(bend_field(backwards ? unit_field(leaving, axis) : sent, leaving, landing), landing, lobes_,
+                            [&](uint32_t face) { return walls.wall(face); });
+        sum += backwards ? norm(field.coupling_to(sent)) : field.power();
+      }
+      return sum;
     });
     const MediumView& medium = source_.site.medium;
     const float bare = power * norm(path.roof.factor) * square(path.way.spreading(medium, path.roof));
     add(first, count, {bare, square(path.way.clutter_amplitude_of(medium.clutter, path.roof)), departure},
-        path.way.points[path.way.count], path.roof.length_m + path.way.length_m());
+        backwards ? path.roof.points[0] : path.way.points[path.way.count], path.roof.length_m + path.way.length_m());
   }
 
   /// The wave that comes straight through at most `most_walls` to a piece of furniture, and on to a point in its room.
@@ -68,6 +76,11 @@ class CellSums {
     float bare_gain, clutter_kept;
     Vec3f departure;
   };
+
+  RF_HD static Field<float> unit_field(Vec3f direction, uint32_t axis) {
+    const Vec3f across = perpendicular(direction);
+    return {axis == 0 ? across : cross(direction, across), {}};
+  }
 
   RF_HD void add(uint32_t first, uint32_t count, Sample sample, Vec3f point, float length_m) {
     const float gain = sample.bare_gain * sample.clutter_kept;

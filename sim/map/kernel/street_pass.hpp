@@ -28,13 +28,12 @@ struct StreetPass {
     constexpr uint32_t kPointsPerMirror = 4;
     const Source& source = sources[static_cast<uint32_t>(item) / surface.cells()];
     const uint32_t cell = static_cast<uint32_t>(item) % surface.cells();
-    const bool over_roofs = source.site.over_roof && mechanisms.over_roofs();
-    if (!over_roofs && !mechanisms.furniture_scatters) return 0;
-    StreetFinder finder{facades, ridges, source.site.position, source.site.wavenumber(), mechanisms.fewest_bends};
-    finder.facades.slabs = source.site.slabs;
+    const SiteView& site = source.site;
+    StreetFinder finder{facades, ridges, site.position, site.wavenumber(), mechanisms.fewest_bends};
+    finder.facades.slabs = site.slabs;
     const bool near_building = surface.around(indoor, cell) != Neighbourhood::none;
-    const uint32_t key = subkey(source.site.key ^ kGoldenStep, cell);
-    const uint32_t points = source.site.attention(surface.plan_center(cell)) < 1 ? points_beyond : points_in_focus;
+    const uint32_t key = subkey(site.key ^ kGoldenStep, cell);
+    const uint32_t points = site.attention(surface.plan_center(cell)) < 1 ? points_beyond : points_in_focus;
     const float share = kSlices / static_cast<float>(points);
     CellSums sums(source, lobes);
     StreetPath path;
@@ -44,22 +43,35 @@ struct StreetPass {
       const Vec3f point = surface.point_in(cell, unit_float(subkey(key, 2 * i)), unit_float(subkey(key, 2 * i + 1)));
       const float even = (static_cast<float>(i) + unit_float(key)) / static_cast<float>(points);
       const float around = unit_float(scramble(key) + i * kGoldenStep);
-      const bool is_inside = has_facades && ((knows_inside && finder.facades.shares_room(tracer, inside, point)) ||
-                                             (near_building && finder.facades.encloses(tracer, point)));
-      add_scatterers(tracer, finder, {point, i, points, subkey(~key, i), is_inside}, source.site, sums);
+      const bool backwards = mechanisms.over_roofs() &&
+                             street_is_the_transmitters(ridges.ground, site.position, site.indoors, point) &&
+                             !(near_building && tracer.blocked(ray_to_sky(point, facades.tolerance)));
+      const bool over_roofs = mechanisms.over_roofs() && (backwards || site.over_roof);
+      if (!over_roofs && !mechanisms.furniture_scatters) continue;
+      const bool is_inside = has_facades && !backwards &&
+                             ((knows_inside && finder.facades.shares_room(tracer, inside, point)) ||
+                              (near_building && finder.facades.encloses(tracer, point)));
+      if (is_inside) inside = point;
+      knows_inside = knows_inside || is_inside;
+      finder.source = backwards ? point : site.position;
+      const StreetEnd end{backwards ? site.position : point, backwards ? site.in_building : is_inside, backwards};
+      const Draw draw{i, points, subkey(~key, i)};
+      if (mechanisms.furniture_scatters && !is_inside && !site.in_building)
+        add_furniture(tracer, finder.facades, point, draw, site, sums);
       if (!over_roofs) continue;
-      if (is_inside) {
-        inside = point;
-        knows_inside = true;
-        if (mechanisms.enters && finder.enter(tracer, point, even, share, path)) sums.add(i, 1, path, finder.facades);
+      if (end.is_inside ? mechanisms.canopy_enters : mechanisms.canopy_scatters)
+        add_canopy(tracer, finder, end, draw, site, sums);
+      if (end.is_inside) {
+        if (mechanisms.enters && finder.enter(tracer, end.place, even, share, path))
+          sums.add(i, 1, path, finder.facades, backwards);
         continue;
       }
-      if (mechanisms.mirrors && i % kPointsPerMirror == 0 && finder.mirror(tracer, point, path)) {
+      if (mechanisms.mirrors && i % kPointsPerMirror == 0 && finder.mirror(tracer, end.place, path)) {
         path.way.weight = share;
-        sums.add(i, kPointsPerMirror, path, finder.facades);
+        sums.add(i, kPointsPerMirror, path, finder.facades, backwards);
       }
-      if (mechanisms.scatters && finder.scatter(tracer, point, even, around, share, path))
-        sums.add(i, 1, path, finder.facades);
+      if (mechanisms.scatters && finder.scatter(tracer, end.place, even, around, share, path))
+        sums.add(i, 1, path, finder.facades, backwards);
     }
     sums.add_to(gains[item], direct[item]);
     if (departures != nullptr) departures[item] = sums.departure();
@@ -67,36 +79,45 @@ struct StreetPass {
   }
 
  private:
-  /// One of `count` points of a cell.
-  struct CellPoint {
+  /// The end of a link whose street it is.
+  struct StreetEnd {
     Vec3f place;
+    bool is_inside, is_transmitter;
+  };
+
+  /// The scatterers for one of `count` points of a cell.
+  struct Draw {
     uint32_t index, count, key;
-    bool is_inside;
+
+    /// Most scatterers are hidden, which one ray tells, so few points take more of them.
+    [[nodiscard]] RF_HD uint32_t scatterers() const { return count <= 2 * kSlices ? 4 : 2; }
+
+    template <class Scatterers>
+    [[nodiscard]] RF_HD Scatterer scatterer(Vec3f centre, uint32_t i) const {
+      const float outwards = (static_cast<float>(i) + unit_float(key)) / static_cast<float>(scatterers());
+      return typename Scatterers::Kernel{Scatterers::kRadiusM}.drawn(
+          centre, outwards, unit_float(scramble(key) + i * kGoldenStep), unit_float(subkey(key, i)),
+          kSlices / static_cast<float>(count * scatterers()));
+    }
   };
 
   template <class Tracer>
-  RF_HD void add_scatterers(const Tracer& tracer, const StreetFinder& finder, const CellPoint& point,
-                            const SiteView& site, CellSums& sums) const {
-    const bool of_furniture = mechanisms.furniture_scatters && !point.is_inside && !site.in_building;
-    const bool of_canopy = site.over_roof && (point.is_inside ? mechanisms.canopy_enters : mechanisms.canopy_scatters);
-    // Most scatterers are hidden, which one ray tells, so few points take more of them.
-    const uint32_t draws = !of_furniture && !of_canopy ? 0 : (point.count <= 2 * kSlices ? 4 : 2);
-    const float share = kSlices / static_cast<float>(point.count * draws);
-    for (uint32_t i = 0; i < draws; ++i) {
-      const float outwards = (static_cast<float>(i) + unit_float(point.key)) / static_cast<float>(draws);
-      const float around = unit_float(scramble(point.key) + i * kGoldenStep);
-      if (of_furniture) {
-        const Scatterer drawn = RoomScatterers::Kernel{RoomScatterers::kRadiusM}.drawn(
-            point.place, outwards, around, unit_float(subkey(point.key, i)), share);
-        sums.add_by_furniture(tracer, point.index, RoomScatterers::place(site.medium.clutter, drawn), point.place,
-                              finder.facades, mechanisms.walls_before_furniture);
-        continue;
-      }
-      const Scatterer drawn =
-          CanopyScatterers::Kernel{CanopyScatterers::kRadiusM}.drawn(point.place, outwards, around, 0, share);
-      const Scatterer raised = CanopyScatterers::place(site.medium.clutter, drawn, point.place);
-      if (StreetPath path; finder.off_clutter(tracer, point.place, point.is_inside, raised, path))
-        sums.add(point.index, 1, path, finder.facades);
+  RF_HD void add_furniture(const Tracer& tracer, const FacadeView& walls, Vec3f point, const Draw& draw,
+                           const SiteView& site, CellSums& sums) const {
+    for (uint32_t i = 0; i < draw.scatterers(); ++i) {
+      const Scatterer placed = RoomScatterers::place(site.medium.clutter, draw.scatterer<RoomScatterers>(point, i));
+      sums.add_by_furniture(tracer, draw.index, placed, point, walls, mechanisms.walls_before_furniture);
+    }
+  }
+
+  template <class Tracer>
+  RF_HD static void add_canopy(const Tracer& tracer, const StreetFinder& finder, const StreetEnd& end, const Draw& draw,
+                               const SiteView& site, CellSums& sums) {
+    for (uint32_t i = 0; i < draw.scatterers(); ++i) {
+      const Scatterer raised =
+          CanopyScatterers::place(site.medium.clutter, draw.scatterer<CanopyScatterers>(end.place, i), end.place);
+      if (StreetPath path; finder.off_clutter(tracer, end.place, end.is_inside, raised, path))
+        sums.add(draw.index, 1, path, finder.facades, end.is_transmitter);
     }
   }
 };

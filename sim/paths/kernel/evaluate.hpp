@@ -149,7 +149,8 @@ struct ApplyAntennasPass {
     out.is_late = path.is_late;
     // Those of the last street are samples of an integral, as scattered paths are, unless a mirror sent them.
     const bool is_sample = path.kind == PathKind::street &&
-                           found.vertices[path.first_vertex + path.street.bends].kind() != InteractionKind::reflection;
+                           path.towards_street(found.vertices + path.first_vertex)[path.street.bends].kind() !=
+                               InteractionKind::reflection;
     out.kind = is_sample ? PathKind::scattered : path.kind;
     evaluated[item] = out;
   }

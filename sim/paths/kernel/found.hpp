@@ -34,12 +34,14 @@ struct Joint {
   uint32_t vertex = 0;  ///< Among the path's.
 };
 
-/// What a path of last_street.hpp has in place of arms. Its vertices are its bends over roofs, and then its facades.
+/// What a path of last_street.hpp has in place of arms. Its vertices are its bends over roofs, and then its facades;
+/// or those in reverse, if the street is the transmitter's.
 struct StreetRoute {
   uint32_t bends;
   float weight;  ///< As StreetWay::weight.
   Complex<float> roof_factor;
   float roof_wavenumber;  ///< That the factor is for.
+  bool is_backwards;
 };
 
 inline constexpr uint32_t kMaxArms = 2;
@@ -65,6 +67,10 @@ struct FoundPath {
     const uint32_t first = arm == 0 ? 0 : joints[arm - 1].vertex + 1;
     const bool ends_at_joint = arm < kMaxArms - 1 && arm + 1 < arm_count;
     return {vertices + first, (ends_at_joint ? joints[arm].vertex : vertex_count) - first};
+  }
+  /// The vertices of a PathKind::street, in the order that ends in the street.
+  [[nodiscard]] RF_HD ArmWalls towards_street(const Interaction* vertices) const {
+    return {vertices, vertex_count, street.is_backwards};
   }
 };
 static_assert(sizeof(FoundPath) == 144, "a batch holds millions");

@@ -37,6 +37,10 @@ struct PathTransfer {
   Complex<float> coupling[2][2];
   double length_m;
   Vec3f departure, arrival;  ///< Unit vectors, away from each device.
+
+  [[nodiscard]] RF_HD PathTransfer reversed() const {
+    return {{{coupling[0][0], coupling[1][0]}, {coupling[0][1], coupling[1][1]}}, length_m, arrival, departure};
+  }
 };
 
 /// The derivatives of a Slab's values. Those that its kind does not have are without effect.
@@ -103,9 +107,7 @@ class Propagation {
                                    Complex<double> scale) {
     for (int i = 0; i < 2; ++i) {
       for (int j = 0; j < 2; ++j) {
-        const Complex<Real> sum =
-            sent.of[j].along(heard.of[i].re) + sent.of[j].along(heard.of[i].im) * Complex<Real>{0, 1};
-        transfer.coupling[i][j] = wanted(sum * scale.as<Real>());
+        transfer.coupling[i][j] = wanted(sent.of[j].coupling_to(heard.of[i]) * scale.as<Real>());
       }
     }
     return transfer;
@@ -224,29 +226,31 @@ class Propagation {
 
   template <class Number>
   [[nodiscard]] RF_HD StreetWay<Number> street_way() const {
-    const Interaction* walls = vertices_ + path_.street.bends;
-    StreetWay<Number> way{walls[0].kind(), path_.vertex_count - path_.street.bends, {}, {}, path_.street.weight};
+    const ArmWalls walls = path_.towards_street(vertices_);
+    const uint32_t first = path_.street.bends;
+    StreetWay<Number> way{walls[first].kind(), walls.count - first, {}, {}, path_.street.weight};
     for (uint32_t i = 0; i < way.count; ++i) {
-      way.faces[i] = walls[i].face;
-      way.points[i] = walls[i].offset.as<Number>();
+      way.faces[i] = walls[first + i].face;
+      way.points[i] = walls[first + i].offset.as<Number>();
     }
-    way.points[way.count] = to_.as<Number>();
+    way.points[way.count] = (path_.street.is_backwards ? from_ : to_).as<Number>();
     return way;
   }
 
   /// The wave over the roofs is worked out again only for another frequency.
   [[nodiscard]] RF_HD_OUTLINED PathTransfer through_street() const {
     const StreetWay<double> way = street_way<double>();
-    RoofPath<double> roof{{}, 0, path_.street.bends, {from_}};
+    const Vec3d start = path_.street.is_backwards ? to_ : from_;
+    RoofPath<double> roof{{}, 0, path_.street.bends, {start}};
     for (uint32_t i = 0; i <= roof.bends; ++i) {
-      roof.points[i + 1] = vertices_[i].offset.as<double>();
+      roof.points[i + 1] = path_.towards_street(vertices_)[i].offset.as<double>();
       roof.length_m += length(roof.points[i + 1] - roof.points[i]);
     }
     Complex<float> factor = path_.street.roof_factor;
     if (const auto wavenumber = static_cast<float>(media_.wavenumber);
         roof.bends > 0 && wavenumber != path_.street.roof_wavenumber) {
       const Vec3f normal = way.is_by_clutter() ? Vec3f{} : media_.faces[way.faces[0]].normal;
-      factor = roof_path_to(media_.ridges, from_.as<float>(), street_way<float>(), normal, wavenumber).factor;
+      factor = roof_path_to(media_.ridges, start.as<float>(), street_way<float>(), normal, wavenumber).factor;
     }
     const Vec3f departure = roof.departure().as<float>(), arrival = -normalized(way.leg(way.count - 1)).as<float>();
     const auto wall = [&](uint32_t face) { return wall_at(face); };
@@ -255,8 +259,9 @@ class Propagation {
     for (Field<Real>& field : sent.of)
       field = street_way<Real>().follow(bend_field(field, leaving, landing), landing, media_.lobes, wall);
     const double kept = way.spreading(media_.medium, roof) * way.clutter_amplitude_of(media_.medium.clutter, roof);
-    return couple({{}, roof.length_m + way.length_m(), departure, arrival}, sent, axis_fields(arrival),
-                  factor.as<double>() * kept);
+    const PathTransfer transfer = couple({{}, roof.length_m + way.length_m(), departure, arrival}, sent,
+                                         axis_fields(arrival), factor.as<double>() * kept);
+    return path_.street.is_backwards ? transfer.reversed() : transfer;
   }
 
   const PathMedia& media_;

@@ -5,7 +5,7 @@
 
 namespace rfsim {
 
-/// Finds the paths of last_street.hpp, from a transmitter in the open, and those by way of furniture. Items are
+/// Finds the paths of last_street.hpp, on links with an end in the open, and those by way of furniture. Items are
 /// (receiver, draw).
 struct SolveStreetsPass : SolveContext {
   static constexpr int kMaxRegisters = 128;
@@ -17,18 +17,25 @@ struct SolveStreetsPass : SolveContext {
 
   uint32_t draws;  ///< For each receiver; a multiple of kDrawsPerRoof.
   uint32_t key;
-  bool over_roofs;  ///< Whether the transmitter has open sky.
+  bool source_is_covered;
 
   template <class Tracer>
   RF_HD uint32_t operator()(const Tracer& tracer, uint64_t item) const {
     const auto target = static_cast<uint32_t>(item / draws);
     // Those that need a roof path come first, side by side.
     const auto draw = static_cast<uint32_t>(item % draws), roof_draws = draws / kDrawsPerRoof;
-    const Vec3f point = targets[target].position.as<float>();
+    const Target receiver = targets[target];
+    const Vec3f from = transmitter_chains[0].image.as<float>(), to = receiver.position.as<float>();
+    const bool backwards =
+        !receiver.covered && street_is_the_transmitters(scene.ridges.ground, from, source_is_covered, to);
+    if (source_in_building && !backwards) return 0;
+    const bool inside = backwards ? source_in_building : receiver.in_building,
+               over_roofs = backwards || !source_is_covered;
+    const Vec3f point = backwards ? from : to;
     const uint32_t own = patch_detail::image_key(key, point);
     const StreetMechanisms& streets = scene.streets;
-    const StreetFinder finder{scene.facades, scene.ridges, transmitter_chains[0].image.as<float>(),
-                              static_cast<float>(scene.wavenumber), streets.fewest_bends};
+    const StreetFinder finder{scene.facades, scene.ridges, backwards ? to : from, static_cast<float>(scene.wavenumber),
+                              streets.fewest_bends};
     const auto even = [&](uint32_t count) {
       return (static_cast<float>(draw) + unit_float(own)) / static_cast<float>(count);
     };
@@ -38,27 +45,26 @@ struct SolveStreetsPass : SolveContext {
     StreetPath path;
     // Scatterers go to the last draws, which have least else to do.
     for (uint32_t slot = draws - 1 - draw; slot < kSlots; slot += draws) {
-      if (streets.furniture_scatters) find_by_furniture(target, slot);
+      if (streets.furniture_scatters && !source_in_building) find_by_furniture(target, slot);
       if (streets.canopy_scatters && over_roofs && slot < CanopyScatterers::Kernel::kSlots) {
         const Scatterer in_plan = CanopyScatterers::Kernel{CanopyScatterers::kRadiusM}.on_lattice(point, slot);
-        const bool inside = targets[target].in_building;
         if ((!inside || streets.canopy_enters) &&
             finder.off_clutter(tracer, point, inside, CanopyScatterers::place(scene.clutter, in_plan, point), path))
-          keep(target, path);
+          keep(target, path, backwards);
       }
     }
-    if (targets[target].in_building) {
+    if (inside) {
       if (by_roof && streets.enters && finder.enter(tracer, point, even(roof_draws), roof_share, path))
-        keep(target, path);
+        keep(target, path, backwards);
       return by_roof ? 2 : 0;
     }
-    if (by_roof && draw == 0 && streets.mirrors && finder.mirror(tracer, point, path)) keep(target, path);
+    if (by_roof && draw == 0 && streets.mirrors && finder.mirror(tracer, point, path)) keep(target, path, backwards);
     if (by_roof && streets.scatters && finder.scatter(tracer, point, even(roof_draws), around, roof_share, path))
-      keep(target, path);
+      keep(target, path, backwards);
     const float uniform[4] = {even(draws), around, unit_float(subkey(own, 2 * draw)),
                               unit_float(subkey(own, 2 * draw + 1))};
     if (streets.scatters_twice && finder.scatter_twice(tracer, point, uniform, 1 / static_cast<float>(draws), path))
-      keep(target, path);
+      keep(target, path, backwards);
     return 2;
   }
 
@@ -79,16 +85,19 @@ struct SolveStreetsPass : SolveContext {
     store_arms(path, before, &after, Interaction::at(scatterer.point, InteractionKind::scattering, kNone));
   }
 
-  RF_HD void keep(uint32_t target, const StreetPath& street) const {
+  RF_HD void keep(uint32_t target, const StreetPath& street, bool backwards) const {
     const RoofPath<float>& roof = street.roof;
     if (!(norm(roof.factor) > 0)) return;
     FoundPath path{target, PathKind::street, {}};
-    path.street = {roof.bends, street.way.weight, roof.factor, static_cast<float>(scene.wavenumber)};
-    uint32_t at = store(path, roof.bends + street.way.count);
-    for (uint32_t i = 1; i <= roof.bends; ++i)
-      vertices.put(at++, Interaction::at(roof.points[i], InteractionKind::over_roof, kNone));
+    path.street = {roof.bends, street.way.weight, roof.factor, static_cast<float>(scene.wavenumber), backwards};
+    const uint32_t count = roof.bends + street.way.count, first = store(path, count);
+    const auto put = [&](uint32_t i, Interaction vertex) {
+      vertices.put(first + (backwards ? count - 1 - i : i), vertex);
+    };
+    for (uint32_t i = 0; i < roof.bends; ++i)
+      put(i, Interaction::at(roof.points[i + 1], InteractionKind::over_roof, kNone));
     for (uint32_t i = 0; i < street.way.count; ++i)
-      vertices.put(at++, Interaction::at(street.way.points[i], street.way.kind_at(i), street.way.faces[i]));
+      put(roof.bends + i, Interaction::at(street.way.points[i], street.way.kind_at(i), street.way.faces[i]));
   }
 };
 

@@ -1,4 +1,4 @@
-#include "tests/paths/links.hpp"
+#include "tests/support/links.hpp"
 
 #include <algorithm>
 
