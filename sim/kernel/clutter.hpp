@@ -60,10 +60,11 @@ struct ClutterView {
   float top_z = -kFar;  ///< The highest of the blocks'.
 
   float db_per_m = 0, foliage_db_per_m = 0, trees_db_per_m = 0;
-  float most_db = 0;          ///< What one leg can lose.
-  float amid_leaves = 1;      ///< The share of its amplitude that a wave keeps where it scatters in foliage.
-  bool is_furniture = false;  ///< Which absorbs, and so takes from diffuse waves too.
-  float scattering = 0;       ///< The power that it scatters to a point, over that of the waves at its scatterers.
+  float most_db = 0;            ///< What one leg can lose.
+  float amid_leaves = 1;        ///< The share of its amplitude that a wave keeps where it scatters in foliage.
+  bool is_furniture = false;    ///< Which absorbs, and so takes from diffuse waves too.
+  float scattering = 0;         ///< The power that it scatters to a point, over that of the waves at its scatterers.
+  float ground_scattering = 0;  ///< The same for the scatterers that are amid it, outdoors.
 
   [[nodiscard]] RF_HD uint32_t block_columns() const { return (columns >> kBlockBits) + 1; }
 
@@ -71,6 +72,11 @@ struct ClutterView {
     const float u = (point.x - x0) * cells_per_m, v = (point.y - y0) * cells_per_m;
     if (!(u >= 0 && v >= 0 && u < static_cast<float>(columns) && v < static_cast<float>(rows))) return {};
     return cells[static_cast<uint32_t>(v) * columns + static_cast<uint32_t>(u)];
+  }
+
+  [[nodiscard]] RF_HD bool is_amid(Vec3f point) const {
+    const ClutterCell cell = cell_at(point);
+    return cell.attenuates() && point.z < cell.top_z();
   }
 
   [[nodiscard]] RF_HD float loss_db(const ClutterDepth& depth) const {

@@ -69,7 +69,11 @@ struct StreetWay {
                 (kind == InteractionKind::reflection ? roof.length_m + length_m() : roof.length_m);
     for (uint32_t i = 0; i < count; ++i)
       kept *= is_by_clutter() ? amplitude_under_canopy(medium, i) : medium_amplitude(medium, ray_of(i));
-    return is_by_clutter() ? kept * std::sqrt(medium.clutter.scattering) : kept;
+    if (!is_by_clutter()) return kept;
+    const ClutterView& clutter = medium.clutter;
+    if (!clutter.is_amid(points[0].template as<float>())) return kept * std::sqrt(clutter.scattering);
+    // A scatterer amid the clutter has only what is left of the straight wave.
+    return kept * std::sqrt(clutter.ground_scattering) * clutter_amplitude(clutter, roof.points, 2, Wave::coherent);
   }
 
   [[nodiscard]] RF_HD float clutter_amplitude_of(const ClutterView& clutter, const RoofPath<Real>& roof) const {
@@ -207,9 +211,9 @@ struct StreetFinder {
     return path.roof.bends >= (dot(source - foot, normal) > 0 && !behind_parts ? fewest_bends : 1);
   }
 
-  /// By way of a scatterer of the clutter, to a point that may be `inside` a building.
+  /// By way of one of the CanopyScatterers, to a point that may be `inside` a building.
   template <class Tracer>
-  RF_HD bool off_clutter(const Tracer& tracer, Vec3f point, bool inside, Scatterer scatterer, StreetPath& path) const {
+  RF_HD bool off_canopy(const Tracer& tracer, Vec3f point, bool inside, Scatterer scatterer, StreetPath& path) const {
     if (!(scatterer.weight > 0)) return false;
     Ray open = ray_between(point, scatterer.point);
     path.way = {InteractionKind::scattering, 1, {kNone}, {scatterer.point, point}, scatterer.weight};
@@ -224,12 +228,27 @@ struct StreetFinder {
     if (tracer.blocked(open)) return false;
     path.roof = is_lit(tracer, scatterer.point) ? straight_path(source, scatterer.point, true)
                                                 : roof_path_to(ridges, source, path.way, {}, wavenumber);
-    // Beside the source, one scatterer would stand for far more than it catches.
-    path.way.weight *= min_of(square(path.roof.length_m / ClutterView::kAboveTopM), 1.F);
-    return norm(path.roof.factor) > 0 && path.way.weight > 0;
+    return norm(path.roof.factor) > 0 && spare_the_source(path);
+  }
+
+  /// By way of one of the GroundScatterers that the source sees.
+  template <class Tracer>
+  RF_HD bool off_ground(const Tracer& tracer, Vec3f point, Scatterer scatterer, StreetPath& path) const {
+    if (!(scatterer.weight > 0) || !is_lit(tracer, scatterer.point) ||
+        tracer.blocked(ray_between(point, scatterer.point)))
+      return false;
+    path.way = {InteractionKind::scattering, 1, {kNone}, {scatterer.point, point}, scatterer.weight};
+    path.roof = straight_path(source, scatterer.point, true);
+    return spare_the_source(path);
   }
 
  private:
+  /// Beside the source, one scatterer would stand for far more than it catches.
+  RF_HD static bool spare_the_source(StreetPath& path) {
+    path.way.weight *= min_of(square(path.roof.length_m / ClutterView::kAboveTopM), 1.F);
+    return path.way.weight > 0;
+  }
+
   [[nodiscard]] RF_HD Vec3f facing(uint32_t face, Vec3f direction) const {
     const Vec3f normal = facades.wall(face).normal;
     return dot(normal, direction) > 0 ? normal : -normal;

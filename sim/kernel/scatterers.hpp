@@ -15,19 +15,19 @@ struct Scatterer {
 };
 
 /// The kernel (1 - r^2 / R^2)^2 round a point, in a plane or in space, with an integral of 1.
-template <int Dimensions>
+template <int Dimensions, uint32_t CellsPerRadius>
 struct ScatterKernel {
   /// Of a lattice's cells.
-  static constexpr uint32_t kCellsPerRadius = Dimensions == 2 ? 8 : 3, kSide = 2 * kCellsPerRadius + 1;
+  static constexpr uint32_t kSide = 2 * CellsPerRadius + 1;
   static constexpr uint32_t kSlots = kSide * kSide * (Dimensions == 2 ? 1 : kSide);
 
   float radius_m;
 
   /// One of the kSlots cells round the centre has one scatterer, somewhere in it.
   [[nodiscard]] RF_HD Scatterer on_lattice(Vec3f centre, uint32_t slot) const {
-    const float pitch_m = radius_m / kCellsPerRadius;
+    const float pitch_m = radius_m / CellsPerRadius;
     const auto cell_of = [&](float own, uint32_t step) {
-      return static_cast<int32_t>(std::floor(own / pitch_m)) + static_cast<int32_t>(step % kSide - kCellsPerRadius);
+      return static_cast<int32_t>(std::floor(own / pitch_m)) + static_cast<int32_t>(step % kSide - CellsPerRadius);
     };
     const int32_t cell[3] = {cell_of(centre.x, slot), cell_of(centre.y, slot / kSide),
                              Dimensions == 2 ? 0 : cell_of(centre.z, slot / kSide / kSide)};
@@ -38,8 +38,8 @@ struct ScatterKernel {
     };
     const Vec3f point{along(0), along(1), Dimensions == 2 ? centre.z : along(2)}, offset = point - centre;
     constexpr float kPeak = Dimensions == 2
-                                ? 3 / kPi<float> / (kCellsPerRadius * kCellsPerRadius)
-                                : 105 / (32 * kPi<float>) / (kCellsPerRadius * kCellsPerRadius * kCellsPerRadius);
+                                ? 3 / kPi<float> / (CellsPerRadius * CellsPerRadius)
+                                : 105 / (32 * kPi<float>) / (CellsPerRadius * CellsPerRadius * CellsPerRadius);
     return {point, kPeak * square(max_of(1 - dot(offset, offset) / square(radius_m), 0.F))};
   }
 
@@ -58,7 +58,7 @@ struct ScatterKernel {
 
 /// Outdoors: what stands out of the clutter, such as the tallest trees, lamps, chimneys and aerials.
 struct CanopyScatterers {
-  using Kernel = ScatterKernel<2>;
+  using Kernel = ScatterKernel<2, 8>;
   static constexpr float kRadiusM = 140;
 
   /// Raises one of the kernel's to its height, for a point that it is to serve.
@@ -71,9 +71,24 @@ struct CanopyScatterers {
   }
 };
 
+/// Amid the clutter: vehicles, people and hedges, which scatter a part of what the straight wave loses on its last
+/// metres.
+struct GroundScatterers {
+  using Kernel = ScatterKernel<2, 3>;
+  static constexpr float kRadiusM = 15, kHeightM = 2;
+
+  RF_HD static Scatterer place(const ClutterView& clutter, Scatterer in_plan, Vec3f point) {
+    const ClutterCell cell = clutter.cell_at(in_plan.point);
+    const Vec3f placed{in_plan.point.x, in_plan.point.y, cell.base_z + kHeightM};
+    const float immersion = clamp_to((cell.top_z() - point.z) / ClutterView::kAboveTopM, 0.F, 1.F);
+    return {placed, clutter.is_amid(placed) ? in_plan.weight * cell.share() * immersion : 0};
+  }
+};
+
 /// Indoors: furniture, which keeps the room ringing.
 struct RoomScatterers {
-  using Kernel = ScatterKernel<3>;
+  static constexpr uint32_t kCellsPerRadius = 3;
+  using Kernel = ScatterKernel<3, kCellsPerRadius>;
   static constexpr float kRadiusM = 1.25F;
   /// The time constant of the ringing, 13 ns, as a length.
   static constexpr float kDecayM = 3.9F;
@@ -93,7 +108,7 @@ struct RoomScatterers {
 
   /// Neighbours on the lattice get evenly spread lengths. Long ones come more often than they count, to fill the tail.
   RF_HD static Detour detour_at(Vec3f scatterer) {
-    const Vec3f place = scatterer * (Kernel::kCellsPerRadius / kRadiusM);
+    const Vec3f place = scatterer * (kCellsPerRadius / kRadiusM);
     const auto term = [](float along, uint32_t step) {
       return static_cast<uint32_t>(static_cast<int32_t>(std::floor(along))) * step;
     };

@@ -282,6 +282,8 @@ void tune_clutter(const Scene& scene, double frequency_hz, ClutterView& view) {
   view.most_db = static_cast<float>(-2 * std::log10(long_path));
   if (clutter != Clutter::none) view.amid_leaves = static_cast<float>(std::pow(10, -model.absorption_db / 20));
   view.scattering = scattering(-21);
+  // Half of what a town takes over its own height.
+  view.ground_scattering = scattering(-3) * static_cast<float>(1 - std::pow(10, -view.db_per_m * kTownM / 10));
 }
 
 }  // namespace rfsim

@@ -75,6 +75,7 @@ void expect_weights_add_up_to_one(Kernel kernel) {
 
 TEST(Scatterers, CountAsOneOnTheLatticeAndWhenDrawn) {
   expect_weights_add_up_to_one(CanopyScatterers::Kernel{CanopyScatterers::kRadiusM});
+  expect_weights_add_up_to_one(GroundScatterers::Kernel{GroundScatterers::kRadiusM});
   expect_weights_add_up_to_one(RoomScatterers::Kernel{RoomScatterers::kRadiusM});
 }
 

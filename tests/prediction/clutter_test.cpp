@@ -55,10 +55,13 @@ TEST_P(TownClutter, TakesItsLossForEachMetreUpToALimit) {
 }
 
 TEST_P(TownClutter, ScattersAShareOfTheWaveAboveItFromAllRound) {
-  const Results results =
-      solve(scene_of(kEvenClutter, {"solver.direct=false", "solver.reflection=false", "solver.rays=1e5"}));
+  // So dense that little of the wave gets down to the ground.
+  const Results results = solve(scene_of(kEvenClutter, {"solver.direct=false", "solver.reflection=false",
+                                                        "solver.rays=1e5", "clutter_model.density=100"}));
   const Link& link = results.paths->links[0];
-  const double wanted_db = to_db(free_space_gain(std::hypot(900, 85))) - 21;
+  // At the ground, half of the wave scatters, after the most that it can lose.
+  const double wanted_db =
+      to_db(free_space_gain(std::hypot(900, 85)) * (std::pow(10, -2.1) + std::pow(10, -3.034) / 2));
   EXPECT_NEAR(to_db(gain_of(link, "S")), wanted_db, 0.2);
   EXPECT_NEAR(to_db(results.map->path_gain[0]), wanted_db, 0.3);
   EXPECT_GT(link_statistics(link).arrival_azimuth_spread_deg, 100);
@@ -67,6 +70,20 @@ TEST_P(TownClutter, ScattersAShareOfTheWaveAboveItFromAllRound) {
 
   const Scene above = scene_of(kEvenClutter, {"receivers.0.position=[900, 0, 16]", "map=null"});
   EXPECT_EQ(gain_of(links_of(above)[0], "S"), 0);
+}
+
+TEST_P(TownClutter, ScattersHalfOfWhatItTakesOnTheLastTenMetres) {
+  for (const double ghz : {0.8, 3.5, 28.0}) {
+    // From so steeply above that the wave at the ground outweighs that of the canopy.
+    const Results results =
+        solve(scene_of(kEvenClutter, {fmt::format("frequency={} GHz", ghz), "transmitters.0.position=[900, 0, 1002]",
+                                      "solver.direct=false", "solver.reflection=false", "solver.rays=1e5"}));
+    const auto kept_after = [&](double metres) { return std::pow(10, -0.014 * std::pow(ghz, 0.284) * metres); };
+    const double share = kept_after(8) * (1 - kept_after(10)) / 2 + std::pow(10, -2.1);
+    const double wanted_db = to_db(free_space_gain(1000, kSpeedOfLight / ghz / 1e9) * share);
+    EXPECT_NEAR(to_db(gain_of(results.paths->links[0], "S")), wanted_db, 0.4) << ghz;
+    EXPECT_NEAR(to_db(results.map->path_gain[0]), wanted_db, 0.3) << ghz;
+  }
 }
 
 TEST_P(TownClutter, ScatterersStayWhereTheyAre) {

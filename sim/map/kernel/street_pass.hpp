@@ -60,7 +60,7 @@ struct StreetPass {
         add_furniture(tracer, finder.facades, point, draw, site, sums);
       if (!over_roofs) continue;
       if (end.is_inside ? mechanisms.canopy_enters : mechanisms.canopy_scatters)
-        add_canopy(tracer, finder, end, draw, site, sums);
+        add_outdoor_clutter(tracer, finder, end, draw, site, sums);
       if (end.is_inside) {
         if (mechanisms.enters && finder.enter(tracer, end.place, even, share, path))
           sums.add(i, 1, path, finder.facades, backwards);
@@ -111,14 +111,21 @@ struct StreetPass {
   }
 
   template <class Tracer>
-  RF_HD static void add_canopy(const Tracer& tracer, const StreetFinder& finder, const StreetEnd& end, const Draw& draw,
-                               const SiteView& site, CellSums& sums) {
+  RF_HD static void add_outdoor_clutter(const Tracer& tracer, const StreetFinder& finder, const StreetEnd& end,
+                                        const Draw& draw, const SiteView& site, CellSums& sums) {
     for (uint32_t i = 0; i < draw.scatterers(); ++i) {
       const Scatterer raised =
           CanopyScatterers::place(site.medium.clutter, draw.scatterer<CanopyScatterers>(end.place, i), end.place);
-      if (StreetPath path; finder.off_clutter(tracer, end.place, end.is_inside, raised, path))
+      if (StreetPath path; finder.off_canopy(tracer, end.place, end.is_inside, raised, path))
         sums.add(draw.index, 1, path, finder.facades, end.is_transmitter);
     }
+    if (end.is_inside) return;
+    // These are all much alike, so one serves.
+    Scatterer low = draw.scatterer<GroundScatterers>(end.place, draw.key % draw.scatterers());
+    low.weight *= static_cast<float>(draw.scatterers());
+    if (StreetPath path;
+        finder.off_ground(tracer, end.place, GroundScatterers::place(site.medium.clutter, low, end.place), path))
+      sums.add(draw.index, 1, path, finder.facades, end.is_transmitter);
   }
 };
 

@@ -13,7 +13,9 @@ struct SolveStreetsPass : SolveContext {
   static constexpr uint32_t kDrawsPerRoof = 16;
   /// The most scatterers that a receiver has.
   static constexpr uint32_t kSlots = RoomScatterers::Kernel::kSlots;
-  static_assert(kSlots >= CanopyScatterers::Kernel::kSlots);
+  static constexpr uint32_t kCanopySlots = CanopyScatterers::Kernel::kSlots,
+                            kOutdoorSlots = kCanopySlots + GroundScatterers::Kernel::kSlots;
+  static_assert(kSlots >= kOutdoorSlots);
 
   uint32_t draws;  ///< For each receiver; a multiple of kDrawsPerRoof.
   uint32_t key;
@@ -46,12 +48,13 @@ struct SolveStreetsPass : SolveContext {
     // Scatterers go to the last draws, which have least else to do.
     for (uint32_t slot = draws - 1 - draw; slot < kSlots; slot += draws) {
       if (streets.furniture_scatters && !source_in_building) find_by_furniture(target, slot);
-      if (streets.canopy_scatters && over_roofs && slot < CanopyScatterers::Kernel::kSlots) {
-        const Scatterer in_plan = CanopyScatterers::Kernel{CanopyScatterers::kRadiusM}.on_lattice(point, slot);
-        if ((!inside || streets.canopy_enters) &&
-            finder.off_clutter(tracer, point, inside, CanopyScatterers::place(scene.clutter, in_plan, point), path))
-          keep(target, path, backwards);
-      }
+      if (!streets.canopy_scatters || !over_roofs) continue;
+      if (slot < kCanopySlots && (!inside || streets.canopy_enters) &&
+          finder.off_canopy(tracer, point, inside, scatterer_in<CanopyScatterers>(slot, point), path))
+        keep(target, path, backwards);
+      if (slot >= kCanopySlots && slot < kOutdoorSlots && !inside &&
+          finder.off_ground(tracer, point, scatterer_in<GroundScatterers>(slot - kCanopySlots, point), path))
+        keep(target, path, backwards);
     }
     if (inside) {
       if (by_roof && streets.enters && finder.enter(tracer, point, even(roof_draws), roof_share, path))
@@ -69,6 +72,12 @@ struct SolveStreetsPass : SolveContext {
   }
 
  private:
+  template <class Scatterers>
+  [[nodiscard]] RF_HD Scatterer scatterer_in(uint32_t slot, Vec3f point) const {
+    return Scatterers::place(scene.clutter, typename Scatterers::Kernel{Scatterers::kRadiusM}.on_lattice(point, slot),
+                             point);
+  }
+
   RF_HD_OUTLINED void find_by_furniture(uint32_t target, uint32_t slot) const {
     const Vec3d receiver = targets[target].position;
     const Scatterer scatterer = RoomScatterers::place(
