@@ -344,7 +344,7 @@ class GlbExtrasReader {
     part.lobe_exponent = exponent("lobe_exponent");
     part.back_exponent = exponent("back_exponent");
     if (radio.contains("forward_share")) part.forward_share = optional_in(radio["forward_share"], ranges::kShare);
-    require(!part.itu_name.empty() || (part.permittivity && part.conductivity));
+    require(!part.itu_name.empty() || part.loss_db || (part.permittivity && part.conductivity));
     return part;
   }
 

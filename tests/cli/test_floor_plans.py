@@ -108,10 +108,12 @@ def test_wifi_indoors_is_not_reported_as_a_mobile_network(rfsim, frequency, has_
     assert not rfsim.warnings("transmitter_covered")
 
 
-def test_a_plan_comes_back_from_its_summary_and_its_export(rfsim):
-    plan = drawing(rfsim, HOUSE + outline("WALL", 9.8, 0, 10.2, 10) + [("DOOR", 12, 4, 12, 6)], storeys=2)
+@pytest.mark.parametrize("material", ["brick", "drywall"])
+def test_a_plan_comes_back_from_its_summary_and_its_export(rfsim, material):
+    lines = HOUSE + outline("WALL", 9.8, 0, 10.2, 10) + [("DOOR", 12, 4, 12, 6)]
+    plan = drawing(rfsim, lines, storeys=2, material=material)
     link = ([5, 5, 1.5], [15, 5, 1.5], [15, 5, 4.5])
-    expected = rfsim.links(plan | {"materials": {"brick": {"loss": 7}}}, *link)
+    expected = rfsim.links(plan | {"materials": {material: {"loss": 7}}}, *link)
     rfsim("scene.yaml", "--export-geometry", "plan.glb")
     rfsim.run(rfsim.summary()["scene"])
     assert rfsim.gains() == expected
