@@ -90,7 +90,7 @@ struct StreetPass {
     uint32_t index, count, key;
 
     /// Most scatterers are hidden, which one ray tells, so few points take more of them.
-    [[nodiscard]] RF_HD uint32_t scatterers() const { return count <= 2 * kSlices ? 4 : 2; }
+    [[nodiscard]] RF_HD uint32_t scatterers() const { return count <= kSlices ? 4 : 2; }
 
     template <class Scatterers>
     [[nodiscard]] RF_HD Scatterer scatterer(Vec3f centre, uint32_t i) const {
