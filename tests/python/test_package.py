@@ -207,6 +207,7 @@ def test_the_installed_stub_names_what_the_module_has():
 
 def test_the_expected_level_is_beside_the_traced_one(scene):
     scene["geometry"].append({"ground": True})
+    scene["transmitters"][0]["position"] = [0, 0, 30]  # Within the median's range of masts.
     scene["receivers"][0]["position"] = [-300, 0, 1.5]
     simulator = on_cpu(scene)
     traced = simulator.solve()
@@ -216,7 +217,11 @@ def test_the_expected_level_is_beside_the_traced_one(scene):
     assert np.array_equal(expected.path_gain, traced.path_gain)
     assert expected.map.power_dbm == pytest.approx(30 + 10 * np.log10(expected.map.expected_gain[0]), abs=1e-3)
     assert expected.map.prediction_error_db.min() >= 4
-    assert expected.links.expected_gain_db[0, 0] < expected.links.gain_db[0, 0] - 3
+    assert expected.links.expected_gain_db[0, 0] == pytest.approx(traced.links.gain_db[0, 0], abs=0.01)
+    simulator.update({"blend.in_sight": 1})
+    assert simulator.solve().links.expected_gain_db[0, 0] < traced.links.gain_db[0, 0] - 3
+    simulator.update({"clutter": "town"})
+    assert simulator.solve().links.gain_db[0, 0] < traced.links.gain_db[0, 0] - 3
 
 
 @pytest.fixture
