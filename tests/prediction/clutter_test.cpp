@@ -165,6 +165,16 @@ TEST_P(TownClutter, MapsAgreeWithPointsWhereTheStreetIsTheTransmitters) {
   }
 }
 
+TEST_P(TownClutter, SwappingTheEndsChangesNoCoherentPath) {
+  Scene scene =
+      scene_of(kLeafyTown, {"map=null", "transmitters=[{position: [-60, 0, 16]}]", "receivers=[[40, 30, 1.5]]",
+                            "solver.scattering=false", "solver.rays=2e5", "solver.receiver_rays=20000"});
+  const double downlink_db = traced_db(links_of(scene)[0]);
+  EXPECT_LT(downlink_db, to_db(free_space_gain(105, kSpeedOfLight / 2.6e9)) - 15);
+  std::swap(scene.transmitters[0].position, scene.receivers[0].position);
+  EXPECT_NEAR(traced_db(links_of(scene)[0]), downlink_db, 0.1);
+}
+
 /// Only the paths by way of the scatterers 15 m up, which are no random samples.
 Link off_canopy(Link link) {
   std::erase_if(link.paths, [&](const Path& path) {
