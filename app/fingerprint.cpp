@@ -27,7 +27,7 @@ void add_settings(const Node& node, Checksum& sum) {
 uint32_t scene_fingerprint(const Scene& scene) {
   Scene plain = scene;
   plain.solver.rays = plain.solver.max_depth = 1;
-  plain.solver.through_walls = false;
+  plain.solver.through_walls = plain.solver.more_reflections = false;
   plain.launch = {};
   Node settings = parse_yaml(scene_to_json(plain), "scene");
   settings.erase("geometry");

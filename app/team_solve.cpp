@@ -171,9 +171,9 @@ Outcome solve_as_team(const Scene& scene, const std::vector<std::shared_ptr<Back
                       const std::function<Outcome(Simulator&, Team*)>& lead) {
   Checksum job;
   if (processes) {
-    for (const uint64_t part :
-         {uint64_t{scene_fingerprint(scene)}, scene.solver.rays.value_or(0), uint64_t{scene.solver.depth()},
-          uint64_t{walls_are_free(scene.solver)}, uint64_t{scene.map && keeps_layers(scene)}})
+    for (const uint64_t part : {uint64_t{scene_fingerprint(scene)}, scene.solver.rays.value_or(0),
+                                uint64_t{scene.solver.depth()}, uint64_t{walls_are_free(scene.solver)},
+                                uint64_t{mirrors_are_free(scene.solver)}, uint64_t{scene.map && keeps_layers(scene)}})
       job.add(part);
   }
   Outcome outcome;

@@ -23,6 +23,7 @@ inline constexpr size_t kXmlShapes = 1'000'000;
 inline constexpr uint64_t kTriangles = 100'000'000;
 inline constexpr size_t kPolygonCorners = 50'000;
 inline constexpr size_t kMaterials = 10'000;
+inline constexpr size_t kLayers = 16;  ///< Of one material.
 inline constexpr size_t kObjects = 4096;
 inline constexpr double kCoordinateM = 1e8;
 inline constexpr uint64_t kTerrainPosts = 25'000'000;

@@ -23,7 +23,6 @@ double turn_between(double from, double to) {
 
 struct WedgePiece {
   Edge edge;
-  uint32_t patch[2];
   uint32_t face;  ///< The triangle of face 0.
 };
 
@@ -142,7 +141,10 @@ class WedgeFinder {
         if (side == 0) piece.face = triangle;
         piece.edge.material[side] = geometry_.faces[triangle].material;
         piece.edge.surface[side] = geometry_.surface_of[triangle];
-        piece.patch[side] = geometry_.patch_of[faces[side]->triangle];
+        piece.edge.patch[side] = geometry_.patch_of[faces[side]->triangle];
+        const double facing =
+            dot(geometry_.faces[triangle].normal.as<double>(), cross(direction_, faces[side]->outward));
+        piece.edge.shows_back[side] = (facing < 0) == (side == 0);
       }
       pieces.push_back(piece);
     }
@@ -162,7 +164,7 @@ class WedgeFinder {
 bool is_ground_rim(const Edge& edge, const Box<double>& bounds) {
   // In a smaller scene, a lying sheet is more likely an object than the ground.
   constexpr double kSmallestGroundM = 50;
-  if (edge.exterior < 1.99 || std::abs(edge.normal.z) < 0.5) return false;
+  if (!edge.is_sheet() || std::abs(edge.normal.z) < 0.5) return false;
   if (std::min(bounds.size().x, bounds.size().y) < kSmallestGroundM) return false;
   const Vec3d middle = edge.start + edge.direction * (edge.length / 2);
   const bool at_bottom = std::abs(edge.normal.z) > 0.9999 && middle.z - bounds.min.z < kOneWallM;
@@ -241,7 +243,7 @@ class EdgeJoiner {
       }
       if (end - begin < kShortestEdgeM) continue;
       for (size_t i = first; i < last; ++i) {
-        for (const uint32_t patch : line[i]->patch) borders_.emplace_back(patch, set_.edges.size());
+        for (const uint32_t patch : line[i]->edge.patch) borders_.emplace_back(patch, set_.edges.size());
       }
       set_.face_of.push_back(line[first]->face);
       Edge& edge = set_.edges.emplace_back(reference);

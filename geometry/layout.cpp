@@ -134,7 +134,9 @@ void append_part(const LayoutPart& part, Layout& whole) {
   append_numbers(whole.edges.patch_edges, edges.patch_edges, whole.edges.edges.size());
   append_numbers(whole.edges.face_of, edges.face_of, triangles);
   for (const Edge& edge : edges.edges) {
-    for (uint32_t& surface : whole.edges.edges.emplace_back(edge).surface) surface += surfaces;
+    Edge& added = whole.edges.edges.emplace_back(edge);
+    for (uint32_t& surface : added.surface) surface += surfaces;
+    for (uint32_t& patch : added.patch) patch += all.patches;
   }
 
   all.vertices.insert(all.vertices.end(), own.vertices.begin(), own.vertices.end());
@@ -253,7 +255,9 @@ Layout posed(const Layout& shape, const Transform& pose, float least_padding) {
     plane.offset += dot(plane.normal, pose.origin);
   }
   for (uint32_t triangle = 0; triangle < geometry.triangles.size(); ++triangle) {
-    geometry.faces[triangle].normal = geometry.surfaces[geometry.surface_of[triangle]].normal.as<float>();
+    const Vec3f plane = geometry.surfaces[geometry.surface_of[triangle]].normal.as<float>();
+    Vec3f& front = geometry.faces[triangle].normal;
+    front = dot(plane.as<double>(), pose.direction(front.as<double>())) < 0 ? -plane : plane;
     for (int corner = 0; corner < 3; ++corner) geometry.bounds.add(geometry.corner(triangle, corner));
   }
   for (Edge& edge : moved.edges.edges) {

@@ -128,7 +128,8 @@ void find_surfaces(PreparedGeometry& geometry) {
   parallel_each(geometry.triangles.size(), [&](size_t triangle) {
     const uint32_t surface = surface_of_patch[geometry.patch_of[triangle]];
     geometry.surface_of[triangle] = surface;
-    geometry.faces[triangle].normal = geometry.surfaces[surface].normal.as<float>();
+    const Vec3d normal = geometry.surfaces[surface].normal;
+    geometry.faces[triangle].normal = (dot(normal, area_normal(geometry, triangle)) < 0 ? -normal : normal).as<float>();
   });
 }
 

@@ -31,8 +31,8 @@ std::vector<bool> wall_materials(const Scene& scene) {
   std::vector<bool> walls(scene.materials.size());
   for (size_t i = 0; i < walls.size(); ++i) {
     const Material& material = scene.materials[i];
-    walls[i] = standing_less_lying[i] > 0 && std::isfinite(material.thickness_m) && material.itu_name != "metal" &&
-               !is_facade(material, scene.buildings);
+    walls[i] = standing_less_lying[i] > 0 && std::isfinite(material.thickness_m) && material.layers.empty() &&
+               material.itu_name != "metal" && !is_facade(material, scene.buildings);
   }
   return walls;
 }

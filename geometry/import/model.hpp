@@ -28,6 +28,7 @@ struct Part {
   std::optional<PlanElement> in_plan{};
   std::optional<double> drawn_thickness_m{};
   std::string owner{};  ///< If set, the object whose material this is alone.
+  std::vector<Part> layers{};
 };
 
 /// What one geometry source holds. The mesh's material indices select from `parts`.

@@ -5,7 +5,8 @@
 
 namespace rfsim {
 
-/// What a launched ray needs of the triangle it hit, in one load. The normal is its surface's.
+/// What a launched ray needs of the triangle it hit, in one load. The normal is its surface's, on the side
+/// that its winding faces.
 struct alignas(16) Face {
   Vec3f normal;
   uint32_t material;
@@ -26,6 +27,12 @@ struct Edge {
   double exterior;  ///< The n of wedge theory: above 1, and 2 for a thin sheet.
   uint32_t material[2];
   uint32_t surface[2];
+  uint32_t patch[2];
+  bool shows_back[2];  ///< Whether a face turns the back of its wall to the open side.
+
+  [[nodiscard]] RF_HD Vec3d point_at(double along_m) const { return start + direction * along_m; }
+  [[nodiscard]] RF_HD bool has_surface(uint32_t index) const { return surface[0] == index || surface[1] == index; }
+  [[nodiscard]] RF_HD bool is_sheet() const { return exterior > 1.99; }
 };
 
 /// Prepared geometry in double precision.

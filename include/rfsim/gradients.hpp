@@ -18,6 +18,7 @@ struct Parameter {
   Owner owner = Owner::material;
   uint32_t index = 0;  ///< Among the scene's materials, transmitters or receivers.
   Kind kind = Kind::permittivity;
+  uint32_t layer = kNone;  ///< Among the material's, if it has layers and the kind is not `scattering`.
 };
 
 /// The derivative of one of a link's paths, by a parameter that it depends on.

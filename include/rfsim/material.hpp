@@ -10,7 +10,7 @@
 
 namespace rfsim {
 
-/// A wall: one homogeneous slab.
+/// A wall: one homogeneous slab, or several layers.
 struct Material {
   std::string name;
   /// The row of ITU-R P.2040 that gives whatever is not set below; empty for a user's own material.
@@ -31,6 +31,9 @@ struct Material {
   std::optional<double> loss_db{};
   /// Whether its formula serves beyond the frequencies of the table without a warning, as for those that rfsim chooses.
   bool may_extrapolate = false;
+  /// If there are any, they take the place of the slab. The first is on the side from which a face's corners run
+  /// anticlockwise. Only their permittivity, conductivity, loss and thickness count.
+  std::vector<Material> layers{};
 };
 
 /// The names of ITU-R P.2040 Table 3.
@@ -39,7 +42,7 @@ const std::vector<std::string>& itu_material_names();
 /// A built-in material with default settings, or nothing if the name is not in the table.
 std::optional<Material> itu_material(const std::string& name);
 
-/// The complex relative permittivity, with a negative imaginary part for loss.
+/// The complex relative permittivity, with a negative imaginary part for loss. Of layers, the first one's.
 std::complex<double> relative_permittivity(const Material& material, double frequency_hz);
 
 inline constexpr double kSpeedOfLight = 299'792'458.0;

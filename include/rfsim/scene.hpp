@@ -285,6 +285,9 @@ struct SolverSettings {
   bool direct = true;  ///< Whether the path that meets nothing counts.
   /// Diffracted paths this far below their link's power are left out.
   double pruning_db = 50;
+  /// At the usual depth, rays that have met no edge or rough wall also go on reflecting until they are too weak to
+  /// matter. Unset: they do if `max_depth` is unset too.
+  std::optional<bool> more_reflections{};
 
   [[nodiscard]] uint32_t depth() const { return max_depth.value_or(kUsualDepth); }
 };
@@ -359,8 +362,9 @@ struct Scene {
   SceneObject& object(const std::string& name);
 };
 
-/// The scene with `prediction`, `clutter`, `earth`, `indoor`, `solver.max_depth` and `solver.through_walls` as rfsim
-/// chooses them where they are unset. A simulator does this with every scene that it is given.
+/// The scene with `prediction`, `clutter`, `earth`, `indoor`, and the solver's `max_depth`, `through_walls` and
+/// `more_reflections` as rfsim chooses them where they are unset. A simulator does this with every scene that it is
+/// given.
 Scene with_defaults(Scene scene);
 
 /// The scene when its objects and devices have followed their velocities and routes for so long. It has neither routes

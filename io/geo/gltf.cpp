@@ -158,6 +158,14 @@ class GlbBuilder {
     model_.scenes[0].nodes.push_back(add_to(model_.nodes, node));
   }
 
+  static GltfJson slab_values(const Material& material) {
+    return {{"base", material.itu_name},
+            {"permittivity", optional_number(material.permittivity)},
+            {"conductivity", optional_number(material.conductivity)},
+            {"thickness", optional_number(material.thickness_m)},
+            {"loss", optional_number(material.loss_db)}};
+  }
+
   int add_material(const Material& material) {
     // Any hues will do that tell materials apart.
     const auto shade = [&](int channel) {
@@ -168,19 +176,17 @@ class GlbBuilder {
     stored.doubleSided = true;
     stored.pbrMetallicRoughness.baseColorFactor = {shade(0), shade(1), shade(2), 1};
     stored.pbrMetallicRoughness.metallicFactor = 0;
-    stored.extras = gltf_value({{"base", material.itu_name},
-                                {"permittivity", optional_number(material.permittivity)},
-                                {"conductivity", optional_number(material.conductivity)},
-                                {"thickness", optional_number(material.thickness_m)},
-                                {"loss", optional_number(material.loss_db)},
-                                {"scattering", material.scattering},
-                                {"cross_polarization", material.cross_polarization},
-                                {"lobe", choices_of(keys::material(), "lobe")[static_cast<size_t>(material.lobe)]},
-                                {"back_exponent", material.back_exponent},
-                                {"forward_share", material.forward_share},
-                                {"rough", material.automatic_scattering},
-                                {"role", role_names()[static_cast<size_t>(material.role)]},
-                                {"lobe_exponent", material.lobe_exponent}});
+    GltfJson radio = slab_values(material);
+    radio.update({{"scattering", material.scattering},
+                  {"cross_polarization", material.cross_polarization},
+                  {"lobe", choices_of(keys::material(), "lobe")[static_cast<size_t>(material.lobe)]},
+                  {"back_exponent", material.back_exponent},
+                  {"forward_share", material.forward_share},
+                  {"rough", material.automatic_scattering},
+                  {"role", role_names()[static_cast<size_t>(material.role)]},
+                  {"lobe_exponent", material.lobe_exponent}});
+    for (const Material& layer : material.layers) radio["layers"].push_back(slab_values(layer));
+    stored.extras = gltf_value(radio);
     return add_to(model_.materials, stored);
   }
 
@@ -319,13 +325,23 @@ class GlbExtrasReader {
     return woods;
   }
 
-  [[nodiscard]] Part part(const tinygltf::Material& material) const {
-    const GltfJson radio = GltfJson::parse(material.extras_json_string);
-    Part part{material.name, "", radio.at("base").get<std::string>()};
+  [[nodiscard]] Part slab(const GltfJson& radio, bool has_layers) const {
+    Part part{"", "", radio.at("base").get<std::string>()};
     part.permittivity = optional_in(radio.at("permittivity"), ranges::kPermittivity);
     part.conductivity = optional_in(radio.at("conductivity"), ranges::kConductivity);
     part.thickness_m = optional_in(radio.at("thickness"), ranges::kThickness).value_or(INFINITY);
     if (radio.contains("loss")) part.loss_db = optional_in(radio.at("loss"), ranges::kWallLoss);
+    require(has_layers || !part.itu_name.empty() || part.loss_db || (part.permittivity && part.conductivity));
+    return part;
+  }
+
+  [[nodiscard]] Part part(const tinygltf::Material& material) const {
+    const GltfJson radio = GltfJson::parse(material.extras_json_string);
+    const GltfJson layers = radio.value("layers", GltfJson::array());
+    require(layers.size() <= limits::kLayers);
+    Part part = slab(radio, !layers.empty());
+    part.material = material.name;
+    for (const GltfJson& layer : layers) part.layers.push_back(slab(layer, false));
     part.scattering = optional_in(radio.at("scattering"), ranges::kShare);
     part.cross_polarization = optional_in(radio.at("cross_polarization"), ranges::kShare);
     if (part.scattering == 0 && radio.value("rough", false)) part.scattering.reset();
@@ -344,7 +360,6 @@ class GlbExtrasReader {
     part.lobe_exponent = exponent("lobe_exponent");
     part.back_exponent = exponent("back_exponent");
     if (radio.contains("forward_share")) part.forward_share = optional_in(radio["forward_share"], ranges::kShare);
-    require(!part.itu_name.empty() || part.loss_db || (part.permittivity && part.conductivity));
     return part;
   }
 

@@ -161,7 +161,7 @@ Json scenario_materials(const Scene& scene, double frequency_hz) {
          roughness == 0 ? "none" : (material.lobe == ScatteringLobe::lambertian ? "lambertian" : "directive")},
         {"scattering_coefficient", roughness},
         {"cross_polarization_coefficient", material.cross_polarization},
-        {"thickness", std::isfinite(material.thickness_m) ? material.thickness_m : 0}};
+        {"thickness", std::isfinite(thickness_of(material)) ? thickness_of(material) : 0}};
   }
   return all;
 }
@@ -182,7 +182,7 @@ uint32_t most_in_a_path(const PathResults& results, std::string_view letters) {
 Json scenario_tracing(const Scene& scene, const PathResults& results) {
   const SolverSettings& solver = scene.solver;
   const auto depth_if = [&](bool is_on) { return is_on ? solver.depth() : 0; };
-  // Bends over roofs, and crossings of free walls, have no setting that limits them.
+  // Bends over roofs, and what goes on beyond the depth, have no setting that limits them.
   const auto at_least = [&](uint32_t setting, std::string_view letters) {
     return std::max(setting, most_in_a_path(results, letters));
   };
@@ -190,8 +190,8 @@ Json scenario_tracing(const Scene& scene, const PathResults& results) {
           {"raytracer_version", version()},
           {"frequency", scene.transmitters.front().frequency_hz},
           {"max_path_depth", at_least(solver.depth(), "ORTDS")},
-          {"max_reflections", depth_if(solver.reflection)},
-          {"max_diffractions", at_least(solver.diffraction ? 1 : 0, "OD")},
+          {"max_reflections", at_least(depth_if(solver.reflection), "R")},
+          {"max_diffractions", at_least(solver.diffraction ? std::min(solver.depth(), 2U) : 0, "OD")},
           {"max_scattering", street_mechanisms(scene).scatters_twice ? 2 : (solver.scattering ? 1 : 0)},
           {"max_transmissions", at_least(depth_if(solver.transmission), "T")},
           {"diffuse_reflections", depth_if(solver.reflection)},

@@ -16,10 +16,12 @@ class ParameterKeys {
   [[nodiscard]] std::vector<Parameter> operator[](const std::string& key) const;
 
  private:
-  [[nodiscard]] std::vector<uint32_t> materials_chosen(const std::string& name, const std::string& property) const;
+  [[nodiscard]] std::vector<Parameter> of_materials(const std::string& name, const std::string& property,
+                                                    Parameter::Kind kind) const;
 
   const Scene& scene_;
   std::unordered_map<std::string_view, uint32_t> material_named_;
+  std::vector<uint32_t> of_joined_sheets_;
 };
 
 /// Sets numbers of materials by their keys. For thousands of them it is far quicker than overrides are.

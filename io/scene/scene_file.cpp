@@ -9,6 +9,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "io/scene/changes_in_code.hpp"
+#include "io/scene/close_sheets.hpp"
 #include "io/scene/plain_override.hpp"
 #include "io/scene/slips.hpp"
 #include "io/scene/source.hpp"
@@ -34,6 +35,7 @@ struct Reusable {
   const SceneSource* measurements = nullptr;  ///< One with the same `measurements:`.
   std::optional<Box<double>> reach{};         ///< Of the ground, in a second reading.
   std::shared_ptr<const ObjectShapes> objects{};
+  std::shared_ptr<const Mesh> mesh{};
 };
 
 /// A section that names a table, as it can stand in a scene file anywhere.
@@ -73,6 +75,7 @@ class SceneReader {
     const SceneGeometry& geometry = *source_->geometry;
     if (const Node* map = root.find("map")) read_map(*map, geometry.subject, land_, scene_);
     scene_.objects = read_objects(root, *source_->objects, land_);
+    join_close_sheets(scene_, earlier_.mesh);
     settle_at_start(scene_);
     check_requests(root);
     // Only now is it known how far the ground has to reach, and heights depend on it.
@@ -275,7 +278,8 @@ Scene read_again(const Scene& scene, const std::vector<Override>& overrides) {
                          stays("receivers") ? &scene : nullptr,
                          stays("measurements") ? &source : nullptr,
                          {},
-                         source.objects};
+                         source.objects,
+                         scene.mesh};
   written.apply(std::move(changes));
   return SceneReader(std::move(written), earlier).read();
 }

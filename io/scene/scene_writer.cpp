@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "io/scene/close_sheets.hpp"
 #include "io/scene/migrate.hpp"
 #include "io/scene/source.hpp"
 #include "io/sections/devices.hpp"
@@ -24,6 +25,7 @@ Node materials_node(const Scene& scene, const SceneSource& source) {
   std::set<double> frequencies;
   for (const Transmitter& transmitter : scene.transmitters) frequencies.insert(transmitter.frequency_hz);
   for (const Material& material : scene.materials) {
+    if (is_of_joined_sheets(material)) continue;
     Node node = material_node(material, scene);
     const auto is_beyond_table = [&](double frequency_hz) { return range_warning(material, frequency_hz).has_value(); };
     if (material.may_extrapolate && std::ranges::any_of(frequencies, is_beyond_table)) node.set("extrapolate", true);

@@ -62,9 +62,46 @@ const Material* material_defined_by(const Node& entry, const std::vector<Materia
   return nullptr;
 }
 
+/// What a layer has, and a wall of layers therefore has not.
+const std::vector<std::string>& keys_of_layer() {
+  static const std::vector<std::string> keys{"base", "permittivity", "conductivity", "loss", "thickness"};
+  return keys;
+}
+
+void apply_definition(const Node& node, Material& material);
+
+std::vector<Material> read_layers(const Node& list) {
+  if (list.items().empty() || list.items().size() > limits::kLayers)
+    list.fail(fmt::format("give from 1 to {} of them, as in [{{base: glass, thickness: 4 mm}}]", limits::kLayers));
+  std::vector<Material> layers;
+  for (const Node& item : list.items()) {
+    item.allow(keys_of_layer());
+    if (!item.has("thickness")) item.fail("each needs a thickness");
+    apply_definition(item, layers.emplace_back());
+  }
+  return layers;
+}
+
+Node layers_node(const std::vector<Material>& layers) {
+  Nodes items;
+  for (const Material& layer : layers) {
+    const Node whole = material_node(layer);
+    Node& item = items.emplace_back();
+    for (const std::string& key : keys_of_layer()) {
+      if (whole.has(key)) item.set(key, whole.at(key));
+    }
+  }
+  return Node::list(std::move(items));
+}
+
 void apply_definition(const Node& node, Material& material) {
-  static const std::vector<std::string> allowed = names_of(keys::material(), {"base"});
+  static const std::vector<std::string> allowed = names_of(keys::material(), {"base", "layers"});
   node.allow(allowed);
+  if (const Node* layers = node.find("layers")) material.layers = read_layers(*layers);
+  for (const std::string& key : keys_of_layer()) {
+    if (!material.layers.empty() && node.has(key))
+      node.at(key).fail("this wall has layers, so give it for each of them");
+  }
   if (const Node* base = node.find("base"))
     material.itu_name = itu_material_names()[base->choice(itu_material_names())];
   if (node.has("scattering")) material.automatic_scattering = false;
@@ -72,7 +109,8 @@ void apply_definition(const Node& node, Material& material) {
   read_keys(node, keys::material(), material);
   if (node.has("loss") && node.has("conductivity")) node.fail("give either a loss or a conductivity, not both");
   if (material.loss_db && std::isinf(material.thickness_m)) node.fail("a wall with a loss needs a finite thickness");
-  if (material.itu_name.empty() && !material.loss_db && !(material.permittivity && material.conductivity)) {
+  if (material.itu_name.empty() && !material.loss_db && !(material.permittivity && material.conductivity) &&
+      material.layers.empty()) {
     node.fail("this is not a built-in material, so it needs a permittivity and a conductivity, a base, or a loss" +
               suggestion(node.key(), itu_material_names()));
   }
@@ -107,6 +145,17 @@ void fit_to_plan(const Part& part, Material& material) {
   } else if (part.drawn_thickness_m) {
     material.thickness_m = *part.drawn_thickness_m;
     material.name += fmt::format("{}{:.0f}mm", kDrawnMark, 1000 * material.thickness_m);
+  }
+}
+
+void take_slab(const Part& part, Material& material) {
+  material.permittivity = part.permittivity;
+  material.conductivity = part.conductivity;
+  material.loss_db = part.loss_db;
+  material.thickness_m = part.thickness_m.value_or(material.thickness_m);
+  for (const Part& layer : part.layers) {
+    material.layers.emplace_back().itu_name = layer.itu_name;
+    take_slab(layer, material.layers.back());
   }
 }
 
@@ -173,7 +222,7 @@ Material MaterialPalette::named_by(const Node& name) {
 
 std::optional<Material> MaterialPalette::own_material(const Part& part, const Node& item) {
   std::optional<Material> material;
-  const bool has_own_values = part.permittivity || part.loss_db;
+  const bool has_own_values = part.permittivity || part.loss_db || !part.layers.empty();
   if (has_own_values && part.itu_name.empty()) {
     material.emplace();
   } else {
@@ -195,10 +244,7 @@ std::optional<Material> MaterialPalette::own_material(const Part& part, const No
     if (!name.empty() && !itu_material(name) && (has_own_values || !material->itu_name.empty())) material->name = name;
     if (material->name.empty()) material->name = "custom_" + name;
   }
-  material->permittivity = part.permittivity;
-  material->conductivity = part.conductivity;
-  material->loss_db = part.loss_db;
-  material->thickness_m = part.thickness_m.value_or(material->thickness_m);
+  take_slab(part, *material);
   material->scattering = part.scattering.value_or(0);
   material->cross_polarization = part.cross_polarization.value_or(0);
   material->automatic_scattering = !part.scattering;
@@ -345,6 +391,9 @@ Node material_node(const Material& material, const Scene& scene) {
   // These two stand only where they act: a stored scene gives `scattering`, which may then be changed alone.
   if (material.scattering > 0 || !is_rough(material, scene)) node.erase("rough");
   node.erase("extrapolate");
+  if (material.layers.empty()) return node;
+  for (const std::string& key : keys_of_layer()) node.erase(key);
+  node.set("layers", layers_node(material.layers));
   return node;
 }
 

@@ -4,7 +4,7 @@
 
 #include "base/stopwatch.hpp"
 #include "geometry/kernel/traversal.hpp"
-#include "sim/kernel/roof_profile.hpp"
+#include "sim/kernel/roof_wedges.hpp"
 #include "sim/physics/buildings.hpp"
 #include "sim/physics/clutter_grid.hpp"
 #include "sim/physics/material.hpp"
@@ -216,6 +216,12 @@ RidgeView World::ridges(const Scene& scene) {
   return {ridges_, ground(scene)};
 }
 
+WedgeView World::wedges(const Scene& scene) {
+  // Map data does not say what a roof's rim looks like, and hills have a method of their own.
+  if (!scene.solver.diffraction || has_facades(scene) || ground(scene).grid.heights != nullptr) return {};
+  return {bvh(), edges(), exact().surface_of};
+}
+
 GroundView World::ground(const Scene& scene) {
   if (!scene.earth) return {};
   const HeightGrid grid = land(scene).view.ground.grid;
@@ -325,6 +331,7 @@ Walls World::walls(const SolverSettings& settings) {
   walls.reflection = settings.reflection;
   walls.transmission = settings.transmission;
   walls.are_free = walls_are_free(settings);
+  walls.mirrors_are_free = mirrors_are_free(settings);
   return walls;
 }
 

@@ -18,6 +18,7 @@ namespace rfsim {
 
 struct RidgeView;
 struct Scene;
+struct WedgeView;
 
 /// Prepared geometry on a back end. Each part is built and uploaded when it is first asked for.
 class World {
@@ -61,6 +62,8 @@ class World {
   [[nodiscard]] size_t ridge_count() const {
     return scenery_ ? scenery_->whole().ridges.triangle_count : (host_ridges_ ? host_ridges_->triangle_count : 0);
   }
+  /// Empty where ridges stay knife edges.
+  WedgeView wedges(const Scene& scene);
   /// Without heights unless the scene has an Earth.
   GroundView ground(const Scene& scene);
   /// For the expected level. Without the slabs of its facades.

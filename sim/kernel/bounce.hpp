@@ -15,7 +15,8 @@ struct Walls {
   float tolerance = 0;
   uint32_t max_depth = 0;
   bool reflection = false, transmission = false;
-  bool are_free = false;  ///< See walls_are_free().
+  bool are_free = false;          ///< See walls_are_free().
+  bool mirrors_are_free = false;  ///< See mirrors_are_free().
 
   /// False for a ray on the geometry's bounding box that is heading out.
   [[nodiscard]] RF_HD bool may_be_hit(Vec3f from, Vec3f direction) const {
@@ -32,7 +33,17 @@ struct RayState {
   uint32_t key;
   uint32_t depth;  ///< Interactions so far.
   Side side;
+  float stamina;  ///< See stamina_after().
 };
+
+/// Beyond the depth, a ray that has met only mirrors goes on while its stamina is above this.
+inline constexpr float kLeastStamina = 1e-8F;
+
+/// A ray's stamina starts at 1, and falls as its power does. A steep reflection takes up to 9 dB even off metal, or a
+/// closed room would have no end of them. Among facades, what comes late is diffuse.
+RF_HD float stamina_after(float stamina, const Wall<float>& wall, float cosine, float reflected_share) {
+  return wall.slab.is_facade() ? 0 : stamina * min_of(reflected_share, 1 / (square(1 + cosine) * (1 + cosine)));
+}
 
 /// The ways off a wall that a ray has left.
 struct Exits {
@@ -139,6 +150,9 @@ RF_HD Branch meet_wall(const Walls& walls, const Slab<float>* slabs, Hit hit, Ex
   const bool through = branch == Branch::transmission;
   ray.origin = departure_point(ray.origin, hit.distance, at, walls.tolerance, through);
   ++ray.depth;
+  ray.stamina = branch == Branch::reflection
+                    ? stamina_after(ray.stamina, wall, at.cosine, powers.reflected / (te_power + tm_power))
+                    : 0;
   if (Facades && through) ray.side = side_behind(wall, ray.side);
 
   if constexpr (Diffuse) {
@@ -148,7 +162,7 @@ RF_HD Branch meet_wall(const Walls& walls, const Slab<float>* slabs, Hit hit, Ex
       if (sample.weight <= 0) return Branch::none;
       ray.direction = sample.direction;
       for (Field<float>& field : ray.field) {
-        field = scattered_field(field, wall.slab, lobe, at.direction, sample.direction, at.normal) *
+        field = scattered_field(field, wall.slab, lobe, at.direction, sample.direction, wall.normal) *
                 std::sqrt(sample.weight / chance);
       }
       return branch;

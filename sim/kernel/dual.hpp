@@ -72,6 +72,38 @@ RF_HD Complex<Dual> principal_sqrt(Complex<Dual> z) {
   return {{root.re, slope.re}, {root.im, slope.im}};
 }
 
+/// The derivatives of a Slab's values. Those that its kind does not have are without effect.
+struct SlabSlope {
+  Complex<double> permittivity{};
+  double scattering = 0, thickness_rad = 0;
+};
+
+/// A table of slabs while one of them changes.
+struct ChangingSlabs {
+  const Slab<double>* slabs = nullptr;
+  uint32_t changing = kNone;
+  const SlabSlope* slope = nullptr;
+};
+
+template <>
+struct SlabTable<Dual> {
+  using Type = ChangingSlabs;
+};
+
+RF_HD Slab<Dual> slab_of(const ChangingSlabs& table, uint32_t index) {
+  const Slab<double> is = table.slabs[index];
+  SlabSlope by = index == table.changing ? *table.slope : SlabSlope{};
+  if (table.changing - is.layers.first < is.layers.count) by.thickness_rad = table.slope->thickness_rad;
+  const Complex<Dual> permittivity{{is.permittivity.re, by.permittivity.re}, {is.permittivity.im, by.permittivity.im}};
+  Slab<Dual> slab{permittivity, {is.scattering, by.scattering}, {}, is.kind, is.layers, table};
+  if (is.kind == WallKind::facade) {
+    slab.entry_loss_db = is.entry_loss_db;
+  } else {
+    slab.thickness_rad = {is.thickness_rad, by.thickness_rad};
+  }
+  return slab;
+}
+
 /// A direction as something sees it that turns about an axis, by the axis' length in radians.
 RF_HD Vec3<Dual> seen_while_turning(Vec3d direction, Vec3d axis) {
   const Vec3d drift = cross(direction, axis);

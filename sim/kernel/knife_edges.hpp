@@ -9,7 +9,7 @@
 // Expectation propagation (Minka, 2001) evaluates it: the waves that reach each edge from either side are
 // Gaussians, matched in value, mean and variance. Edges under the string take |sqrt(j k)|, which drops their ripple.
 
-#include "sim/kernel/fresnel_integral.hpp"
+#include "sim/kernel/edge_integrals.hpp"
 
 namespace rfsim {
 
@@ -124,14 +124,19 @@ RF_HD Complex<Real> knife_edge_field(const KnifeEdge<Real>* edges, uint32_t coun
 /// An edge is left out once it clears the string by this many standard deviations of the bridge: 0.01 dB.
 inline constexpr float kNegligibleClearance = 3.1F;
 
+/// How much of an edge's own wave the path over roofs holds, at such a clearance.
+template <class Real>
+RF_HD Real share_at_clearance(Real z) {
+  return fading<Real>(z, kNegligibleClearance - 1.2F, kNegligibleClearance);
+}
+
 /// What restores the ripple of a lit edge, which clears the line of sight by z standard deviations: its exact field
 /// over that of `knife_edge_field`. It fades out after the first maximum. The Fresnel parameter is -z / sqrt(pi).
 template <class Real>
 RF_HD Complex<Real> lit_edge_ripple(Real z) {
-  const Real fade = clamp_to((kNegligibleClearance - z) / Real(1.2), Real(0), Real(1));
   const Complex<Real> exact = Real(1) - phasor(-z * z / 2) * fresnel_tail(z) * Real(kInverseRootTwoPi);
   const Real smooth = std::erfc(z * Real(-kRootHalf)) / 2;
-  return Real(1) + (Real(-1) + exact * (1 / smooth)) * (fade * fade * (3 - 2 * fade));
+  return Real(1) + (Real(-1) + exact * (1 / smooth)) * share_at_clearance(z);
 }
 
 }  // namespace rfsim

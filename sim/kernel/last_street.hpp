@@ -56,7 +56,7 @@ struct StreetWay {
         // The second facade drew the way to the first by its cosine.
         const Lobe& lobe = lobes[wall.material];
         const Real share = (i == 0 ? at.cosine : Real(kPi<Real>)) * lobe_density(lobe, incoming, outgoing, at.normal);
-        field = scattered_field(field, wall.slab, lobe, incoming, outgoing, at.normal) * sqrt(share);
+        field = scattered_field(field, wall.slab, lobe, incoming, outgoing, wall.normal) * sqrt(share);
       }
       incoming = outgoing;
     }

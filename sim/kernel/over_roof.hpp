@@ -1,6 +1,6 @@
 #pragma once
 // Propagation over roofs and terrain. Between two points that both have open sky above them, its one field replaces
-// the direct path and the bare single-edge paths that `replaced_by_roof_path` names.
+// the direct path, and the bare paths over the same ridges as far as `share_in_roof_path` says.
 
 #include "sim/kernel/edge.hpp"
 #include "sim/kernel/hills.hpp"
@@ -140,6 +140,27 @@ RF_HD void cross_hills(const GroundView& ground, bool clear, Real wavenumber, Ro
 
 }  // namespace roof_detail
 
+/// The one or two ridges that make up most of a profile, in order.
+template <class Real>
+struct MainRidges {
+  uint32_t count = 0;
+  Vec3<Real> points[2];
+  Real share = 0;  ///< 1 while no third one matters, and 0 once one touches the string.
+
+  RF_HD_OUTLINED static MainRidges of(RoofProfile<Real> profile, Vec3<Real> from, Vec3<Real> heading) {
+    constexpr Real kUnfelt = 2;  // Standard deviations, at which an edge takes 0.2 dB.
+    MainRidges main{0, {}, 1};
+    while (profile.size() > 4 && main.share > 0)
+      main.share = min_of(main.share, std::sqrt(max_of(profile.remove_deepest(), Real(0))) / kUnfelt);
+    if (!(main.share > 0)) return {};
+    for (; main.count + 2 < profile.size(); ++main.count) {
+      const ProfilePoint<Real> ridge = profile[main.count + 1];
+      main.points[main.count] = from + heading * ridge.run + Vec3<Real>{0, 0, ridge.rise};
+    }
+    return main;
+  }
+};
+
 /// Over a known profile, which lies along the level unit vector `heading`. `clear` says whether the straight line
 /// between the two points is unobstructed.
 template <class Real>
@@ -152,10 +173,16 @@ RF_HD RoofPath<Real> roof_path_over(const RoofProfile<Real>& profile, const Grou
   return path;
 }
 
+template <class Real>
+RF_HD_OUTLINED RoofProfile<Real> whole_profile(RidgeView ridges, Vec3<Real> from, Vec3<Real> heading,
+                                               ProfilePoint<Real> end, Real wavenumber) {
+  return roof_profile(ridges, from, heading, end, false, wavenumber, Real(0), end.run);
+}
+
 /// Finds the profile too. Ridges within `spared_m` of `to`, in plan, are left out: it may be an image behind a wall.
 template <class Real>
 RF_HD RoofPath<Real> roof_path(const RidgeView& ridges, Vec3<Real> from, Vec3<Real> to, bool clear, Real wavenumber,
-                               Real spared_m = 0) {
+                               Real spared_m = 0, MainRidges<Real>* main = nullptr) {
   const Real run = std::sqrt(square(to.x - from.x) + square(to.y - from.y));
   if (run < Real(kOneWallM)) return straight_path(from, to, clear);
 
@@ -167,6 +194,12 @@ RF_HD RoofPath<Real> roof_path(const RidgeView& ridges, Vec3<Real> from, Vec3<Re
                                                  reversed ? spared_m : 0, reversed ? run : run - spared_m);
   RoofPath<Real> path = roof_path_over(profile, ridges.ground, start, end, heading, clear, wavenumber);
   if (reversed) path.reverse();
+  if (main == nullptr || path.bends > 2) return path;
+  // A clear line's profile leaves out what stands above it, whose wedges have their waves all the same.
+  *main = MainRidges<Real>::of(
+      clear && profile.size() == 2 ? whole_profile(ridges, start, heading, {run, offset.z}, wavenumber) : profile,
+      start, heading);
+  if (reversed && main->count == 2) *main = {2, {main->points[1], main->points[0]}, main->share};
   return path;
 }
 
@@ -186,15 +219,31 @@ RF_HD bool is_ridge(const WedgeShape<Real>& wedge) {
   return up > kUpright && up < wedge.n * kPi<Real> - kUpright;
 }
 
-/// Whether the roof path between two points stands for the bare path over an edge.
+/// How much of the bare path over one edge, or over two in turn, is part of the roof path between two points. That
+/// holds the ridges that cross its plane, unless they lie far under the string.
 template <class Real>
-RF_HD bool replaced_by_roof_path(const Edge& edge, Vec3<Real> from, Vec3<Real> to) {
-  if (!is_ridge(wedge_shape<Real>(edge))) return false;
-  const Vec3<Real> start = edge.start.as<Real>();
-  const Vec3<Real> end = start + edge.direction.as<Real>() * static_cast<Real>(edge.length);
+RF_HD_OUTLINED Real share_in_roof_path(const Edge& first, const Edge* second, Vec3<Real> from, Vec3<Real> to,
+                                       Real wavenumber) {
   const Vec3<Real> level{to.x - from.x, to.y - from.y, 0};
-  const Real run = profile_crossing(start - from, end - from, level).run;
-  return run > 0 && run < dot(level, level);
+  const ProfilePoint<Real> end{length(level), to.z - from.z};
+  if (end.run < Real(kOneWallM)) return 0;
+  ProfilePoint<Real> points[4] = {{0, 0}, end, end, end};
+  const int count = second == nullptr ? 1 : 2;
+  for (int i = 1; i <= count; ++i) {
+    const Edge& edge = i == 1 ? first : *second;
+    points[i] =
+        profile_crossing(edge.start.as<Real>() - from, edge.point_at(edge.length).as<Real>() - from, level / end.run);
+    if (!(points[i].run > points[i - 1].run && points[i].run < end.run) || !is_ridge(wedge_shape<Real>(edge))) return 0;
+  }
+  Real share = 1;
+  for (int i = 1; i <= count; ++i) {
+    // The lower rim of a leaning sheet has open air above it too, but its wave goes under.
+    const Vec3<Real> open = clear_of(i == 1 ? first : *second, 0).template as<Real>();
+    const ProfilePoint<Real> before = points[i - 1], after = points[i + 1];
+    if (open.z * (after.run - before.run) < (dot(open, level) / end.run) * (after.rise - before.rise)) return 0;
+    share *= share_at_clearance(std::sqrt(max_of(depth_under(before, points[i], after, wavenumber), Real(0))));
+  }
+  return share;
 }
 
 }  // namespace rfsim

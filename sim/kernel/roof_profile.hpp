@@ -20,6 +20,17 @@ struct alignas(2 * sizeof(Real)) ProfilePoint {
   Real run, rise;  ///< Horizontally and vertically from the start, m.
 };
 
+/// The square of how far `p` lies under the chord from `a` to `b`, in standard deviations of the Fresnel-Kirchhoff
+/// paths between them; negative above it.
+template <class Real>
+RF_HD Real depth_under(ProfilePoint<Real> a, ProfilePoint<Real> p, ProfilePoint<Real> b, Real wavenumber) {
+  const Real run = b.run - a.run;
+  const Real rise = b.rise - a.rise;
+  const Real drop = a.rise + rise * ((p.run - a.run) / run) - p.rise;
+  const Real cosine = run * inverse_sqrt(square(run) + square(rise));
+  return wavenumber * drop * std::abs(drop) * cosine * square(cosine) * run / ((p.run - a.run) * (b.run - p.run));
+}
+
 /// The two ends and, in order, the edges between them that can matter.
 template <class Real>
 class RoofProfile {
@@ -35,14 +46,8 @@ class RoofProfile {
   [[nodiscard]] RF_HD uint32_t size() const { return size_; }
   RF_HD ProfilePoint<Real> operator[](uint32_t index) const { return points_[index]; }
 
-  /// The square of how far `p` lies under the chord from `a` to `b`, in standard deviations of the Fresnel-Kirchhoff
-  /// paths between them; negative above it.
   [[nodiscard]] RF_HD Real depth(ProfilePoint<Real> a, ProfilePoint<Real> p, ProfilePoint<Real> b) const {
-    const Real run = b.run - a.run;
-    const Real rise = b.rise - a.rise;
-    const Real drop = a.rise + rise * ((p.run - a.run) / run) - p.rise;
-    const Real cosine = run * inverse_sqrt(square(run) + square(rise));
-    return wavenumber_ * drop * std::abs(drop) * cosine * square(cosine) * run / ((p.run - a.run) * (b.run - p.run));
+    return depth_under(a, p, b, wavenumber_);
   }
 
   /// `point` lies strictly between the ends.
@@ -124,6 +129,17 @@ class RoofProfile {
     size_ = kept;
   }
 
+  /// Removes the edge that matters least, and returns its depth.
+  RF_HD Real remove_deepest() {
+    uint32_t deepest = 1;
+    for (uint32_t i = 2; i + 1 < size_; ++i) {
+      if (depth_at(i) > depth_at(deepest)) deepest = i;
+    }
+    const Real depth = depth_at(deepest);
+    remove(deepest);
+    return depth;
+  }
+
  private:
   /// Closer than this they are one edge found twice, as on the two faces of a wall.
   static constexpr Real kOneEdgeM = Real(0.02);
@@ -138,14 +154,6 @@ class RoofProfile {
 
   RF_HD void remove(uint32_t index) {
     for (--size_; index < size_; ++index) points_[index] = points_[index + 1];
-  }
-
-  RF_HD void remove_deepest() {
-    uint32_t deepest = 1;
-    for (uint32_t i = 2; i + 1 < size_; ++i) {
-      if (depth_at(i) > depth_at(deepest)) deepest = i;
-    }
-    remove(deepest);
   }
 
   ProfilePoint<Real> points_[kMaxKnifeEdges + 3];

@@ -48,9 +48,11 @@ RF_HD Real lobe_density(const Lobe& lobe, Vec3<Real> incoming, Vec3<Real> outgoi
 /// The polarisation and strength of the diffuse field, S and the reflection coefficients included. A patch dA lit by
 /// a field E sends power |scattered_field|^2 cos_in dA * lobe_density * cos_out into each steradian.
 template <class Real>
-RF_HD Field<Real> scattered_field(const Field<Real>& field, const Slab<Real>& slab, const Lobe& lobe,
-                                  Vec3<Real> incoming, Vec3<Real> outgoing, Vec3<Real> normal) {
-  if (dot(incoming, normal) > 0) normal = -normal;
+RF_HD Field<Real> scattered_field(const Field<Real>& field, const Slab<Real>& wall, const Lobe& lobe,
+                                  Vec3<Real> incoming, Vec3<Real> outgoing, Vec3<Real> front) {
+  const bool from_behind = dot(incoming, front) > 0;
+  const Vec3<Real> normal = from_behind ? -front : front;
+  const Slab<Real> slab = wall.seen(from_behind);
   const PolarizedPair<Real> in = slab_response(slab, -dot(incoming, normal)).reflection;
   const PolarizedPair<Real> out = lobe.published ? in : slab_response(slab, dot(outgoing, normal)).reflection;
   const Real te = slab.scattering * sqrt(min_of(norm(in.te), norm(out.te)));

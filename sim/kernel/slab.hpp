@@ -5,6 +5,7 @@
 // The transverse magnetic (TM) one is s x direction, with each ray's own direction. A perfect conductor therefore
 // reflects with TE = -1 and TM = +1.
 
+#include "geometry/kernel/bvh_view.hpp"
 #include "sim/kernel/complex.hpp"
 
 namespace rfsim {
@@ -13,7 +14,24 @@ namespace rfsim {
 enum class WallKind : uint32_t {
   slab,        ///< A far face, which reflects too and lets the rest through.
   half_space,  ///< More of the same, without end.
-  facade       ///< A building, which is entered at a loss; see facade.hpp.
+  facade,      ///< A building, which is entered at a loss; see facade.hpp.
+  layered      ///< Slabs that touch.
+};
+
+template <class Real>
+struct Slab;
+
+/// What `slab_of` takes: a slab for each material, and after those the layers.
+template <class Real>
+struct SlabTable {
+  using Type = const Slab<Real>*;
+};
+
+/// A wall's layers in such a table.
+struct LayerSpan {
+  uint32_t first : 24;
+  uint32_t count : 7;
+  uint32_t is_reversed : 1;
 };
 
 /// A material at one frequency. Aligned for `load_record`.
@@ -22,17 +40,31 @@ struct alignas(alignof(Real) > 16 ? alignof(Real) : 16) Slab {
   Complex<Real> permittivity;
   Real scattering;  ///< Effective roughness S; see wall.hpp.
   union {
-    Real thickness_rad;  ///< Of WallKind::slab: its thickness times the free-space wavenumber.
+    Real thickness_rad;  ///< Of a slab, or of all layers: the thickness times the free-space wavenumber.
     Real entry_loss_db;  ///< Of WallKind::facade, head on.
   };
   WallKind kind;
+  LayerSpan layers{};
+  typename SlabTable<Real>::Type table{};  ///< That it was loaded from.
 
+  [[nodiscard]] RF_HD Slab seen(bool from_behind) const {
+    Slab turned = *this;
+    turned.layers.is_reversed = from_behind ? 1 : 0;
+    return turned;
+  }
   [[nodiscard]] RF_HD bool is_facade() const { return kind == WallKind::facade; }
   /// Of the power that a smooth wall would reflect.
   [[nodiscard]] RF_HD Real diffuse_share() const { return square(scattering); }
   [[nodiscard]] RF_HD Real specular_share() const { return 1 - diffuse_share(); }
 };
 static_assert(sizeof(Slab<float>) == 32 && sizeof(Slab<double>) == 48, "a GPU loads these at every wall");
+
+template <class Real>
+RF_HD Slab<Real> slab_of(const Slab<Real>* table, uint32_t index) {
+  Slab<Real> slab = load_record(table + index);
+  slab.table = table;
+  return slab;
+}
 
 /// An amplitude falls by exp(-this) for each decibel.
 inline constexpr float kNepersPerDb = 0.115129255F;
@@ -43,6 +75,9 @@ struct PolarizedPair {
 
   friend RF_HD PolarizedPair operator*(const PolarizedPair& a, const PolarizedPair& b) {
     return {a.te * b.te, a.tm * b.tm};
+  }
+  friend RF_HD PolarizedPair operator*(const PolarizedPair& a, Complex<Real> factor) {
+    return {a.te * factor, a.tm * factor};
   }
   friend RF_HD PolarizedPair operator*(const PolarizedPair& a, Real scale) { return {a.te * scale, a.tm * scale}; }
 };
@@ -100,13 +135,48 @@ RF_HD PolarizedPair<Real> facade_transmission(const Slab<Real>& slab, const Inte
   return {part(face.reflection.te), part(face.reflection.tm)};
 }
 
-/// Coefficients of the smooth slab, for the cosine of the angle from its normal.
 template <class Real>
-RF_HD SlabResponse<Real> slab_response(const Slab<Real>& slab, Real cosine) {
-  const Interface<Real> face = interface_of(slab, cosine);
-  if (slab.is_facade()) return {face.reflection, facade_transmission(slab, face)};
+RF_HD SlabResponse<Real> homogeneous_response(const Slab<Real>& slab, const Interface<Real>& face) {
   if (slab.kind == WallKind::half_space || face.nepers_through(slab) > kOpaqueNepers) return {face.reflection, {}};
   return sum_of_bounces(slab, face);
+}
+
+/// Each layer is a slab in air, with no air left between them. From the far one on, each is put before those behind it,
+/// and the bounces between the two are a geometric series.
+template <class Real>
+RF_HD_OUTLINED SlabResponse<Real> layered_response(typename SlabTable<Real>::Type table, LayerSpan layers,
+                                                   Real cosine) {
+  constexpr double kFlattest = sizeof(Real) == sizeof(float) ? 1e-3 : 1e-7;  // Beside 1, its square must still show.
+  SlabResponse<Real> behind{{}, {{1, 0}, {1, 0}}};
+  const auto put_before = [](Complex<Real> r, Complex<Real> t, Complex<Real>& reflection, Complex<Real>& transmission) {
+    const Complex<Real> bounces = norm(t) > 0 ? t / (Real(1) - r * reflection) : t;
+    reflection = r + t * reflection * bounces;
+    transmission = transmission * bounces;
+  };
+  for (uint32_t i = 0; i < layers.count; ++i) {
+    const Slab<Real> layer = slab_of(table, layers.first + (layers.is_reversed != 0 ? i : layers.count - 1 - i));
+    const SlabResponse<Real> own = homogeneous_response(layer, interface_of(layer, max_of(cosine, Real(kFlattest))));
+    put_before(own.reflection.te, own.transmission.te, behind.reflection.te, behind.transmission.te);
+    put_before(own.reflection.tm, own.transmission.tm, behind.reflection.tm, behind.transmission.tm);
+  }
+  return behind;
+}
+
+/// Coefficients of the smooth wall, for the cosine of the angle from its normal.
+template <class Real>
+RF_HD SlabResponse<Real> slab_response(const Slab<Real>& slab, Real cosine) {
+  if (slab.kind == WallKind::layered) return layered_response<Real>(slab.table, slab.layers, cosine);
+  const Interface<Real> face = interface_of(slab, cosine);
+  if (slab.is_facade()) return {face.reflection, facade_transmission(slab, face)};
+  return homogeneous_response(slab, face);
+}
+
+/// A transmission has the phase of the wall's whole thickness, and a ray's length has that of the air in its place.
+/// This factor takes the air out. Powers have no need of it.
+template <class Real>
+RF_HD Complex<Real> without_replaced_air(const Slab<Real>& slab, Real cosine) {
+  const bool has_thickness = slab.kind == WallKind::slab || slab.kind == WallKind::layered;
+  return has_thickness ? phasor(slab.thickness_rad * cosine) : Complex<Real>{1, 0};
 }
 
 }  // namespace rfsim

@@ -2,11 +2,19 @@
 // Wedge diffraction by the uniform theory of Kouyoumjian and Pathak (Proc. IEEE 62(11), 1974, equation (25)), with
 // the faces' reflection as in Luebbers (1984) and Holm (2000). Each face reflects at the lower of the two rays'
 // grazing angles, as a full 2 x 2 matrix. That makes the coefficient reciprocal, continuous with geometrical optics
-// at every boundary, also at skew incidence, and exact for a perfect conductor.
+// at every boundary, also at skew incidence, and exact for a perfect conductor. A shadow lacks only what the faces do
+// not let through, as in Burnside and Burgener (1983).
 
-#include "sim/kernel/fresnel_integral.hpp"
+#include <type_traits>
+
+#include "sim/kernel/edge_integrals.hpp"
+#include "sim/kernel/slab.hpp"
 
 namespace rfsim {
+
+/// For geometry, which has no derivatives.
+template <class Real>
+using Plain = std::conditional_t<std::is_same_v<Real, float>, float, double>;
 
 /// Angles round the edge run from face 0 through the open side to face 1.
 template <class Real>
@@ -45,6 +53,8 @@ template <class Real>
 struct EdgeMatrix {
   Complex<Real> soft_soft, soft_hard, hard_soft, hard_hard;
 
+  RF_HD static EdgeMatrix identity() { return {{1, 0}, {}, {}, {1, 0}}; }
+
   friend RF_HD EdgeMatrix operator+(const EdgeMatrix& a, const EdgeMatrix& b) {
     return {a.soft_soft + b.soft_soft, a.soft_hard + b.soft_hard, a.hard_soft + b.hard_soft, a.hard_hard + b.hard_hard};
   }
@@ -58,69 +68,131 @@ struct EdgeMatrix {
   }
 };
 
+/// Where the two rays lie round a wedge.
+template <class Real>
+struct WedgeAngles {
+  Real from, to;  ///< The arriving ray's and the leaving one's.
+  Real cos_beta, n;
+
+  /// The directions are those of travel, on one Keller cone.
+  RF_HD static WedgeAngles of(const WedgeShape<Real>& wedge, Vec3<Real> incoming, Vec3<Real> outgoing) {
+    return {wedge.angle_of(-incoming), wedge.angle_of(outgoing), dot(incoming, wedge.axis()), wedge.n};
+  }
+
+  [[nodiscard]] RF_HD Real low() const { return min_of(from, to); }
+  [[nodiscard]] RF_HD Real high() const { return max_of(from, to); }
+  [[nodiscard]] RF_HD Real sin_beta() const { return sqrt(1 - square(cos_beta)); }
+  [[nodiscard]] RF_HD bool are_open() const {
+    return low() >= 0 && high() <= n * kPi<Real> && square(cos_beta) <= Real(0.999999);
+  }
+};
+
+/// A wedge's coefficient has a term for each boundary of geometrical optics: that of the shadow, its twin the other way
+/// round the wedge, and those of the two faces' reflections.
+enum WedgeTerm : int { kShadowTerm, kTwinTerm, kFace0Term, kFace1Term, kWedgeTerms };
+
+/// How a ray lies to one boundary. The term is `weight` times the tail at 2 sqrt(k L) sin(beta) `half_sine`.
+template <class Real>
+struct Boundary {
+  Real half_sine;
+  Real weight;  ///< cot(angle / 2n) `half_sine` sqrt(2). It is positive on the lit side.
+
+  /// Whether the term's angle grows with the higher of the two rays'; and with the lower.
+  RF_HD static bool grows_with_high(int term) { return term == kTwinTerm || term == kFace1Term; }
+  RF_HD static bool grows_with_low(int term) { return term == kShadowTerm || term == kFace1Term; }
+
+  RF_HD static Boundary of(const WedgeAngles<Real>& rays, int term) {
+    // Above rounding in double precision, so that a ray exactly on a boundary always falls to the same side: one that
+    // touches an edge is blocked by it, and one that touches a mirror's rim is reflected.
+    const Real tie = term < kFace0Term ? Real(-1e-11) : Real(1e-11);
+    const Real angle = kPi<Real> + ((grows_with_low(term) ? rays.low() : -rays.low()) +
+                                    (grows_with_high(term) ? rays.high() : -rays.high()));
+    const Real period = 2 * kPi<Real> * rays.n;
+    const Real offset = angle - period * rint(angle / period);
+    const Real half_sine = abs(sin(offset / 2));
+    const Real cotangent =
+        abs(offset) < Real(1e-4) ? (offset + tie > 0 ? rays.n : -rays.n) : half_sine / tan(offset / (2 * rays.n));
+    return {half_sine, cotangent * Real(2 * kRootHalf)};
+  }
+};
+
+/// What geometrical optics gains at each boundary, between the edge-fixed bases.
+template <class Real>
+struct WedgeJumps {
+  EdgeMatrix<Real> of[kWedgeTerms];
+};
+
 namespace utd_detail {
 
-/// cot(angle / 2n) F(k L a) over sqrt(2 k L) exp(j pi / 4). A ray exactly on the term's boundary counts as lit if
-/// `bias` is positive: a ray that touches an edge is blocked by it, and one that touches a mirror's rim is reflected.
+/// A face as a ray meets it at `grazing`. The TE axis is (p, q) in that ray's basis, and (p, -q) in its mirror ray's.
 template <class Real>
-RF_HD Complex<Real> transition_term(Real angle, Real n, Real root_kl, Real bias) {
-  const Real period = 2 * kPi<Real> * n;
-  const Real offset = angle - period * rint(angle / period);
-  const Real half_sine = abs(sin(offset / 2));
-  const Real cotangent = abs(offset) < Real(1e-4) ? (offset + bias > 0 ? n : -n) : half_sine / tan(offset / (2 * n));
-  return fresnel_tail(2 * root_kl * half_sine) * (cotangent * Real(2 * kRootHalf));
-}
+struct FaceMeeting {
+  SlabResponse<Real> wall;
+  Real q_squared, pq;
 
-/// A face's reflection between the edge-fixed bases, for a mirror ray at `grazing` from the face. `skew` is the
-/// cosine of the angle to the edge, negated if the diffracted ray is the one nearer to the face.
-template <class Real, class Reflect>
-RF_HD EdgeMatrix<Real> face_reflection(const Reflect& reflect, int face, Real grazing, Real sin_beta, Real skew) {
-  const Complex<Real> turn = phasor(grazing);
-  const auto mirror = reflect(face, sin_beta * abs(turn.im));
-  // The TE axis is (p, q) in the incident ray's basis and (p, -q) in the mirror ray's.
-  const Real p = -turn.re;
-  const Real q = turn.im * skew;
-  const Real total = p * p + q * q;
-  const Real q_squared = total > Real(1e-20) ? q * q / total : Real(0);
-  const Real pq = total > Real(1e-20) ? p * q / total : Real(0);
-  const Complex<Real> sum = mirror.te + mirror.tm;
-  return {mirror.te - sum * q_squared, sum * pq, sum * -pq, mirror.tm - sum * q_squared};
-}
+  /// `skew` is the cosine of the angle to the edge, negated if the leaving ray is the one nearer to face 0.
+  template <class Faces>
+  RF_HD FaceMeeting(const Faces& faces, int face, Plain<Real> grazing, Plain<Real> sin_beta, Plain<Real> skew) {
+    const Complex<Plain<Real>> turn = phasor(grazing);
+    wall = faces(face, Real(sin_beta * abs(turn.im)));
+    const Plain<Real> p = -turn.re, q = turn.im * skew, total = p * p + q * q;
+    q_squared = total > 1e-20F ? q * q / total : 0;
+    pq = total > 1e-20F ? p * q / total : 0;
+  }
+
+  [[nodiscard]] RF_HD bool is_opaque() const { return !(norm(wall.transmission.te) + norm(wall.transmission.tm) > 0); }
+
+  [[nodiscard]] RF_HD EdgeMatrix<Real> reflection() const {
+    const Complex<Real> te = wall.reflection.te, tm = wall.reflection.tm, sum = te + tm;
+    return {te - sum * q_squared, sum * pq, sum * -pq, tm - sum * q_squared};
+  }
+
+  [[nodiscard]] RF_HD EdgeMatrix<Real> transmission(bool of_arriving_ray) const {
+    const Complex<Real> te = wall.transmission.te, tm = wall.transmission.tm, gap = te - tm;
+    const Complex<Real> crossed = gap * (of_arriving_ray ? pq : -pq);
+    return {te - gap * q_squared, crossed, crossed, tm + gap * q_squared};
+  }
+};
 
 }  // namespace utd_detail
 
-/// The coefficient D, in sqrt(m). A source of field E / r, `before_m` from the edge, gives the field
-/// D E / sqrt(before after (before + after)) at `after_m` behind it. `incoming` and `outgoing` are the unit directions
-/// of travel, on one Keller cone. D is zero unless both are on the open side.
-/// `reflect(face, cos_incidence)` gives that face's `te` and `tm`, which are -1 and +1 for a perfect conductor.
-template <class Real, class Reflect>
-RF_HD EdgeMatrix<Real> wedge_coefficient(const WedgeShape<Real>& wedge, Vec3<Real> incoming, Vec3<Real> outgoing,
-                                         Real before_m, Real after_m, Real wavenumber, const Reflect& reflect) {
-  // Above rounding in double precision, so that a ray exactly on a boundary always falls to the same side.
-  const auto tie = Real(1e-11);
-  const Real from = wedge.angle_of(-incoming);
-  const Real to = wedge.angle_of(outgoing);
-  const Real cos_beta = dot(incoming, wedge.axis());
-  if (!wedge.opens_to(from) || !wedge.opens_to(to) || square(cos_beta) > Real(0.999999)) return {};
-
-  const Real sin_beta = sqrt(1 - square(cos_beta));
-  const Real distance = before_m * after_m / (before_m + after_m);
-  const Real root_kl = sqrt(wavenumber * distance) * sin_beta;
-  const auto term = [&](Real angle, Real bias) {
-    return utd_detail::transition_term<Real>(kPi<Real> + angle, wedge.n, root_kl, bias);
+/// `faces(face, cos_incidence)` gives that face's SlabResponse.
+template <class Real, class Faces>
+RF_HD WedgeJumps<Real> wedge_jumps(const WedgeAngles<Plain<Real>>& rays, const Faces& faces) {
+  const bool forward = rays.from < rays.to;
+  const Plain<Real> skew = rays.from == rays.to ? 0 : (forward ? rays.cos_beta : -rays.cos_beta);
+  const utd_detail::FaceMeeting<Real> face0(faces, 0, rays.low(), rays.sin_beta(), skew);
+  const utd_detail::FaceMeeting<Real> face1(faces, 1, rays.n * kPi<Plain<Real>> - rays.high(), rays.sin_beta(), skew);
+  const auto in_turn = [&](const EdgeMatrix<Real>& at0, const EdgeMatrix<Real>& at1) {
+    return (forward ? at1 : at0) * (forward ? at0 : at1);
   };
-  const bool forward = from < to;
-  const Real low = min_of(from, to);
-  const Real high = max_of(from, to);
-  const Real skew = from == to ? Real(0) : (forward ? cos_beta : -cos_beta);
-  const EdgeMatrix<Real> face0 = utd_detail::face_reflection(reflect, 0, low, sin_beta, skew);
-  const EdgeMatrix<Real> face1 = utd_detail::face_reflection(reflect, 1, wedge.n * kPi<Real> - high, sin_beta, skew);
+  WedgeJumps<Real> jumps{{EdgeMatrix<Real>::identity(), {}, face0.reflection(), face1.reflection()}};
+  jumps.of[kTwinTerm] = in_turn(jumps.of[kFace0Term], jumps.of[kFace1Term]);
+  if (face0.is_opaque() || face1.is_opaque()) return jumps;
+  const EdgeMatrix<Real> through0 = face0.transmission(forward), through1 = face1.transmission(!forward);
+  // The two faces of a sheet are one wall.
+  jumps.of[kShadowTerm] = jumps.of[kShadowTerm] + (rays.n > 1.99F ? (through0 + through1) * Complex<Real>{-0.5F, 0}
+                                                                  : in_turn(through0, through1) * Complex<Real>{-1, 0});
+  return jumps;
+}
 
-  const Complex<Real> shadow = term(low - high, -tie);
-  const EdgeMatrix<Real> sum = EdgeMatrix<Real>{shadow, {}, {}, shadow} +
-                               (forward ? face1 * face0 : face0 * face1) * term(high - low, -tie) +
-                               face0 * term(-low - high, tie) + face1 * term(low + high, tie);
-  return sum * Complex<Real>{-sqrt(distance / kPi<Real>) / (2 * wedge.n), 0};
+/// The coefficient D, in sqrt(m). A source of field E / r, `before_m` from the edge, gives the field
+/// D E / sqrt(before after (before + after)) at `after_m` behind it. D is zero unless both rays are on the open side.
+/// `tail` is `fresnel_tail`, or what stands for it.
+template <class Real, class Faces, class Tail>
+RF_HD EdgeMatrix<Real> wedge_coefficient(const WedgeAngles<Plain<Real>>& rays, Plain<Real> before_m,
+                                         Plain<Real> after_m, Plain<Real> wavenumber, const Faces& faces,
+                                         const Tail& tail) {
+  if (!rays.are_open()) return {};
+  const Plain<Real> distance = before_m * after_m / (before_m + after_m);
+  const Plain<Real> root_kl = sqrt(wavenumber * distance) * rays.sin_beta();
+  const Plain<Real> scale = -sqrt(distance / kPi<Plain<Real>>) / (2 * rays.n);
+  const WedgeJumps<Real> jumps = wedge_jumps<Real>(rays, faces);
+  const auto term = [&](int which) {
+    const auto boundary = Boundary<Plain<Real>>::of(rays, which);
+    return jumps.of[which] * (tail(2 * root_kl * boundary.half_sine) * (boundary.weight * scale)).template as<Real>();
+  };
+  return term(kShadowTerm) + term(kTwinTerm) + term(kFace0Term) + term(kFace1Term);
 }
 
 }  // namespace rfsim

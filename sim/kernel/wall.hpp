@@ -5,7 +5,6 @@
 // A wall is a slab (slab.hpp) with an effective roughness S. Of the power that the smooth slab would reflect, S^2 is
 // diffuse (scatter.hpp) and the rest specular; what goes through is unchanged (Degli-Esposti et al., 2007).
 
-#include "geometry/kernel/bvh_view.hpp"
 #include "geometry/kernel/features.hpp"
 #include "sim/kernel/scatter.hpp"
 
@@ -14,7 +13,7 @@ namespace rfsim {
 /// A triangle of the geometry at one frequency.
 template <class Real>
 struct Wall {
-  Vec3<Real> normal;  ///< Of either side.
+  Vec3<Real> normal;  ///< Of its front, which matters only to layers.
   uint32_t material;
   Slab<Real> slab;
 };
@@ -22,18 +21,7 @@ struct Wall {
 /// For rays, in single precision.
 RF_HD Wall<float> wall_of(const Face* faces, const Slab<float>* slabs, uint32_t triangle) {
   const Face face = load_record(faces + triangle);
-  return {face.normal, face.material, load_record(slabs + face.material)};
-}
-
-template <class Real>
-RF_HD Slab<Real> slab_of(const Slab<Real>* slabs, uint32_t material) {
-  return load_record(slabs + material);
-}
-
-/// The coefficients of the mirror ray, roughness included.
-template <class Real>
-RF_HD PolarizedPair<Real> specular_reflection(const Slab<Real>& slab, Real cosine) {
-  return slab_response(slab, cosine).reflection * sqrt(slab.specular_share());
+  return {face.normal, face.material, slab_of(slabs, face.material)};
 }
 
 /// With the automatic depth, a wave is too weak to go on once the walls behind it add up to this, each met head on.
@@ -50,6 +38,7 @@ struct Incidence {
   Vec3<Real> normal;  ///< Facing the wave.
   Vec3<Real> mirror;
   Real cosine;
+  bool from_behind = false;  ///< Of the normal that it was worked out with.
 };
 
 /// Rays in single precision meet no wall at a flatter angle than this, since they divide by its cosine.
@@ -60,7 +49,7 @@ RF_HD Incidence<Real> incidence_of(Vec3<Real> direction, Vec3<Real> either_norma
   constexpr float kLeast = sizeof(Real) == sizeof(float) ? kFlattestCosine : 0;
   const Real slope = dot(direction, either_normal);
   return {direction, slope > 0 ? -either_normal : either_normal, mirrored(direction, either_normal),
-          clamp_to(abs(slope), Real(kLeast), Real(1))};
+          clamp_to(abs(slope), Real(kLeast), Real(1)), slope > 0};
 }
 
 /// One of the two specular ways off a wall.
@@ -86,7 +75,7 @@ class WallMeeting {
   RF_HD WallMeeting(const Incidence<Real>& incidence, const Slab<Real>& slab)
       : incidence_(incidence),
         slab_(slab),
-        smooth_(slab_response(slab, incidence.cosine)),
+        smooth_(slab_response(slab.seen(incidence.from_behind), incidence.cosine)),
         te_(te_axis(incidence.direction, incidence.normal)) {}
 
   [[nodiscard]] RF_HD WallExit<Real> reflection() const {

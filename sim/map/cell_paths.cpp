@@ -121,7 +121,9 @@ class CellPaths {
                           .tolerance = world_.geometry().tolerance(),
                           .sampling = sampling,
                           .cells = cells,
-                          .sets = sets.data()};
+                          .sets = sets.data(),
+                          .wedges = world_.wedges(scene_),
+                          .transmits = scene_.solver.transmission};
       launcher_.run_interruptibly(MapPass{pass}, sets.size(), 8 * sampling.points_per_set);
       world_.run(MapPass{RoofTallyPass{sampling.sets, cells, sets.data(), gains, group_.direct_departures.data()}},
                  {size});

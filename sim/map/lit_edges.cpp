@@ -8,13 +8,19 @@ namespace rfsim {
 
 namespace {
 
-/// The lit edges then take about 300 MB.
+/// The lit edges then take about 400 MB.
 constexpr uint64_t kMostChains = uint64_t{1} << 22;
+constexpr uint64_t kFewestScouts = 4096, kRaysPerRelayScout = 200, kMostRelayScouts = uint64_t{1} << 18;
+
+EdgeScoutPass<true> replay_of(const EdgeScoutPass<false>& scout, LitEdge* lit_edges) {
+  return {scout.walls, scout.scene, scout.source,    scout.curve, scout.even,      0,
+          0,           scout.keys,  scout.proposals, lit_edges,   scout.from_edges};
+}
 
 /// Sends out parties of scouts, each of which strays from the findings of those before it.
 void send_scouts(World& world, Launcher& launcher, uint64_t rays, uint32_t key, EdgeScoutPass<false>& scout,
                  Buffer<uint64_t>& keys, Buffer<uint64_t>& proposals) {
-  constexpr uint64_t kRaysPerScout = 20, kUsualParties = 6, kFewestScouts = 4096, kMostSlots = uint64_t{1} << 23;
+  constexpr uint64_t kRaysPerScout = 20, kUsualParties = 6, kMostSlots = uint64_t{1} << 23;
   Processor& backend = world.backend();
   const uint64_t scouts = std::max(rays / kRaysPerScout, kFewestScouts);
   const auto each =
@@ -38,6 +44,30 @@ void send_scouts(World& world, Launcher& launcher, uint64_t rays, uint32_t key, 
   }
 }
 
+/// Adds the edges that the lit ones light to the end of the list, which has room for them. Returns their number.
+uint32_t add_relayed(World& world, Launcher& launcher, EdgeScoutPass<false> scout, EdgeWeightPass weigh, uint32_t room,
+                     const Source& source) {
+  Processor& backend = world.backend();
+  const Buffer<Source> on_device(backend, &source, 1);
+  const size_t slots = size_t{scout.from_edges} * scout.slots_per_ray();
+  Buffer<uint64_t> keys(backend, slots), proposals(backend, slots);
+  keys.fill_bytes(0xFF);
+  scout.source = on_device.data();
+  scout.keys = keys.data();
+  scout.proposals = proposals.data();
+  launcher.run_interruptibly(MapPass{scout}, scout.scouts(), 1);
+  const size_t distinct = std::min<size_t>(backend.sort_unique(scout.keys, scout.proposals, slots), room);
+  if (distinct == 0) return 0;
+  const size_t count = backend.sort_unique(scout.proposals, scout.keys, distinct);
+  weigh.lit_edges += source.lit_edge_count;
+  weigh.weights += source.lit_edge_count;
+  weigh.lists_direct = false;
+  launcher.run_interruptibly(MapPass{replay_of(scout, weigh.lit_edges)}, count, 1);
+  launcher.run_interruptibly(MapPass{weigh}, count, 4);
+  backend.accumulate(weigh.weights - 1, count + 1);
+  return static_cast<uint32_t>(count);
+}
+
 }  // namespace
 
 LitEdges find_lit_edges(World& world, Launcher& launcher, uint64_t rays, Source& source) {
@@ -47,22 +77,20 @@ LitEdges find_lit_edges(World& world, Launcher& launcher, uint64_t rays, Source&
   const Phase phase(backend, "find lit edges");
   const Buffer<Source> on_device(backend, &source, 1);
   const Walls& walls = launcher.batch().walls;
+  const uint32_t key = scramble(~source.site.key);
 
   EdgeScoutPass<false> scout{walls, scene, on_device.data(), sphere_curve()};
   Buffer<uint64_t> keys, proposals;
   if (walls.max_depth > 1 && (walls.reflection || walls.transmission))
-    send_scouts(world, launcher, rays, scramble(~source.site.key), scout, keys, proposals);
+    send_scouts(world, launcher, rays, key, scout, keys, proposals);
 
   const size_t count = scene.edges.count + scout.known;
-  LitEdges lit{Buffer<LitEdge>(backend, count), Buffer<uint64_t>(backend, count), scout.known > kMostChains};
-  const EdgeScoutPass<true> replay{.walls = walls,
-                                   .scene = scene,
-                                   .source = on_device.data(),
-                                   .curve = scout.curve,
-                                   .keys = keys.data(),
-                                   .proposals = proposals.data(),
-                                   .lit_edges = lit.list.data() + scene.edges.count};
-  launcher.run_interruptibly(MapPass{replay}, scout.known, 1);
+  const auto relay_scouts = static_cast<uint32_t>(
+      walls.max_depth > 1 ? std::clamp(rays / kRaysPerRelayScout, kFewestScouts, kMostRelayScouts) : 0);
+  const uint32_t room = 2 * relay_scouts;
+  LitEdges lit{Buffer<LitEdge>(backend, count + room), Buffer<uint64_t>(backend, count + room),
+               scout.known > kMostChains};
+  launcher.run_interruptibly(MapPass{replay_of(scout, lit.list.data() + scene.edges.count)}, scout.known, 1);
   const EdgeWeightPass weigh{
       walls, scene, launcher.batch().surface, on_device.data(), lit.list.data(), lit.weight_sums.data()};
   launcher.run_interruptibly(MapPass{weigh}, count, 4);
@@ -71,6 +99,11 @@ LitEdges find_lit_edges(World& world, Launcher& launcher, uint64_t rays, Source&
   source.lit_edges = lit.list.data();
   source.lit_edge_sums = lit.weight_sums.data();
   source.lit_edge_count = static_cast<uint32_t>(count);
+  if (relay_scouts > 0) {
+    const EdgeScoutPass<false> party{
+        .walls = walls, .scene = scene, .curve = {}, .even = {0, 0, key}, .from_edges = relay_scouts};
+    source.lit_edge_count += add_relayed(world, launcher, party, weigh, room, source);
+  }
   return lit;
 }
 

@@ -32,15 +32,16 @@ void BatchSolver::solve(const Placement& source, std::vector<Target> targets, st
   bytes_ = explored_bytes_ = 0;
   downloads_.clear();
   upload_targets();
-  find_specular();
+  find_specular(false);
   if (setup_.passes_over_roofs()) run_and_collect<SolveOverRoofPass>(targets_.size(), 0, kMaxRoofBends);
   find_streets();
   if (setup_.diffracts()) find_direct_edges();
-  const bool joins_edges = setup_.diffracts() && setup_.scene().solver.reflection && setup_.view().max_depth > 1;
+  const bool joins_edges = setup_.diffracts_twice();
   if (joins_edges || setup_.scatters()) explore_from_receivers();
   if (setup_.scatters()) find_scattered();
+  if (transmitter_.longest_chain() > setup_.view().max_depth) find_specular(true);
   if (joins_edges) {
-    find_mirrored_edges();
+    if (setup_.scene().solver.reflection) find_mirrored_edges();
     find_joined_edges();
   }
   for (const LinkBuilder& builder : builders) bytes_ += builder.bytes();
@@ -103,8 +104,9 @@ void BatchSolver::solve_candidates(const Append& append) {
     });
     to_solve_ = screened_.data();
   }
-  const bool goes_on = std::is_same_v<Pass, SolveSpecularPass> && setup_.view().walls_are_free;
-  const uint32_t depth = goes_on ? kMaxDepth : setup_.view().max_depth;
+  const uint32_t depth = std::is_same_v<Pass, SolveSpecularPass>
+                             ? std::max(transmitter_.longest_chain(), setup_.view().walls_are_free ? kMaxDepth : 0)
+                             : setup_.view().max_depth;
   // Any candidate may turn out to be a path.
   const size_t step =
       std::clamp<size_t>(backend_.batch_memory() / 4 / (sizeof(FoundPath) + depth * sizeof(Interaction)), 1, 1 << 20);
@@ -112,12 +114,14 @@ void BatchSolver::solve_candidates(const Append& append) {
     run_and_collect<Pass>(std::min(step, count - first), first, depth);
 }
 
-void BatchSolver::find_specular() {
+void BatchSolver::find_specular(bool deep) {
+  if (deep) upload_targets();
   std::vector<Box<double>> boxes(targets_.size());
   for (size_t i = 0; i < boxes.size(); ++i) boxes[i].add(targets_[i].position);
   Uploads uploads(backend_);
   FrustumCandidatesPass pass{
-      transmitter_.chains(), HostBoxRuns(boxes).upload(uploads), static_cast<uint32_t>(boxes.size()), {}};
+      transmitter_.chains(),   HostBoxRuns(boxes).upload(uploads),      static_cast<uint32_t>(boxes.size()),
+      setup_.view().max_depth, deep ? device_targets_.data() : nullptr, {}};
   solve_candidates<SolveSpecularPass>([&](AppendList<Candidate> list) {
     pass.candidates = list;
     setup_.run(pass, transmitter_.chain_count());

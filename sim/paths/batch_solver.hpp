@@ -24,7 +24,8 @@ class BatchSolver {
   [[nodiscard]] double download_ms() const { return download_ms_; }
 
  private:
-  void find_specular();
+  /// Within the depth, or beyond it.
+  void find_specular(bool deep);
   void find_direct_edges();
   void explore_from_receivers();
   void find_mirrored_edges();

@@ -10,7 +10,8 @@ DirectEdgeIndex::DirectEdgeIndex(Processor& backend, std::vector<Sighting> lit, 
 
 DirectEdgeIndex::Index DirectEdgeIndex::index(std::vector<Sighting> lit, const std::vector<Edge>& edges,
                                               uint32_t max_depth) {
-  std::erase_if(lit, [](const Sighting& sighting) { return !sighting.feature.is_edge(); });
+  std::erase_if(lit,
+                [](const Sighting& sighting) { return !sighting.feature.is_edge() || sighting.relay != Relay::none; });
   std::vector<Vec3d> starts;
   starts.reserve(lit.size());
   for (const Sighting& sighting : lit) starts.push_back(edges[sighting.feature.index()].start);

@@ -25,8 +25,10 @@ void PathEvaluator::set_media(const Scene& scene, const Transmitter& transmitter
   if (scene.solver.depth() > 0 && !world_.geometry().triangles.empty()) {
     if (scene.solver.diffraction) media_.edges = world_.edges().edges;
     if (scene.solver.over_roof) media_.ridges = world_.ridges(scene);
+    media_.wedges = scene.solver.over_roof ? world_.wedges(scene) : WedgeView{};
     if (scene.solver.scattering) media_.lobes = media_tables_.copy(make_lobes(scene.materials));
   }
+  media_.transmits = scene.solver.transmission;
   media_.slabs = media_tables_.copy(make_slabs<double>(scene, frequency_hz));
   media_.medium = world_.medium(scene, frequency_hz, media_tables_);
   media_.wavenumber = 2 * kPi<double> * frequency_hz / kSpeedOfLight;

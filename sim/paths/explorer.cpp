@@ -10,6 +10,8 @@ namespace {
 constexpr uint64_t kRaysPerExploringRound = 1 << 20;
 /// Of the filter, and of the first list of discoveries, which grows if it must: 32 MB each.
 constexpr uint64_t kMostSlots = 1 << 22;
+/// For second edges and for reflections beyond the depth, where nearly every ray finds something new.
+constexpr uint64_t kMostSpecialRays = 1 << 18;
 
 }  // namespace
 
@@ -77,6 +79,18 @@ uint64_t Explorer::discover(uint32_t sources, uint64_t rays, const std::function
     }
     if (progress) progress(static_cast<double>(launched) / static_cast<double>(rays));
   }
+  if (transmitter_ == nullptr && !cut_short_) {
+    const auto search = [&](Search what, uint64_t count) {
+      pass.search = what;
+      const auto key = static_cast<uint32_t>(subkey64(~settings.seed, static_cast<uint64_t>(what)));
+      launch_rounds(pass,
+                    {sphere_lattice(static_cast<uint32_t>(std::clamp<uint64_t>(count, 1, kMostSpecialRays)), key)},
+                    sources);
+    };
+    if (setup_.diffracts()) search(Search::each_edge, std::max<uint64_t>(uint64_t{4} * view.edges.count, 1024));
+    if (setup_.diffracts_twice()) search(Search::second_edges, rays / 8);
+    if (setup_.goes_deep()) search(Search::deep, rays);
+  }
   bytes_ = size_ * 4 * sizeof(uint64_t);
   drop_repeats();
   return launched;
@@ -140,9 +154,14 @@ Discoveries Explorer::build_chains(uint32_t sources) {
   found.chain_count = static_cast<uint32_t>(counter_.at(0));
   chain_count_ = sources + found.chain_count;
   ensure_size(backend_, chains_, chain_count_);
-  for (uint32_t reflections = 0; reflections <= setup_.view().max_depth; ++reflections) {
-    setup_.run(BuildChainsPass{setup_.view(), found, sources_.data(), reflections, chains_.data()},
+  longest_chain_ = setup_.view().max_depth;
+  for (uint32_t reflections = 0; reflections <= longest_chain_; ++reflections) {
+    const bool measures = reflections == 1 && transmitter_ == nullptr && setup_.goes_deep();
+    if (measures) counter_.fill_bytes(0);
+    setup_.run(BuildChainsPass{setup_.view(), found, sources_.data(), reflections, chains_.data(),
+                               measures ? counter_.data() : nullptr},
                reflections == 0 ? sources : found.chain_count);
+    if (measures) longest_chain_ = std::max(longest_chain_, static_cast<uint32_t>(counter_.at(0)));
   }
   return found;
 }

@@ -27,6 +27,8 @@ class Explorer {
   [[nodiscard]] bool was_cut_short() const { return cut_short_; }
   [[nodiscard]] const Chain* chains() const { return chains_.data(); }
   [[nodiscard]] uint32_t chain_count() const { return chain_count_; }
+  /// The most steps that a chain has, and at least the depth.
+  [[nodiscard]] uint32_t longest_chain() const { return longest_chain_; }
   /// A transmitter's are sorted, and all in sight.
   [[nodiscard]] SightingIndex sightings() const { return {sightings_.data(), order_.data(), sighting_count_}; }
   /// Of a transmitter.
@@ -70,7 +72,7 @@ class Explorer {
   ListBuffer<uint32_t> direct_;
   std::unique_ptr<DirectEdgeIndex> direct_edges_;
   uint64_t size_ = 0;
-  uint32_t chain_count_ = 0, sighting_count_ = 0;
+  uint32_t chain_count_ = 0, longest_chain_ = 0, sighting_count_ = 0;
   size_t direct_count_ = 0, bytes_ = 0;
   bool cut_short_ = false;
 };

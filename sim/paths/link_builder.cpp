@@ -130,7 +130,7 @@ double LinkBuilder::finish(const SolverSettings& solver, Link& link, std::vector
   for (const Entry& entry : entries_) error.add(entry.gain(), entry.evaluated->kind, entry.evaluated->is_late);
   link.sampling_error_db = error.in_db();
   const double over_limit = drop_weak_diffraction(solver, total);
-  // Free walls give very many paths that matter only where there is no other.
+  // Beyond the depth there are very many paths that matter only where there is no other.
   for (Entry* entry : entries_of(PathKind::specular)) {
     if (entry->evaluated->vertex_count > solver.depth() && entry->power < faintest) entry->power = 0;
   }

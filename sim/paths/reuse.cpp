@@ -32,8 +32,8 @@ bool is_opaque(const Material& material, const Buildings& buildings, double freq
   Scene alone;
   alone.materials = {material};
   alone.buildings = buildings;
-  const Slab<float> slab = make_slabs<float>(alone, frequency_hz).front();
-  return norm(slab_response(slab, 1.F).transmission.te) == 0;
+  const std::vector<Slab<float>> slabs = make_slabs<float>(alone, frequency_hz);
+  return norm(slab_response(slab_of(slabs.data(), 0), 1.F).transmission.te) == 0;
 }
 
 }  // namespace

@@ -25,7 +25,10 @@ PathSetup::PathSetup(const Scene& scene, World& world)
   if (view_.clutter.cells == nullptr) view_.streets.drop_scatterers();
   if (settings.reflection) view_.surface_apertures = world.apertures(FaceGroups::surfaces);
   if (settings.diffraction) view_.edges = world.edges();
-  if (settings.over_roof) view_.ridges = world.ridges(scene);
+  if (settings.over_roof) {
+    view_.ridges = world.ridges(scene);
+    view_.wedges = world.wedges(scene);
+  }
   const auto rough = [&](uint32_t material) { return is_rough(scene.materials[material], scene); };
   if (settings.scattering && std::ranges::any_of(geometry.materials_in_use, rough)) add_rough_patches();
 }

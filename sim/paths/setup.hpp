@@ -3,6 +3,7 @@
 #include "rfsim/scene.hpp"
 #include "sim/device/world.hpp"
 #include "sim/paths/kernel/passes.hpp"
+#include "sim/scene/defaults.hpp"
 
 namespace rfsim {
 
@@ -20,6 +21,8 @@ class PathSetup {
 
   // Whether a mechanism is switched on and has something to act on.
   [[nodiscard]] bool diffracts() const { return view_.edges.count > 0; }
+  [[nodiscard]] bool diffracts_twice() const { return diffracts() && view_.max_depth > 1; }
+  [[nodiscard]] bool goes_deep() const { return view_.surface_apertures != nullptr && mirrors_are_free(scene_.solver); }
   [[nodiscard]] bool scatters() const { return view_.patch_apertures != nullptr; }
   [[nodiscard]] bool passes_over_roofs() const { return !view_.ridges.empty(); }
 

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "geometry/parallel.hpp"
 #include "sim/physics/material.hpp"
+#include "sim/scene/defaults.hpp"
 
 namespace rfsim {
 namespace {
@@ -28,6 +29,21 @@ SlabSlope slab_slope(const Material& material, ParameterKind kind, double freque
   return {.thickness_rad = 2 * kPi<double> * frequency_hz / kSpeedOfLight};
 }
 
+ParameterEffect material_effect(const Scene& scene, const Parameter& parameter, double frequency_hz) {
+  const Material& material = scene.materials[parameter.index];
+  const bool is_of_layer = !material.layers.empty() && parameter.kind != ParameterKind::scattering;
+  if (!is_of_layer && parameter.layer == kNone)
+    return {.slab = slab_slope(material, parameter.kind, frequency_hz), .material = parameter.index};
+  if (!is_of_layer || parameter.layer >= material.layers.size() || is_facade(material, scene.buildings)) {
+    throw InputError(
+        fmt::format("material {} has {} layers; a wall that is no facade has derivatives by its scattering, and by "
+                    "layers.N.permittivity, conductivity and thickness, with N from 0",
+                    in_quotes(material.name), material.layers.size()));
+  }
+  return {.slab = slab_slope(material.layers[parameter.layer], parameter.kind, frequency_hz),
+          .material = first_layer_of(scene.materials, parameter.index) + parameter.layer};
+}
+
 /// For one degree.
 Vec3d axis_of_turn(const Antenna& antenna, ParameterKind kind) {
   Antenna unrolled;
@@ -40,14 +56,14 @@ Vec3d axis_of_turn(const Antenna& antenna, ParameterKind kind) {
 }
 
 ParameterEffect effect_of(const Scene& scene, const Parameter& parameter, double frequency_hz) {
-  const auto [owner, index, kind] = parameter;
+  const auto [owner, index, kind, layer] = parameter;
   const bool of_receiver = owner == Parameter::Owner::receiver;
   const bool of_material = owner == Parameter::Owner::material;
   const size_t owners =
       of_material ? scene.materials.size() : (of_receiver ? scene.receivers.size() : scene.transmitters.size());
   if (index >= owners || of_material != (kind <= ParameterKind::scattering))
     throw InputError("the scene does not have one of the parameters");
-  if (of_material) return {.slab = slab_slope(scene.materials[index], kind, frequency_hz), .material = index};
+  if (of_material) return material_effect(scene, parameter, frequency_hz);
   const Device& device = of_receiver ? scene.receivers[index] : scene.transmitters[index];
   if (kind != ParameterKind::weights)
     return {.axis = axis_of_turn(device.antenna, kind), .turns_receiver = of_receiver};
@@ -158,14 +174,12 @@ void MaterialParameters::add_items(const PathList& list, uint32_t index, std::ve
       if (std::none_of(items.begin() + first, items.end(), is_it)) items.push_back({index, parameter});
     }
   };
-  for (uint32_t i = 0; i < path.vertex_count; ++i) {
-    const Interaction& vertex = list.vertices[path.first_vertex + i];
-    if (vertex.kind() == InteractionKind::diffraction) {
-      const Joint* joint = std::ranges::find(path.joints, i, &Joint::vertex);
-      for (const uint32_t material : edges_->edges[joint->edge].material) add_material(material);
-    } else if (vertex.face != kNone) {
-      add_material(geometry_.faces[vertex.face].material);
-    }
+  for (const Joint& joint : path.joints) {
+    if (joint.edge == kNone) continue;
+    for (const uint32_t material : edges_->edges[joint.edge].material) add_material(material);
+  }
+  for (const Interaction& vertex : std::span(list.vertices).subspan(path.first_vertex, path.vertex_count)) {
+    if (vertex.face != kNone) add_material(geometry_.faces[vertex.face].material);
   }
 }
 
@@ -188,7 +202,7 @@ SlopeFinder::SlopeFinder(const Scene& scene, World& world, std::vector<Parameter
       materials_(scene, world, parameters_),
       links_(scene.transmitters.size() * scene.receivers.size()) {
   for (uint32_t i = 0; i < parameters_.size(); ++i) {
-    const auto [owner, index, kind] = parameters_[i];
+    const auto [owner, index, kind, layer] = parameters_[i];
     if (owner == Parameter::Owner::material) continue;
     auto& lists = owner == Parameter::Owner::receiver
                       ? of_receiver_

@@ -94,6 +94,16 @@ std::complex<double> permittivity_for_loss(double real_part, double thickness_ra
   return high;
 }
 
+template <class Real>
+Slab<Real> homogeneous_slab(const Material& material, double frequency_hz) {
+  const std::complex<double> permittivity = relative_permittivity(material, frequency_hz);
+  // Far beyond any metal, and still safe to square in single precision.
+  const Complex<double> bounded{permittivity.real(), std::max(permittivity.imag(), -1e15)};
+  const double thickness_rad = thickness_of(material) * (2 * std::numbers::pi * frequency_hz / kSpeedOfLight);
+  if (std::isinf(thickness_rad)) return {bounded.as<Real>(), 0, {}, WallKind::half_space};
+  return {bounded.as<Real>(), 0, {static_cast<Real>(thickness_rad)}, WallKind::slab};
+}
+
 }  // namespace
 
 const std::vector<std::string>& itu_material_names() {
@@ -116,6 +126,7 @@ std::optional<Material> itu_material(const std::string& name) {
 }
 
 std::complex<double> relative_permittivity(const Material& material, double frequency_hz) {
+  if (!material.layers.empty()) return relative_permittivity(material.layers.front(), frequency_hz);
   const double ghz = frequency_hz / 1e9;
   if (material.loss_db && std::isfinite(material.thickness_m)) {
     constexpr double kLightWall = 3;  // Between wood and brick.
@@ -140,26 +151,40 @@ double conductivity_of(const Material& material, double frequency_hz) {
          kVacuumPermittivity;
 }
 
+double thickness_of(const Material& material) {
+  double sum = material.layers.empty() ? material.thickness_m : 0;
+  for (const Material& layer : material.layers) sum += layer.thickness_m;
+  return sum;
+}
+
+uint32_t first_layer_of(const std::vector<Material>& materials, size_t material) {
+  size_t first = materials.size();
+  for (size_t i = 0; i < material; ++i) first += materials[i].layers.size();
+  return static_cast<uint32_t>(first);
+}
+
 template <class Real>
 std::vector<Slab<Real>> make_slabs(const Scene& scene, double frequency_hz) {
-  const double wavenumber = 2 * std::numbers::pi * frequency_hz / kSpeedOfLight;
-  std::vector<Slab<Real>> slabs;
-  for (const Material& material : scene.materials) {
-    const std::complex<double> permittivity = relative_permittivity(material, frequency_hz);
-    Slab<Real>& slab = slabs.emplace_back();
-    // Far beyond any metal, and still safe to square in single precision.
-    slab.permittivity = Complex<double>{permittivity.real(), std::max(permittivity.imag(), -1e15)}.as<Real>();
+  std::vector<Slab<Real>> slabs(scene.materials.size());
+  for (size_t i = 0; i < scene.materials.size(); ++i) {
+    const Material& material = scene.materials[i];
+    Slab<Real> slab = homogeneous_slab<Real>(material, frequency_hz);
     slab.scattering = roughness_of(material, scene, frequency_hz);
-    if (is_facade(material, scene.buildings)) {
-      slab.kind = WallKind::facade;
-      const double loss_db = material.loss_db.value_or(facade_loss_db(scene.buildings.entry, frequency_hz));
-      slab.entry_loss_db = static_cast<Real>(1 + loss_db) - 1;  // Stored results repeat only with this rounding.
-    } else if (std::isinf(material.thickness_m)) {
-      slab.kind = WallKind::half_space;
-    } else {
-      slab.kind = WallKind::slab;
-      slab.thickness_rad = material.thickness_m * wavenumber;
+    if (!material.layers.empty()) {
+      slab.kind = WallKind::layered;
+      slab.layers = {static_cast<uint32_t>(slabs.size()), static_cast<uint32_t>(material.layers.size()), 0};
+      for (const Material& layer : material.layers) slabs.push_back(homogeneous_slab<Real>(layer, frequency_hz));
     }
+    if (is_facade(material, scene.buildings)) {
+      slab.table = slabs.data();
+      const double loss_db =
+          material.layers.empty()
+              ? material.loss_db.value_or(facade_loss_db(scene.buildings.entry, frequency_hz))
+              : -10 * std::log10(std::max<double>(norm(slab_response(slab, Real(1)).transmission.te), 1e-30));
+      slab = {slab.permittivity, slab.scattering, {}, WallKind::facade};
+      slab.entry_loss_db = static_cast<Real>(1 + loss_db) - 1;  // Stored results repeat only with this rounding.
+    }
+    slabs[i] = slab;
   }
   return slabs;
 }
@@ -168,7 +193,12 @@ template std::vector<Slab<float>> make_slabs(const Scene&, double);
 template std::vector<Slab<double>> make_slabs(const Scene&, double);
 
 std::optional<std::string> range_warning(const Material& material, double frequency_hz) {
-  if (material.loss_db || (material.permittivity && material.conductivity)) return std::nullopt;
+  for (Material layer : material.layers) {
+    layer.name = material.name;
+    if (auto warning = range_warning(layer, frequency_hz)) return warning;
+  }
+  if (!material.layers.empty() || material.loss_db || (material.permittivity && material.conductivity))
+    return std::nullopt;
   const double ghz = frequency_hz / 1e9;
   const ItuRow& row = nearest_row(material, ghz);
   if (range_excess(row, ghz) <= 1) return std::nullopt;

@@ -22,6 +22,11 @@ bool stand_at_same_places(const Devices& before, const Devices& now) {
   return std::ranges::equal(before, now, {}, &Device::position, &Device::position);
 }
 
+bool are_alike(const Material& a, const Material& b) {
+  return a.itu_name == b.itu_name && a.role == b.role && changed_key(kMapTraces, keys::material(), a, b) == nullptr &&
+         std::ranges::equal(a.layers, b.layers, are_alike);
+}
+
 /// All that a map's traces depend on, and that is no plain key.
 bool have_same_land_and_map(const Scene& before, const Scene& now) {
   const auto parts = [](const Scene& scene) {
@@ -29,9 +34,6 @@ bool have_same_land_and_map(const Scene& before, const Scene& now) {
     return std::tie(scene.terrain, scene.land_cover, scene.ground_cover, scene.vegetation.mesh,
                     scene.vegetation.loss_db_per_m, grid.corner_x, grid.corner_y, grid.columns, grid.rows,
                     grid.height_m, scene.map_options.more_heights_m);
-  };
-  const auto are_alike = [](const Material& a, const Material& b) {
-    return a.itu_name == b.itu_name && a.role == b.role && changed_key(kMapTraces, keys::material(), a, b) == nullptr;
   };
   return parts(before) == parts(now) && std::ranges::equal(before.materials, now.materials, are_alike);
 }

@@ -151,7 +151,15 @@ void check_devices(const Scene& scene) {
 }
 
 void check_materials(const Scene& scene) {
-  for (const Material& material : scene.materials) PartCheck("material", &material.name)(keys::material(), material);
+  for (const Material& material : scene.materials) {
+    const PartCheck check("material", &material.name);
+    check(keys::material(), material);
+    check("layers", uint64_t{material.layers.size()}, CountRange{0, limits::kLayers});
+    for (const Material& layer : material.layers) {
+      check.below("layers")(keys::material(), layer);
+      if (!layer.layers.empty()) check.fail("layers", "a layer has no layers of its own");
+    }
+  }
   for (const auto& loss : scene.vegetation.loss_db_per_m)
     PartCheck("vegetation")("loss", loss, ranges::kVegetationLoss);
 }

@@ -125,6 +125,7 @@ Scene with_defaults(Scene scene) {
   scene.prediction = prediction_of(scene);
   SolverSettings& solver = scene.solver;
   if (!solver.through_walls) solver.through_walls = !solver.max_depth && !is_town_seen_from_outside(scene);
+  if (!solver.more_reflections) solver.more_reflections = !solver.max_depth;
   solver.max_depth = solver.depth();
   return scene;
 }

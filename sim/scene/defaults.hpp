@@ -20,4 +20,9 @@ inline bool walls_are_free(const SolverSettings& solver) {
   return solver.through_walls == true && solver.depth() == kUsualDepth && solver.transmission;
 }
 
+/// Whether reflections go on beyond the depth. The scene has its defaults.
+inline bool mirrors_are_free(const SolverSettings& solver) {
+  return solver.more_reflections == true && solver.depth() == kUsualDepth && solver.reflection;
+}
+
 }  // namespace rfsim

@@ -52,6 +52,11 @@ Keys<Scene> solver_keys() {
           {"through_walls", YesOrNo{}, kTracesAndPaths,
            "At a max_depth of 5, reflected and direct rays also go on through walls until they are too weak to matter",
            "true without a max_depth, except in a town whose transmitters all have open sky"}),
+      key<&Scene::solver, &SolverSettings::more_reflections>(
+          {"more_reflections", YesOrNo{}, kTracesAndPaths,
+           "At a max_depth of 5, rays that have met no edge or rough wall go on reflecting until they are too weak to "
+           "matter",
+           "true without a max_depth"}),
       key<&Scene::solver, &SolverSettings::seed>({"seed", CountRange{}, kMapTraces, "Chooses the random numbers"}),
       key<&Scene::solver, &SolverSettings::reflection>(
           {"reflection", YesOrNo{}, kTracesAndPaths, "Specular reflection"}),

@@ -110,6 +110,8 @@ class SceneDraw:
     def model(self):
         lobe = self.one_of("lambertian", "directive", "degli_esposti", "backscattering")
         own = self.one_of({"loss": 6}, {"base": "wood"}, {"permittivity": 4, "conductivity": 0.1, "thickness": ".inf"})
+        if self.chance(0.2):
+            own = {"layers": [{"base": "glass", "thickness": "4 mm"}, own | {"thickness": 0.05}]}
         self.scene["materials"] = {"own": own | self.some(0.5, scattering=0.4, lobe=lobe, cross_polarization=0.2)}
         file, keys = self.raster("cover.asc", lambda *_: self.one_of(10, 30, 50, 80))
         self.scene |= self.some(

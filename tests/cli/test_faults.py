@@ -172,5 +172,6 @@ def test_a_radar_keeps_the_echoes_that_its_leak_would_hide(rfsim):
         paths = rfsim.table("paths")
         assert paths[0]["interactions"] == first
         assert max(float(path["gain_db"]) for path in paths if path["interactions"] == "D") == pytest.approx(
-            -103.8, abs=0.05
+            -103.8 + 1.3,
+            abs=0.05,  # An endless edge's echo, and the ripple of one that is 2 m long.
         )

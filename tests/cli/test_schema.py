@@ -30,6 +30,7 @@ SECTIONS = [
     },
     {"geometry": [{"file": "a.obj", "up": "z"}, {"box": BOX}, {"ground": {"center": {"x": 0, "y": 0}}}]},
     {"geometry": [{"city": {"blocks": [1, 1]}}], "materials": {"own": {"base": "wood", "lobe": "directive"}}},
+    {"materials": {"own": {"layers": [{"base": "wood", "thickness": 0.02}]}}},
     {"blend": {"median_weight": 0.5, "in_sight": 0.5, "pattern_depth": "25 dB"}},
     {"buildings": {"model": "shell", "entry": "efficient"}, "prediction": "traced", "earth": {"k": 1}},
     {"vegetation": [{"box": BOX}, {"file": "a.obj"}]},

@@ -193,7 +193,7 @@ TEST_P(Map, TheStatedErrorOfEvenRaysIsTheSpreadOverSeeds) {
   for (const bool everything : {false, true}) {
     Scene scene = noisy_block(everything);
     scene.solver.sampling = Sampling::aimed;
-    scene.solver.through_walls = false;
+    scene.solver.through_walls = scene.solver.more_reflections = false;
     std::vector<MapResults> maps;
     for (scene.solver.seed = 0; scene.solver.seed < kSeeds; ++scene.solver.seed) maps.push_back(solve_map(scene));
     const std::vector<double> ratios = spreads_in_errors(maps);

@@ -16,14 +16,14 @@ double keller_gain(double n, double from_rad, double to_rad, double before_m, do
 }
 
 /// A metal corner that fills x > 0, y < 0, lit from 20 degrees and 20 m away.
-Scene metal_corner(double transmitter_z) {
+Scene metal_corner(double transmitter_z, double top_z = 20) {
   const double from = 20 * kPi<double> / 180;
   Scene scene = empty_scene({20 * std::cos(from), 20 * std::sin(from), transmitter_z});
   scene.solver.diffraction = true;
   scene.solver.reflection = false;
   scene.solver.max_depth = 1;
   const uint32_t metal = add_material(scene, "metal");
-  edit_mesh(scene, [&](Mesh& mesh) { mesh.add_box({0, -60, -20}, {60, 0, 20}, metal); });
+  edit_mesh(scene, [&](Mesh& mesh) { mesh.add_box({0, -60, -20}, {60, 0, top_z}, metal); });
   return scene;
 }
 
@@ -52,8 +52,9 @@ TEST_P(Map, TheShadowOfAMetalCornerFollowsKeller) {
 }
 
 TEST_P(Map, AnEdgeCombinesWithMirrorsBeforeAndAfterIt) {
-  // Over a metal floor the paths are D, RD and DR; a bounce on both sides would have to start below the floor.
-  Scene scene = metal_corner(6);
+  // Over a metal floor the paths are D, RD and DR; a bounce on both sides would have to start below the floor. The
+  // block is too tall for a way over two edges of its roof.
+  Scene scene = metal_corner(6, 400);
   edit_mesh(scene, [](Mesh& mesh) {
     mesh.add_quad({-400, -400, 0}, {400, -400, 0}, {400, 400, 0}, {-400, 400, 0}, 0);
   });

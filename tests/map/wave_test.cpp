@@ -11,7 +11,7 @@ namespace {
 Results solve_with_lanes(Scene scene, unsigned lanes, unsigned threads = 0) {
   // Waves serve the even estimator, with a fixed depth.
   if (scene.solver.sampling == Sampling::learned) scene.solver.sampling = Sampling::aimed;
-  scene.solver.through_walls = false;
+  scene.solver.through_walls = scene.solver.more_reflections = false;
   const auto backend = std::make_shared<CpuBackend>(threads);
   backend->limit_lanes(lanes);
   Results results = Simulator(scene, backend).solve();

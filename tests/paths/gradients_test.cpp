@@ -56,7 +56,8 @@ double nudge(Scene& scene, const Parameter& parameter, double steps) {
     return step;
   };
   if (parameter.owner == Owner::material) {
-    Material& material = scene.materials[parameter.index];
+    Material& wall = scene.materials[parameter.index];
+    Material& material = parameter.layer == kNone ? wall : wall.layers[parameter.layer];
     if (parameter.kind == Varied::permittivity) return add(*material.permittivity, 2e-3);
     if (parameter.kind == Varied::conductivity) return add(*material.conductivity, 1e-4);
     return parameter.kind == Varied::thickness ? add(material.thickness_m, 2e-5) : add(material.scattering, 1e-3);
@@ -100,6 +101,35 @@ class Gradient : public PathTest {
   std::optional<FoundPaths> found_;
 };
 RUN_ON_EVERY_BACKEND(Gradient);
+
+TEST_P(Gradient, ByEachLayerMatchesFiniteDifferencesThroughWallsRoundEdgesAndOverTheRoof) {
+  Scene scene = quick(block_scene(), 20'000);
+  scene.solver.transmission = scene.solver.diffraction = scene.solver.over_roof = true;
+  scene.solver.max_depth = 3;
+  scene.solver.pruning_db = INFINITY;
+  scene.solver.paths_per_link = 100'000;
+  scene.transmitters[0].position.z = 9;
+  scene.materials[1].layers = {{"", "", 6, 0.05, 0.01}, {"", "", 1.2, 0.01, 0.03}, {"", "", 4, 0.3, 0.1}};
+  scene.receivers = {receiver_at({40, -2, 1.5}), receiver_at({-22, -7, 3}), receiver_at({3, 4, 2})};
+  std::vector<Parameter> parameters;
+  for (const Varied kind : {Varied::permittivity, Varied::conductivity, Varied::thickness}) {
+    for (const uint32_t layer : {0, 1, 2}) parameters.push_back({Owner::material, 1, kind, layer});
+  }
+  find(scene);
+  const Gradients gradients = differentiate(parameters);
+  const std::vector<std::string> letters = letters_of(gradients.results.paths->links[0]);
+  for (const char* wanted : {"O", "DD", "TT"}) EXPECT_GT(std::ranges::count(letters, wanted), 0) << wanted;
+  for (uint32_t i = 0; i < parameters.size(); ++i) {
+    Scene above = scene, below = scene;
+    const double span = nudge(above, parameters[i], 1) + nudge(below, parameters[i], -1);
+    const auto high = evaluate(above), low = evaluate(below);
+    for (size_t link = 0; link < high->links.size(); ++link) {
+      const double wanted = (gain_db(high->links[link]) - gain_db(low->links[link])) / span;
+      EXPECT_NEAR(slope_db(gradients.links[link], i).real(), wanted, 2e-3 * std::abs(wanted) + 2e-6 / span) << i;
+    }
+  }
+  EXPECT_THROW(differentiate({{Owner::material, 1, Varied::thickness}}), InputError);
+}
 
 TEST_P(Gradient, OfAHalfSpacesEchoHeadOnIsTheClosedForm) {
   Scene scene = quick(ground_scene());

@@ -5,6 +5,7 @@
 
 #include "sim/insides.hpp"
 #include "sim/scene/objects.hpp"
+#include "tests/paths/exact_fields.hpp"
 #include "tests/physics/maths.hpp"
 #include "tests/support/links.hpp"
 
@@ -267,8 +268,10 @@ TEST_P(Sensing, PruningIsASettingAndALeakBetweenNeighboursDoesNotCount) {
   scene.solver.max_depth = 1;
   const Link beside = link_to(scene, {0, 0.1, 0});
   ASSERT_GT(beside.paths.size(), 1);
+  // An endless edge gives -103.8 dB, and this one ends 1 m above and below.
+  const double half_length = std::sqrt(2 * kTestWavenumber / std::hypot(20, 5));
   EXPECT_NEAR(to_db(std::ranges::max_element(beside.paths.begin() + 1, beside.paths.end(), {}, &Path::gain)->gain),
-              -103.8, 0.1);
+              -103.8 + to_db(std::norm(open_beyond(-half_length) - open_beyond(half_length))), 0.1);
   EXPECT_THAT(letters_of(link_to(scene, {0, 1.5, 0})), testing::ElementsAre("LOS"));
   scene.solver.pruning_db = 100;
   EXPECT_THAT(letters_of(link_to(scene, {0, 1.5, 0})), testing::Contains("D"));

@@ -50,12 +50,18 @@ TEST_P(Shadows, AScreenIsAKnifeEdgeByEitherMechanismOrBoth) {
 }
 
 TEST_P(Shadows, RowsOfScreens) {
+  // Knife edges lie midway between the two polarisations of metal ones.
   const auto excess_db = [&](int screens, double top) {
     Scene scene = quick(empty_scene({0, 0, 20}), 10'000);
     scene.solver.diffraction = scene.solver.over_roof = true;
     for (int i = 1; i <= screens; ++i) add_screen(scene, 100.0 * i, top);
     const double distance = 100.0 * (screens + 1);
-    return coherent_db(link_to(scene, {distance, 0, 20})) - to_db(free_space_gain(distance));
+    double mean_db = 0;
+    for (const Polarization polarization : {Polarization::vertical, Polarization::horizontal}) {
+      scene.transmitters[0].antenna.polarization = polarization;
+      mean_db += coherent_db(link_to(scene, {distance, 0, 20}, polarization)) / 2;
+    }
+    return mean_db - to_db(free_space_gain(distance));
   };
   EXPECT_NEAR(excess_db(2, 25), -36.7, 0.1);
   for (int screens = 1; screens <= 5; ++screens)
@@ -149,9 +155,13 @@ TEST_P(Shadows, TheRoofPathReplacesTheEdgesUnderItAndNeverGoesIndoors) {
 TEST_P(Shadows, ABridgeAboveAClearLineIsNoRoof) {
   Scene scene = corner_scene("concrete", {-2, -50, 8}, {2, 50, 9}, {-50, 0, 2});
   scene.solver.over_roof = true;
-  const Link link = link_to(scene, {50, 0, 2});
-  ASSERT_TRUE(link.line_of_sight);
-  EXPECT_NEAR(link.paths[0].gain / free_space_gain(100), 1, 1e-6);
+  for (const bool diffraction : {false, true}) {
+    scene.solver.diffraction = diffraction;
+    const Link link = link_to(scene, {50, 0, 2});
+    ASSERT_TRUE(link.line_of_sight);
+    // The wave over its deck is part of that path.
+    EXPECT_NEAR(link.paths[0].gain / free_space_gain(100), 1, diffraction ? 1e-3 : 1e-6);
+  }
 }
 
 TEST_P(Shadows, ARoughPlateScattersItsShareAtAnyTessellationAndEitherWay) {
@@ -200,6 +210,7 @@ TEST_P(Shadows, AirAndTreesAttenuateEachPathByItsOwnLength) {
 TEST_P(Shadows, ClutterActsOnEveryKindOfPathAndOnMaps) {
   constexpr double kDbPerM = 0.05;
   Scene open = quick(block_scene());
+  open.solver.sampling = Sampling::uniform;  // Both maps then have the same rays.
   open.solver.transmission = open.solver.diffraction = open.solver.over_roof = true;
   open.solver.max_depth = 2;
   open.receivers = {receiver_at({40, -2, 1.5})};

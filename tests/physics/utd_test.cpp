@@ -7,17 +7,12 @@
 namespace rfsim::test {
 namespace {
 
-template <class Real>
-struct FaceMirror {
-  Complex<Real> te, tm;
-};
-
 /// Half-spaces of two different lossy dielectrics.
 template <class Real>
-FaceMirror<Real> dielectric_face(int face, Real cosine) {
+SlabResponse<Real> dielectric_face(int face, Real cosine) {
   const Complex<Real> permittivity = face == 0 ? Complex<Real>{5.24F, -0.63F} : Complex<Real>{3, -2};
   const Complex<Real> root = principal_sqrt((square(cosine) - 1) + permittivity);
-  return {(cosine - root) / (cosine + root), (permittivity * cosine - root) / (permittivity * cosine + root)};
+  return {{(cosine - root) / (cosine + root), (permittivity * cosine - root) / (permittivity * cosine + root)}, {}};
 }
 
 /// Leaves the z axis at `angle` from x.
@@ -29,8 +24,8 @@ Vec3d on_cone(double angle, double z) {
 template <class Real = double>
 Complex<Real> coupling(double n, Vec3d in, Vec3d out, Vec3d source, Vec3d probe, Real before = 20, Real after = 30) {
   const WedgeShape<Real> wedge{{1, 0, 0}, {0, 1, 0}, static_cast<Real>(n)};
-  const auto d = wedge_coefficient<Real>(wedge, in.as<Real>(), out.as<Real>(), before, after, kTestWavenumber,
-                                         dielectric_face<Real>);
+  const auto d = wedge_coefficient<Real>(WedgeAngles<Real>::of(wedge, in.as<Real>(), out.as<Real>()), before, after,
+                                         kTestWavenumber, dielectric_face<Real>, fresnel_tail<Real>);
   const EdgeBasis<Real> from = edge_basis(wedge, in.as<Real>());
   const EdgeBasis<Real> to = edge_basis(wedge, out.as<Real>());
   const Real soft = dot(source.as<Real>(), from.soft), hard = dot(source.as<Real>(), from.hard);
@@ -39,11 +34,10 @@ Complex<Real> coupling(double n, Vec3d in, Vec3d out, Vec3d source, Vec3d probe,
 }
 
 TEST(Utd, MetalGivesKellersCoefficientAwayFromBoundaries) {
-  const auto metal = [](int /*face*/, double /*cosine*/) { return FaceMirror<double>{{-1, 0}, {1, 0}}; };
+  const auto metal = [](int /*face*/, double /*cosine*/) { return SlabResponse<double>{{{-1, 0}, {1, 0}}, {}}; };
   for (const double n : {1.2, 1.5, 2.0}) {
     const double from = 20 * kDegree, to = 100 * kDegree, z = 0.4;
-    const auto d = wedge_coefficient<double>({{1, 0, 0}, {0, 1, 0}, n}, -on_cone(from, -z), on_cone(to, z), 1e4, 1e4,
-                                             kTestWavenumber, metal);
+    const auto d = wedge_coefficient<double>({from, to, z, n}, 1e4, 1e4, kTestWavenumber, metal, fresnel_tail<double>);
     const auto pole = [&](double angle) { return 1 / (std::cos(kPi<double> / n) - std::cos(angle / n)); };
     const Complex<double> scale =
         phasor(-kPi<double> / 4) *
@@ -81,7 +75,7 @@ TEST(Utd, JumpsMakeUpForTheIncidentAndReflectedFields) {
       EXPECT_LT(norm(jump * (1 / std::sqrt(20.0 * 30 / 50)) - ray), 1e-7) << i;
     };
     const auto reflected = [&](int face, Vec3d normal) {
-      const FaceMirror<double> mirror = dielectric_face(face, std::abs(dot(in, normal)));
+      const PolarizedPair<double> mirror = dielectric_face(face, std::abs(dot(in, normal))).reflection;
       const Vec3d te = normalized(cross(in, normal));
       return mirror.te * (dot(source, te) * dot(probe, te)) +
              mirror.tm * (dot(source, cross(te, in)) * dot(probe, cross(te, mirrored(in, normal))));

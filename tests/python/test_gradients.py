@@ -154,3 +154,28 @@ def test_autograd_goes_through_gains_and_responses(paths, backend):
 def test_the_example_recovers_five_permittivities():
     script = runpy.run_path(str(ROOT / "examples/learning_materials.py"))
     assert script["recover"]() == pytest.approx(script["TRUE"], rel=0.01)
+
+
+PANE = {"permittivity": 6.0, "conductivity": 0.02, "thickness": 0.004}
+GAP = {"base": "vacuum", "thickness": 0.008}
+
+
+@pytest.mark.parametrize(
+    ("window", "places", "key"),
+    [
+        ({"layers": [PANE, GAP, PANE]}, [0], "materials.window.layers.2.thickness"),
+        (PANE, [0, 0.008], "materials.window.thickness"),
+    ],
+)
+def test_layers_and_panes_that_are_drawn_apart_have_derivatives(backend, window, places, key):
+    scene = {
+        "frequency": 3.5e9,
+        "geometry": [{"box": {"min": [x, -50, -50], "max": [x, 50, 50]}, "material": "window"} for x in places],
+        "materials": {"window": window},
+        "transmitters": [{"position": [-10, 0, 0]}],
+        "receivers": [[10, 3, 0], [-5, 2, 0]],
+        "solver": {"rays": 1e4},
+    }
+    paths = rfsim.Simulator(scene, backend=backend).find_paths()
+    wanted = difference(paths, key, lambda results: results.links.gain_db, {key: 0.004})
+    assert misfit(paths.jacobian([key])[key], wanted) < 0.01

@@ -4,8 +4,10 @@
 
 namespace rfsim {
 
-/// The most interactions that a path can have.
+/// The highest depth that a scene can ask for.
 inline constexpr uint32_t kMaxDepth = 32;
+/// The most interactions of a path whose reflections go on beyond the depth.
+inline constexpr uint32_t kMostMirrors = 63;
 
 /// The values are the letters of paths.csv.
 enum class InteractionKind : char {

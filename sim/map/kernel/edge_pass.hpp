@@ -1,11 +1,31 @@
 #pragma once
 // Diffracted rays: a point on a lit edge, a direction on its Keller cone, and then the life of any other ray.
 
-#include "sim/map/kernel/cone_sampling.hpp"
+#include "sim/kernel/cone_sampling.hpp"
 #include "sim/map/kernel/lit_edge.hpp"
 #include "sim/map/kernel/ray_pass.hpp"
 
 namespace rfsim {
+
+/// Few rays come by way of a relay, so that way is worked out again wherever they deposit, and no ray has to carry it.
+RF_HD_OUTLINED inline EdgeMatrix<float> relayed_coefficient(const Edge* edges, const Face* faces,
+                                                            EdgeMedia<float> media, const LitEdge& lit, float fraction,
+                                                            Vec3f outgoing, float after_m) {
+  TwoEdgePassage<float> way = RelayWay::to(edges, faces, lit, fraction).way;
+  way.outgoing = outgoing;
+  way.after_m = after_m;
+  auto between = BetweenEdges<float>::leaving(edges[lit.relay], way.leaving);
+  Vec3f direction = way.leaving;
+  for (uint32_t i = 0; i < lit.between_count; ++i) {
+    const Wall<float> wall = wall_of(faces, media.slabs, lit.between[i].triangle);
+    const WallMeeting<float> meeting(incidence_of(direction, wall.normal), wall.slab);
+    between.soft = meeting.follow(between.soft, meeting.reflection());
+    between.hard = meeting.follow(between.hard, meeting.reflection());
+    between.turn_at(wall.normal);
+    direction = meeting.reflection().direction;
+  }
+  return two_edge_coefficient<float>(edges[lit.relay], edges[lit.edge], media, way, between).matrix;
+}
 
 template <bool General>
 struct EdgeRayPass {
@@ -17,6 +37,8 @@ struct EdgeRayPass {
     uint32_t edge;
     EdgePassage<float> way;     ///< Without the length after the edge.
     EdgeField<float> arriving;  ///< With all sampling weights.
+    uint32_t relayed;           ///< The lit edge, if it has a relay; else kNone.
+    float fraction;
   };
 
   RoundBatch batch;
@@ -31,40 +53,40 @@ struct EdgeRayPass {
     const Source& source = *ray.round->source;
     ray.key = drawn.key;
 
-    float fraction = 0, share = 0;
-    const LitEdge& lit = source.lit_edges[pick(source, (axis[kAlongAxis] + 0.5) * 0x1p-32, fraction, share)];
+    const LitEdgePick pick(source, (axis[kAlongAxis] + 0.5) * 0x1p-32);
+    const LitEdge& lit = source.lit_edges[pick.index];
     const Edge& edge = scene.edges.edges[lit.edge];
     const WedgeShape<float> wedge = wedge_shape<float>(edge);
     EdgeArrival arrival;
-    if (!scene.illuminate(tracer, batch.walls, source, lit, fraction, ray.key, arrival, segments)) return false;
+    if (!scene.illuminate(tracer, batch.walls, source, lit, pick.fraction, ray.key, arrival, segments)) return false;
 
     if (batch.departures.picks != nullptr) ray.departure = Bearing::of(arrival.departure);
-    const float cos_beta = dot(arrival.direction, wedge.axis());
-    const float sin_squared = 1 - square(cos_beta);
-    if (sin_squared < 1e-6F) return false;
-    const ConeSampling cone(wedge.n * kPi<float>, wedge.angle_of(-arrival.direction));
-    const float angle = cone.angle(unit_float(axis[kAroundAxis]));
-    const Complex<float> around = phasor(angle) * std::sqrt(sin_squared);
+    ConeRay cone;
+    if (!cone.draw(wedge, arrival.direction, unit_float(axis[kAroundAxis]))) return false;
     ray.origin = arrival.point;
-    ray.direction = normalized(wedge.axis() * cos_beta + wedge.tangent * around.re + wedge.normal * around.im);
+    ray.direction = cone.direction;
 
-    // The tube from a length dl of edge into an angle dphi carries |D E|^2 sin^2(beta) dl dphi / (4 pi rho^2).
-    const float weight =
-        sin_squared * static_cast<float>(edge.length) / (4 * kPi<float> * share * cone.density(angle)) * drawn.weight;
-    const Field<float> field = arrival.field * (std::sqrt(weight) / arrival.distance_m);
+    // The tube from a length dl of edge into an angle dphi carries |D E|^2 sin^2(beta) dl dphi / (4 pi).
+    const float weight = cone.sin_squared * static_cast<float>(edge.length) /
+                         (4 * kPi<float> * pick.chance * cone.density) * drawn.weight;
+    const float scale = std::sqrt(weight) * arrival.spreading;
     const EdgeBasis<float> out = edge_basis(wedge, ray.direction);
-    ray.arriving = EdgeField<float>::of(field, edge_basis(wedge, arrival.direction));
+    ray.arriving = {arrival.field.soft * scale, arrival.field.hard * scale};
     ray.field[0] = {out.soft, {}};
     ray.field[1] = {out.hard, {}};
     ray.edge = lit.edge;
+    ray.relayed = lit.relay == kNone ? kNone : pick.index;
+    ray.fraction = pick.fraction;
     ray.way = {arrival.direction, ray.direction, arrival.distance_m, 0};
     ray.length_m = arrival.distance_m;
     ray.clutter_kept = arrival.clutter_kept;
     // An upright edge keeps a ray's slope; any other spreads rays up and down from itself.
-    ray.focus_m = std::abs(wedge.axis().z) > 0.9999F ? arrival.distance_m : 0;
-    ray.depth = lit.depth + 1;
+    const auto is_upright = [&](uint32_t index) { return std::abs(scene.edges.edges[index].direction.z) > 0.9999; };
+    ray.focus_m = is_upright(lit.edge) && (lit.relay == kNone || is_upright(lit.relay)) ? arrival.distance_m : 0;
+    ray.depth = lit.interactions() + 1;
     ray.roulette = unit_float(axis[kRouletteAxis]);
     ray.side = Side::outside;
+    ray.stamina = 0;
     return true;
   }
 
@@ -72,41 +94,37 @@ struct EdgeRayPass {
 
   RF_HD bool advance(State& ray, Hit hit) const {
     batch.deposit<General, true>(ray, hit, [&](Vec3f point, float distance) {
-      return is_part_of_roof_path(ray, point) ? 0 : power_after(ray, distance);
+      const float own = 1 - share_in_roofs(ray, point);
+      return own > 0 ? square(own) * power_after(ray, distance) : 0;
     });
     return batch.bounce<General, false>(ray, hit);
   }
 
  private:
-  /// Finds the lit edge at a share `place` of the running sum, how far along it that is, and its chance.
-  RF_HD static uint32_t pick(const Source& source, double place, float& fraction, float& share) {
-    const uint64_t* sums = source.lit_edge_sums;
-    const uint64_t total = sums[source.lit_edge_count - 1];
-    const double target = place * static_cast<double>(total);
-    const uint64_t whole = min_of(static_cast<uint64_t>(target), total - 1);
-    const uint32_t low = first_not_below(sums, source.lit_edge_count, whole + 1);
-    const uint64_t begin = low == 0 ? 0 : sums[low - 1];
-    const auto weight = static_cast<float>(sums[low] - begin);
-    fraction = clamp_to(static_cast<float>(target - static_cast<double>(begin)) / weight, 0.F, 1.F);
-    share = weight / static_cast<float>(total);
-    return low;
-  }
-
-  [[nodiscard]] RF_HD bool is_part_of_roof_path(const State& ray, Vec3f point) const {
+  [[nodiscard]] RF_HD float share_in_roofs(const State& ray, Vec3f point) const {
     const Source& source = *ray.round->source;
-    if (ray.depth != 1 || !source.site.over_roof) return false;
+    if (ray.depth != (ray.relayed == kNone ? 1 : 2) || !source.site.over_roof) return 0;
     const uint32_t cell = batch.surface.cell_at(point);
-    if (cell != kNone && batch.surface.around(indoor, cell) == Neighbourhood::all) return false;
-    return replaced_by_roof_path(scene.edges.edges[ray.edge], source.site.position, point);
+    if (cell != kNone && batch.surface.around(indoor, cell) == Neighbourhood::all) return 0;
+    const Edge* edges = scene.edges.edges;
+    const bool is_alone = ray.relayed == kNone;
+    return share_in_roof_path(edges[is_alone ? ray.edge : source.lit_edges[ray.relayed].relay],
+                              is_alone ? nullptr : edges + ray.edge, source.site.position, point,
+                              source.site.wavenumber());
   }
 
   /// What the ray carries at a distance from its origin.
   [[nodiscard]] RF_HD float power_after(const State& ray, float distance) const {
+    const Source& source = *ray.round->source;
+    const EdgeMedia<float> media{ray.round->slabs, source.site.wavenumber(), batch.walls.transmission};
     EdgePassage<float> way = ray.way;
     way.after_m = ray.length_m - way.before_m + distance;
-    const EdgeMeeting<float> meeting(scene.edges.edges[ray.edge], ray.round->slabs, way,
-                                     ray.round->source->site.wavenumber());
-    return meeting.diffract(ray.arriving, ray.field[0], ray.field[1]).power();
+    const EdgeMatrix<float> coefficient =
+        ray.relayed == kNone
+            ? edge_coefficient(scene.edges.edges[ray.edge], media, way)
+            : relayed_coefficient(scene.edges.edges, batch.walls.faces, media, source.lit_edges[ray.relayed],
+                                  ray.fraction, way.outgoing, way.after_m);
+    return (coefficient * ray.arriving).along(ray.field[0], ray.field[1]).power();
   }
 };
 

@@ -6,6 +6,7 @@
 #include "sim/map/kernel/departure_pass.hpp"
 #include "sim/map/kernel/edge_pass.hpp"
 #include "sim/map/kernel/edge_search.hpp"
+#include "sim/map/kernel/edge_weights.hpp"
 #include "sim/map/kernel/error_pass.hpp"
 #include "sim/map/kernel/expect_pass.hpp"
 #include "sim/map/kernel/guide_pass.hpp"

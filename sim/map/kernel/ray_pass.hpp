@@ -123,7 +123,7 @@ struct RoundBatch {
   template <bool General, int Fields>
   [[nodiscard]] RF_HD Ray next_ray(const MapRay<Fields>& ray) const {
     Ray segment{ray.origin, ray.direction, kFar};
-    if (ray.depth == walls.max_depth && (!General || (surface.is_plane() && !walls.are_free))) {
+    if (ray.depth == walls.max_depth && (!General || (surface.is_plane() && !walls.are_free && !reflects_on(ray)))) {
       segment.reach = surface.reach_to_plane(segment, ray.focus_m);
     }
     return segment;
@@ -167,17 +167,21 @@ struct RoundBatch {
           static_cast<uint64_t>(min_of(ray.importance, kMostImportance) * kUnitImportance);
   }
 
-  /// Sends a ray on from the wall it hit, if there is one and the ray may go on. `Free` compiles in free walls.
+  /// Sends a ray on from the wall it hit, if there is one and the ray may go on. `Free` compiles in what goes on
+  /// beyond the depth.
   template <bool General, bool Free, int Fields>
   RF_HD bool bounce(MapRay<Fields>& ray, Hit hit) const {
     const bool goes_on = Free && walls.are_free && ray.depth < kMaxDepth;
-    if (!hit.found() || (ray.depth >= walls.max_depth && !goes_on)) return false;
+    const bool mirrors_on = Free && reflects_on(ray);
+    if (!hit.found() || (ray.depth >= walls.max_depth && !goes_on && !mirrors_on)) return false;
     Exits exits;
     float walls_db = 0;
     if (goes_on) walls_db = ray.walls_db + head_on_loss_db(wall_of(walls.faces, ray.round->slabs, hit.triangle).slab);
     if (Free && ray.depth >= walls.max_depth)
-      exits = {ray.reflections < walls.max_depth && ray.walls_db <= kMostWallsDb, walls_db <= kMostWallsDb, false};
-    const Branch branch = leave_wall<General, false>(ray, hit, exits, ray.depth + 1 == walls.max_depth && !goes_on);
+      exits = {mirrors_on || (ray.reflections < walls.max_depth && ray.walls_db <= kMostWallsDb),
+               goes_on && walls_db <= kMostWallsDb, false};
+    const bool last = ray.depth + 1 == walls.max_depth && !goes_on && !mirrors_on;
+    const Branch branch = leave_wall<General, false>(ray, hit, exits, last);
     if (Free && branch == Branch::transmission) ray.walls_db = walls_db;
     if (Free && branch == Branch::reflection) ++ray.reflections;
     return branch != Branch::none;
@@ -210,6 +214,11 @@ struct RoundBatch {
   }
 
  private:
+  template <int Fields>
+  [[nodiscard]] RF_HD bool reflects_on(const MapRay<Fields>& ray) const {
+    return walls.mirrors_are_free && ray.stamina > kLeastStamina && ray.depth < kMostMirrors;
+  }
+
   template <bool General, bool Guided, int Fields>
   RF_HD void add_term(MapRay<Fields>& ray, uint32_t cell, float distance, float bare_term, float kept) const {
     const float term = bare_term * kept;

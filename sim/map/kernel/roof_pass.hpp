@@ -1,7 +1,7 @@
 #pragma once
 // One source's path over the roofs, which replaces the gains of DirectPass.
 
-#include "sim/kernel/over_roof.hpp"
+#include "sim/kernel/roof_wedges.hpp"
 #include "sim/map/kernel/direct_pass.hpp"
 #include "sim/map/kernel/roof_fan.hpp"
 
@@ -50,6 +50,8 @@ struct RoofPass {
   CellSampling sampling;
   const uint32_t* cells = nullptr;
   RoofSet* sets = nullptr;
+  WedgeView wedges;
+  bool transmits = false;
 
   template <class Tracer>
   RF_HD uint32_t operator()(const Tracer& tracer, uint64_t item) const {
@@ -94,21 +96,42 @@ struct RoofPass {
     return kNone;
   }
 
-  [[nodiscard]] RF_HD RoofPath<float> path_to(Vec3f point, uint32_t radial, bool clear) const {
+  [[nodiscard]] RF_HD RoofPath<float> path_to(Vec3f point, uint32_t radial, bool clear, MainRidges<float>& main) const {
     if (radial != kNone) {
       const Vec3f offset = point - fan.origin;
       const RoofProfile<float> profile =
           fan.profile_to(radial, {std::sqrt(square(offset.x) + square(offset.y)), offset.z});
       // What stands above a clear line is a bridge or an eave, which the fan cannot leave out.
-      if (!clear || !profile.rises_above_line())
-        return roof_path_over(profile, ridges.ground, fan.origin, point, fan.heading(radial), clear, fan.wavenumber);
+      if (!clear || !profile.rises_above_line()) {
+        const RoofPath<float> path =
+            roof_path_over(profile, ridges.ground, fan.origin, point, fan.heading(radial), clear, fan.wavenumber);
+        if (!wedges.empty() && path.bends <= 2) main = MainRidges<float>::of(profile, fan.origin, fan.heading(radial));
+        return path;
+      }
     }
-    return path_without_fan(ridges, source->site, point, clear);
+    return path_without_fan(ridges, source->site, point, clear, wedges.empty() ? nullptr : &main);
   }
 
   static RF_HD_OUTLINED RoofPath<float> path_without_fan(RidgeView ridges, const SiteView& site, Vec3f point,
-                                                         bool clear) {
-    return roof_path(ridges, site.position, point, clear, site.wavenumber());
+                                                         bool clear, MainRidges<float>* main) {
+    return roof_path(ridges, site.position, point, clear, site.wavenumber(), 0.F, main);
+  }
+
+  /// In place of the factor's square, for the antenna's polarisations. Also turns the departure.
+  static RF_HD_OUTLINED float share_over_wedges(WedgeView wedges, bool transmits, const Source& source,
+                                                const RoofPath<float>& path, const MainRidges<float>& main, bool clear,
+                                                Vec3f& departure) {
+    const RoofWave<float> wave =
+        roof_wave<float>(wedges, {source.site.slabs, source.site.wavenumber(), transmits}, path, main, clear);
+    departure = wave.departure;
+    const EdgeBasis<float> basis = roof_basis(path.points[0], path.points[path.bends + 1], departure);
+    float sent = 0, arrives = 0;
+    for (uint32_t port = 0; port < source.antenna.ports; ++port) {
+      const Field<float> field = source.emit(departure, port, 1);
+      sent += field.power();
+      arrives += (wave.matrix * EdgeField<float>::of(field, basis)).power();
+    }
+    return sent > 0 ? arrives / sent : 0;
   }
 
   template <class Tracer>
@@ -122,11 +145,15 @@ struct RoofPass {
       return {source->free_space_gain(line.direction, line.reach) * square(medium_amplitude(site.medium, line)),
               square(clutter_amplitude(site.medium.clutter, line, Wave::coherent)), 0, line.direction};
     }
-    const RoofPath<float> path = path_to(point, radial, clear);
-    return {source->free_space_gain(path.departure(), path.length_m) * norm(path.factor) *
+    MainRidges<float> main;
+    const RoofPath<float> path = path_to(point, radial, clear, main);
+    Vec3f departure = path.departure();
+    const float share = main.count == 0 ? norm(path.factor)
+                                        : share_over_wedges(wedges, transmits, *source, path, main, clear, departure);
+    return {source->free_space_gain(departure, path.length_m) * share *
                 square(string_amplitude(site.medium, path.points, path.bends + 2)),
             square(clutter_amplitude(site.medium.clutter, path.points, path.bends + 2, Wave::coherent)),
-            max_of(path.length_m - line.reach, 0.F) / kExcessUnitM, path.departure()};
+            max_of(path.length_m - line.reach, 0.F) / kExcessUnitM, departure};
   }
 };
 

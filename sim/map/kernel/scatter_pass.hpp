@@ -24,7 +24,9 @@ struct ScatteredRayPass {
     ray.lobe_rise = unit_float(drawn.numbers.axis[kLobeRiseAxis]);
     ray.lobe_turn = unit_float(drawn.numbers.axis[kLobeTurnAxis]);
     ray.has_scattered = ray.may_scatter_again = false;
-    return batch.launch(drawn, ray);
+    const bool is_launched = batch.launch(drawn, ray);
+    ray.stamina = 0;
+    return is_launched;
   }
 
   [[nodiscard]] RF_HD Ray next_ray(const State& ray) const { return batch.next_ray<true>(ray); }

@@ -50,6 +50,7 @@ struct Source {
     ray.roulette = point.roulette;
     ray.key = point.key;
     ray.depth = 0;
+    ray.stamina = 1;
     ray.side = site.in_building ? Side::leaving : Side::outside;
     return true;
   }

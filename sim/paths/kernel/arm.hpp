@@ -10,11 +10,13 @@ struct Allowance {
   uint32_t segments;  ///< Traced so far.
 };
 
-/// An arm from a point to a device, solved by the images of a chain.
-class ArmTrace {
+/// An arm from a point to a device, solved by the images of a chain. It meets at most `Most` walls.
+template <uint32_t Most>
+class ArmTraceOf {
  public:
   /// `from` gives the point and what it lies on. Null `chains` is the device at `device` without mirrors.
-  /// An end that is inside a building needs a facade on its leg, unless one leg joins two such ends.
+  /// An end that is inside a building needs a facade on its leg, unless one leg joins two such ends. An arm between two
+  /// edges has the second for its device, and as the `end_edge` of `from`.
   RF_HD_OUTLINED bool trace(const PathScene& scene, const Chain* chains, uint32_t chain, Vec3d device,
                             bool device_inside, Leg from, Allowance& allowance) {
     count_ = 0;
@@ -23,6 +25,7 @@ class ArmTrace {
     for (bool first = true;; first = false) {
       const Vec3d image = chain == kNone ? device : chains[chain].image;
       leg.end_surface = chain == kNone ? kNone : chains[chain].surface;
+      leg.end_edge = chain == kNone || chains[chain].surface == kNone ? from.end_edge : nullptr;
       leg.length_m = length(image - leg.start);
       if (!(leg.length_m > 0)) return false;
       leg.direction = (image - leg.start) / leg.length_m;
@@ -52,14 +55,20 @@ class ArmTrace {
   [[nodiscard]] RF_HD uint32_t size() const { return count_; }
   RF_HD Interaction operator[](uint32_t index) const { return vertices_[index]; }
 
+  /// For an arm that was traced from a corner, and stands for the one from the Keller point beyond it.
+  RF_HD void move_ends(const ExactView& exact, Vec3d start_shift, Vec3d end_shift) {
+    if (start_shift != Vec3d{} || end_shift != Vec3d{})
+      shape_ = with_ends_moved(exact, shape_, {vertices_, count_}, start_shift, end_shift);
+  }
+
  private:
   RF_HD static bool stop_at_mirror(const Surface& mirror, Leg& leg) {
     const double distance = (mirror.offset - dot(mirror.normal, leg.start)) / dot(mirror.normal, leg.direction);
     if (!(distance > 0 && distance < leg.length_m) || leg.start_surface == leg.end_surface) return false;
     // The wedge coefficient already holds the reflections from the edge's own faces.
     const Edge* edge = leg.start_edge;
-    if (edge != nullptr && (edge->surface[0] == leg.end_surface || edge->surface[1] == leg.end_surface ||
-                            (distance < 2 * kOneWallM && runs_along(*edge, mirror.normal)))) {
+    if (edge != nullptr &&
+        (edge->has_surface(leg.end_surface) || (distance < 2 * kOneWallM && runs_along(*edge, mirror.normal)))) {
       return false;
     }
     leg.length_m = distance;
@@ -70,9 +79,11 @@ class ArmTrace {
     vertices_[count_++] = Interaction::at((leg.start + leg.direction * distance).as<float>(), kind, triangle);
   }
 
-  Interaction vertices_[kMaxDepth];
+  Interaction vertices_[Most];
   uint32_t count_ = 0;
   Arm shape_{};
 };
+
+using ArmTrace = ArmTraceOf<kMaxDepth>;
 
 }  // namespace rfsim

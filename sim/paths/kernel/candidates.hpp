@@ -9,14 +9,21 @@ namespace rfsim {
 struct FrustumCandidatesPass {
   const Chain* chains;
   BoxRuns boxes;
-  uint32_t targets;
+  uint32_t target_count;
+  uint32_t max_depth;
+  /// Null for the chains within the depth. Else for those beyond it, which must be able to reach these targets' floors.
+  const Target* targets;
   AppendList<Candidate> candidates;
 
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
-    const Frustum frustum = chains[item].frustum;
-    boxes.for_touched(frustum, targets, [&](uint32_t target) {
-      candidates.push({target, static_cast<uint32_t>(item)});
+    const Chain& chain = chains[item];
+    if ((chain.reflections > max_depth) != (targets != nullptr) || chain.edge != kNone) return;
+    const Frustum frustum = chain.frustum;
+    boxes.for_touched(frustum, target_count, [&](uint32_t target) {
+      if (targets == nullptr ||
+          chain.strength >= targets[target].floor * square(length(chain.image - targets[target].position)))
+        candidates.push({target, static_cast<uint32_t>(item)});
     });
   }
 };
@@ -38,35 +45,32 @@ struct SightingIndex {
   }
 };
 
-/// How far along an edge the shortest way between two points touches it. One lies `radius` off the edge's line at
-/// `along`, and the other at `away` from where the line starts.
-RF_HD double keller_point(Vec3d direction, double along, double radius, Vec3d away) {
-  const double other_radius = length(cross(away, direction));
-  return (along * other_radius + dot(away, direction) * radius) / (radius + other_radius);
+/// The square of how far a Keller point lies beyond an edge's end, in Fresnel units, or a little less. The two images
+/// are these radii from the edge, and `shift_m` apart along it.
+RF_HD float squared_fresnel_units(float beyond_m, float radius_m, float other_radius_m, float shift_m,
+                                  float wavenumber) {
+  const float radii = radius_m + other_radius_m, sine_squared = square(radii) / (square(radii) + square(shift_m));
+  return square(beyond_m * sine_squared) * wavenumber * radii / (radius_m * other_radius_m);
 }
 
-RF_HD double keller_point(Vec3d direction, Vec3d first, Vec3d second) {
-  return keller_point(direction, dot(first, direction), length(cross(first, direction)), second);
-}
-
-/// Whether the Keller point of two sights of one edge is in sight of both, and the path may reach `floor`. `strength`
-/// is the share of its power that the path keeps at walls.
-RF_HD bool may_diffract(const EdgeSight& a, const EdgeSight& b, float strength, float exterior, float wavenumber,
+/// Whether the point at which a path touches an edge is in sight from both sides, and the path may reach `floor`.
+/// `strength` is the share of its power that it keeps elsewhere.
+RF_HD bool may_diffract(const EdgeSight& a, const EdgeSight& b, float strength, const Edge& edge, float wavenumber,
                         float floor) {
   const PointByEdge from = a.image, to = b.image;
-  const float radii = from.radius_m + to.radius_m;
-  const float shift = to.along_m - from.along_m;
-  const float along = from.along_m + shift * (from.radius_m / radii);
-  if (along < max_of(a.begin_m, b.begin_m) || along > min_of(a.end_m, b.end_m)) return false;
-
-  // Each term of the coefficient is below 1 / (angle from its boundary), and none makes the path beat a direct one.
-  const float turn = std::abs(from.angle_rad - to.angle_rad), sum = from.angle_rad + to.angle_rad;
-  const auto term = [](float angle) { return 1 / (std::abs(kPi<float> - angle) + 1e-6F); };
-  const float terms = term(turn) + term(sum) + term(2 * exterior * kPi<float> - sum);
+  const float radii = from.radius_m + to.radius_m, shift = to.along_m - from.along_m;
   const float length_squared = square(radii) + square(shift);
-  const float share =
-      square(terms) * std::sqrt(length_squared) / (2 * kPi<float> * wavenumber * from.radius_m * to.radius_m);
-  return strength * min_of(share, 1.F) >= floor * length_squared;
+  if (strength < floor * length_squared) return false;
+  if (a.begin_m > -kFar) {
+    const float keller = from.along_m + shift * (from.radius_m / radii);
+    const float along = clamp_to(keller, 0.F, static_cast<float>(edge.length));
+    if (along < max_of(a.begin_m, b.begin_m) || along > min_of(a.end_m, b.end_m)) return false;
+    const float beyond = squared_fresnel_units(keller - along, from.radius_m, to.radius_m, shift, wavenumber);
+    if (beyond > square(kCornerFadesTo)) return false;
+    strength /= 1 + 4 * beyond;
+  }
+  return strength * most_diffracted_share(from, to, static_cast<float>(edge.exterior), wavenumber) >=
+         floor * length_squared;
 }
 
 /// The same for a point that no ray has shown to see the edge, and whose own walls leave it `strength`.
@@ -74,11 +78,10 @@ RF_HD bool may_diffract_to(const PathScene& scene, const Sighting& lit, Vec3d po
   const Edge& edge = scene.edges.edges[lit.feature.index()];
   EdgeSight seen = lit.edge;
   return locate_by_edge(edge, point, seen.image) &&
-         may_diffract(lit.edge, seen, lit.strength * strength, static_cast<float>(edge.exterior),
-                      static_cast<float>(scene.wavenumber), floor);
+         may_diffract(lit.edge, seen, lit.strength * strength, edge, static_cast<float>(scene.wavenumber), floor);
 }
 
-/// Numbers each pair of a receiver and a feature that the transmitter lights without a reflection.
+/// Numbers each pair of a receiver and one of the transmitter's direct sightings.
 struct DirectPairs {
   const Sighting* sightings;
   const uint32_t* direct;
@@ -115,13 +118,15 @@ struct alignas(16) LitStretch {
   float begin_m, end_m;
 
   /// Errs on the side of true.
-  [[nodiscard]] RF_HD bool may_join(const Frustum& frustum, Vec3f image, float slack_m) const {
+  [[nodiscard]] RF_HD bool may_join(const Frustum& frustum, Vec3f image, float slack_m, float wavenumber) const {
     const Vec3f away = image - start;
     const float other_radius = length(cross(away, direction)), radii = radius_m + other_radius;
     const float shift = dot(away, direction) - along_m, along = along_m + shift * radius_m / radii;
     const float slack = slack_m * (1 + std::abs(shift) / radii);
-    return !(along + slack < begin_m || along - slack > end_m) &&
-           frustum.touches({start + direction * along, {slack, slack, slack}});
+    const float nearest = clamp_to(along, begin_m, end_m);
+    const float beyond_m = max_of(std::abs(along - nearest) - slack, 0.F);
+    return !(squared_fresnel_units(beyond_m, radius_m, other_radius, shift, wavenumber) > square(kCornerFadesTo)) &&
+           frustum.touches({start + direction * nearest, {slack, slack, slack}});
   }
 };
 
@@ -200,9 +205,11 @@ struct MirroredEdgeCandidatesPass : MirroredEdges {
     const Vec3f image = chain.image.as<float>();
     const float slack_m = 0.01F + 2e-6F * (static_cast<float>(scene.extent_m) + length(image));
     const uint32_t count = min_of(BoxRuns::kFanOut, lit.behind_at_most[spare_walls(chain)] - run.first_box);
+    const auto wavenumber = static_cast<float>(scene.wavenumber);
     uint32_t near = 0, joined = 0;  // A bit for each edge of the run; x & -x is the lowest bit of x.
     for (uint32_t i = 0; i < count; ++i)
-      near |= load_record(lit.stretches + run.first_box + i).may_join(frustum, image, slack_m) ? 1U << i : 0;
+      near |=
+          load_record(lit.stretches + run.first_box + i).may_join(frustum, image, slack_m, wavenumber) ? 1U << i : 0;
     for (; near != 0; near &= near - 1)
       joined |= joins(chain, lit.sightings[run.first_box + lowest_bit(near)]) ? near & (0 - near) : 0;
     for (uint64_t at = candidates.reserve_few(set_bits(joined)); joined != 0; joined &= joined - 1) {
@@ -217,14 +224,16 @@ struct MirroredEdgeCandidatesPass : MirroredEdges {
     constexpr float kSlackM = 1e-3F;  // For the rounding of the point to single precision.
     const Edge& edge = scene.edges.edges[other.feature.index()];
     const PointByEdge source = other.edge.image;
-    const double along = keller_point(edge.direction, source.along_m, source.radius_m, chain.image - edge.start);
-    return along >= other.edge.begin_m && along <= other.edge.end_m &&
-           chain.frustum.touches({(edge.start + edge.direction * along).as<float>(), {kSlackM, kSlackM, kSlackM}}) &&
+    const double keller =
+        keller_point<double>(edge.direction, source.along_m, source.radius_m, chain.image - edge.start);
+    return chain.frustum.touches(
+               {edge.point_at(clamp_to(keller, 0.0, edge.length)).as<float>(), {kSlackM, kSlackM, kSlackM}}) &&
            may_diffract_to(scene, other, chain.image, chain.strength, targets[chain.source].floor);
   }
 };
 
-/// One item is one sighting of a receiver's. Lists the diffracted paths that have a reflection before the edge.
+/// One item is one sighting of a receiver's. Lists the diffracted paths that have a reflection or another edge before
+/// their last edge.
 struct JoinEdgesPass {
   PathScene scene;
   SightingIndex lit;
@@ -236,12 +245,12 @@ struct JoinEdgesPass {
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     const Sighting own = seen[item];
     if (own.chain == kNone || !own.feature.is_edge()) return;
-    const auto exterior = static_cast<float>(scene.edges.edges[own.feature.index()].exterior);
+    const Edge& edge = scene.edges.edges[own.feature.index()];
     const auto wavenumber = static_cast<float>(scene.wavenumber);
     const float floor = targets[own.source].floor;
     lit.for_partners(own, scene.max_depth, [&](const Sighting& other) {
-      if (other.reflections > 0 &&
-          may_diffract(other.edge, own.edge, other.strength * own.strength, exterior, wavenumber, floor)) {
+      const bool is_listed = other.is_direct() && (other.relay == Relay::none || own.reflections == 0);
+      if (!is_listed && may_diffract(other.edge, own.edge, other.strength * own.strength, edge, wavenumber, floor)) {
         candidates.push({own.source, other.chain, own.chain, own.feature.index()});
       }
     });

@@ -4,6 +4,7 @@
 #include "sim/kernel/limits.hpp"
 #include "sim/kernel/over_roof.hpp"
 #include "sim/paths/kernel/discovery.hpp"
+#include "sim/paths/kernel/relays.hpp"
 
 namespace rfsim {
 
@@ -46,11 +47,12 @@ struct BuildChainsPass {
   const Vec3d* sources;
   uint32_t reflections;
   Chain* chains;
+  uint64_t* longest;  ///< Unless null, is raised to the most mirrors of a chain beyond the depth.
 
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
-    Chain chain;
     if (reflections == 0) {
+      Chain chain;
       chain.frustum = Frustum::everywhere();
       chain.image = sources[item];
       chain.source = static_cast<uint32_t>(item);
@@ -58,16 +60,27 @@ struct BuildChainsPass {
       return;
     }
     const auto way = bits_as<Discovery>(found.values[item]);
+    if (longest != nullptr && way.reflections >= scene.max_depth) atomic_raise(longest, way.reflections + 1U);
     if (way.reflections + 1U != reflections) return;
+    Chain chain;
     chain.source = way.source;
     const uint32_t parent = found.parent_of(static_cast<uint32_t>(item), way);
     const Chain& before = chains[parent];
-    const PlaneFrame frame(scene.exact.surfaces[way.index]);
-    const PlaneRect aperture = before.frustum.clip(frame, scene.surface_apertures[way.index]);
-    chain.image = before.image - frame.normal * (2 * frame.coordinates(before.image).z);
-    chain.frustum = Frustum::through(frame, aperture, chain.image, scene.extent_m);
+    chain.frustum = Frustum::nowhere();
     chain.parent = parent;
-    chain.surface = way.index;
+    if ((way.index & Discovery::kEdgeStep) != 0) {
+      chain.edge = way.index - Discovery::kEdgeStep;
+    } else if (before.edge != kNone) {
+      chain.surface = way.index;
+      chain.edge = before.edge;
+      chain.mirrors_after_edge = before.mirrors_after_edge + 1;
+    } else {
+      const PlaneFrame frame(scene.exact.surfaces[way.index]);
+      const PlaneRect aperture = before.frustum.clip(frame, scene.surface_apertures[way.index]);
+      chain.image = before.image - frame.normal * (2 * frame.coordinates(before.image).z);
+      chain.frustum = Frustum::through(frame, aperture, chain.image, scene.extent_m);
+      chain.surface = way.index;
+    }
     chain.reflections = reflections;
     chain.interactions = way.interactions + 1;
     chain.strength = way.strength();
@@ -75,16 +88,6 @@ struct BuildChainsPass {
     chains[found.sources + item] = chain;
   }
 };
-
-/// False if the point is behind the edge's faces.
-RF_HD bool locate_by_edge(const Edge& edge, Vec3d point, PointByEdge& place) {
-  constexpr float kRoundingRad = 1e-5F;
-  const Vec3d away = point - edge.start;
-  const auto across = Vec3d{dot(away, edge.tangent), dot(away, edge.normal), 0}.as<float>();
-  const WedgeShape<float> wedge{{1, 0, 0}, {0, 1, 0}, static_cast<float>(edge.exterior)};
-  place = {static_cast<float>(dot(away, edge.direction)), wedge.angle_of(across), length(across)};
-  return place.radius_m > 0 && place.angle_rad > -kRoundingRad && place.angle_rad < wedge.n * kPi<float> + kRoundingRad;
-}
 
 /// Orders a transmitter's sightings by feature, and then by their interactions. The low bits hold each one's index.
 namespace sighting_key {
@@ -129,12 +132,21 @@ struct BuildSightingsPass {
   RF_HD bool place_by_edge(uint32_t index, Sighting& sighting) const {
     const Edge& edge = scene.edges.edges[index];
     const Chain& chain = chains[sighting.chain];
+    if (chain.edge != kNone) return place_by_second_edge(index, sighting);
     double begin = 0, end = edge.length;
     chain.frustum.clip(edge.start, edge.direction, begin, end);
     sighting.edge = {{},
                      static_cast<float>(begin - rounding_margin(std::abs(begin))),
                      static_cast<float>(end + rounding_margin(std::abs(end)))};
     return begin <= end && locate_by_edge(edge, chain.image, sighting.edge.image);
+  }
+
+  RF_HD bool place_by_second_edge(uint32_t index, Sighting& sighting) const {
+    const UnfoldedRelay relay(scene, chains, sighting.chain, index);
+    double begin = 0, end = relay.first.length;
+    chains[relay.before].frustum.clip(relay.first.start, relay.first.direction, begin, end);
+    --sighting.reflections;
+    return begin <= end && relay.place(static_cast<float>(scene.wavenumber), sighting);
   }
 
   RF_HD bool place_by_patch(uint32_t index, Sighting& sighting) const {
@@ -146,7 +158,7 @@ struct BuildSightingsPass {
   }
 };
 
-/// One item is one sorted key. Also lists the features that are lit without a reflection, and each edge's depth.
+/// One item is one sorted key. Also lists the direct sightings, and each edge's depth.
 struct GatherSightingsPass {
   const Sighting* sightings;
   const uint64_t* order;
@@ -158,12 +170,12 @@ struct GatherSightingsPass {
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     const Sighting sighting = sightings[order[item] % sighting_key::kMostSightings];
     sorted[item] = sighting;
-    if (sighting.reflections == 0) direct.push(static_cast<uint32_t>(item));
+    if (sighting.is_direct()) direct.push(static_cast<uint32_t>(item));
     const uint64_t own_first = sighting_key::of(sighting.feature, 0, 0);
-    if (sighting.reflections == 0 || !sighting.feature.is_edge()) return;
-    // Only the shallowest writes. A feature has one sighting without a reflection at most.
+    if (sighting.is_direct() || !sighting.feature.is_edge()) return;
+    // Only the shallowest writes.
     for (uint64_t i = item; i-- > 0 && order[i] >= own_first;) {
-      if (sightings[order[i] % sighting_key::kMostSightings].reflections > 0) return;
+      if (!sightings[order[i] % sighting_key::kMostSightings].is_direct()) return;
     }
     edge_depths[sighting.feature.index()] = sighting.interactions;
   }

@@ -2,78 +2,16 @@
 // Launched rays only discover which sequences of mirrors, and which edges and rough patches, to solve.
 
 #include "sim/kernel/bounce.hpp"
+#include "sim/kernel/cone_sampling.hpp"
 #include "sim/kernel/direction_sample.hpp"
 #include "sim/kernel/lattice.hpp"
-#include "sim/paths/kernel/records.hpp"
+#include "sim/paths/kernel/discovery_keys.hpp"
 
 namespace rfsim {
 
-/// A discovery's key is its kind and a 62-bit hash of the source, the mirrors and the feature. The last step of the
-/// hash can be undone, which leads to the key of the chain before it. A chain's kind is 0, so chains sort first.
-namespace discovery_key {
-
-inline constexpr int kKindShift = 62;
-inline constexpr uint64_t kHashMask = (uint64_t{1} << kKindShift) - 1;
-inline constexpr uint64_t kMultiplier = 0xBF58476D1CE4E5B9ULL, kInverse = 0x96DE1B173F119089ULL;
-static_assert(kMultiplier * kInverse == 1);
-
-RF_HD uint64_t salt(FeatureKind kind, uint32_t index) {
-  return subkey64(static_cast<uint64_t>(kind) + 1, index);
-}
-RF_HD uint64_t of_source(uint32_t source) {
-  return subkey64(0, source) & kHashMask;
-}
-RF_HD uint64_t extended(uint64_t chain, FeatureKind kind, uint32_t index) {
-  return static_cast<uint64_t>(kind) << kKindShift | ((chain * kMultiplier + salt(kind, index)) & kHashMask);
-}
-RF_HD FeatureKind kind_of(uint64_t key) {
-  return static_cast<FeatureKind>(key >> kKindShift);
-}
-RF_HD uint64_t chain_before(uint64_t key, uint32_t index) {
-  return (key - salt(kind_of(key), index)) * kInverse & kHashMask;
-}
-
-}  // namespace discovery_key
-
-/// The value that goes with a key, as 64 bits whose most significant field is the last. Of equal keys the smallest
-/// value is kept, which is thus the way there with the fewest interactions, and then with the most power.
-struct Discovery {
-  static constexpr uint32_t kMaxSources = 1U << 12;
-  uint32_t index : 31;   ///< Of the surface, edge or patch.
-  uint32_t is_late : 1;  ///< A quarter of the rays would not have found this chain.
-  uint32_t source : 12;
-  uint32_t reflections : 6;   ///< Before the feature.
-  uint32_t halvings : 8;      ///< Of the power, rounded down.
-  uint32_t interactions : 6;  ///< Before the feature.
-
-  /// Lower is better.
-  [[nodiscard]] RF_HD uint32_t rank() const { return interactions << 8 | halvings; }
-  [[nodiscard]] RF_HD float strength() const { return power_of_two(-halvings); }
-};
-
-/// Remembers recent discoveries, so that few repeats reach the sort. It may forget, so races change no result.
-struct RepeatFilter {
-  static constexpr int kRankBits = 16;
-  uint64_t* slots;  ///< Each holds a key, with the best rank that it has had in place of its lowest bits.
-  uint64_t mask;
-
-  [[nodiscard]] RF_HD bool is_new(uint64_t key, uint32_t rank) const {
-    uint64_t* slot = slots + (key & mask);
-    const uint64_t entry = key >> kRankBits << kRankBits | rank;
-#ifdef __CUDA_ARCH__
-    const uint64_t known = *static_cast<volatile uint64_t*>(slot);
-#else
-    const uint64_t known = __atomic_load_n(slot, __ATOMIC_RELAXED);
-#endif
-    if ((known ^ entry) >> kRankBits == 0 && known <= entry) return false;
-#ifdef __CUDA_ARCH__
-    *static_cast<volatile uint64_t*>(slot) = entry;
-#else
-    __atomic_store_n(slot, entry, __ATOMIC_RELAXED);
-#endif
-    return true;
-  }
-};
+/// Most rays look for everything. A few more of a transmitter's are aimed at each edge, however small it looks; or
+/// leave an edge to look for a second one; or follow mirrors beyond the depth.
+enum class Search : uint8_t { general, each_edge, second_edges, deep };
 
 /// One item is one ray; every source sends the same lattices. The rounds go side by side, so that a warp's rays are
 /// closer than those of one round.
@@ -90,6 +28,7 @@ struct DiscoverPass {
   const Lattice* lattices = nullptr;  ///< By round, all of one size.
   uint32_t rounds = 1;
   bool from_receivers;
+  Search search = Search::general;
   bool is_retry = false;  ///< Its segments have been counted.
   RepeatFilter filter;
   AppendList<uint64_t> keys{};
@@ -104,26 +43,43 @@ struct DiscoverPass {
     Discovery way{};
     way.source = static_cast<uint32_t>(place / lattice.padded_count());
     Ray ray{sources[way.source].as<float>(), sample_direction(sample.u, sample.v).direction, kFar};
+    if (search == Search::each_edge) ray.direction = normalized(beside_edge(place % edges.count, sample) - ray.origin);
     uint64_t chain = discovery_key::of_source(way.source);
     float power = 1;
     uint32_t segments = 0;
     Side side = in_building[way.source] != 0 ? Side::leaving : Side::outside;
     // What lies behind many walls is mostly on straight paths, which need no ray. So only a few go on.
     constexpr uint32_t kRaysPerDeepRay = 8;
-    const bool goes_on = walls.are_free && !from_receivers && scramble(sample.key) % kRaysPerDeepRay == 0;
+    const bool goes_on =
+        walls.are_free && !from_receivers && search == Search::general && scramble(sample.key) % kRaysPerDeepRay == 0;
+    if (search == Search::deep) return side == Side::outside ? follow_mirrors(tracer, ray, sample.key) : 0;
     float walls_db = 0;
+    uint32_t steps_to_edge = kNone;
     while (walls.may_be_hit(ray.origin, ray.direction)) {
       const Hit hit = tracer.closest(ray);
       ++segments;
       if (!hit.found()) break;
       const Wall<float> wall = wall_of(walls.faces, slabs, hit.triangle);
       const bool outside = side == Side::outside;
+      const bool has_left_edge = steps_to_edge != kNone;
       if (outside && way.interactions < walls.max_depth)
-        record_sightings(chain, way, hit.triangle, wall.slab.scattering > 0);
+        record_sightings(chain, way, hit.triangle, wall.slab.scattering > 0 && !has_left_edge, !has_left_edge);
+      if (search == Search::second_edges && !has_left_edge && outside && way.interactions + 1U < walls.max_depth &&
+          subkey(~sample.key, way.interactions) % 4 != 0) {
+        const uint32_t edge = leave_edge(edges, walls.tolerance, hit, scramble(sample.key), ray);
+        if (edge == kNone) break;
+        record_chain(chain, way, edge | Discovery::kEdgeStep, scramble(~sample.key) % 4 != 0);
+        chain = discovery_key::extended(chain, FeatureKind::surface, edge | Discovery::kEdgeStep);
+        steps_to_edge = ++way.reflections;
+        ++way.interactions;
+        continue;
+      }
       const uint32_t surface = surface_of[hit.triangle];
       // A receiver's chain has to leave room for an edge or a patch.
       const bool last = way.interactions + 1U >= walls.max_depth;
-      const bool reflects = walls.reflection && outside;
+      if (last && has_left_edge) break;
+      const bool reflects =
+          walls.reflection && outside && !(has_left_edge && way.reflections == steps_to_edge + kMostMirrorsBetween);
       if (reflects && !(last && from_receivers)) record_chain(chain, way, surface, scramble(~sample.key) % 4 != 0);
       if (last && (!goes_on || walls_db > kMostWallsDb || way.interactions + 1U == kMaxDepth)) break;
       // Nothing is found inside a building, so no ray enters one.
@@ -158,13 +114,14 @@ struct DiscoverPass {
 
   RF_HD void record_chain(uint64_t chain, Discovery way, uint32_t surface, bool is_late) const {
     way.is_late = is_late;
-    if (!from_receivers) way.interactions = way.halvings = 0;
+    if (!from_receivers && way.reflections < walls.max_depth) way.interactions = way.halvings = 0;
     if (filter.is_new(discovery_key::extended(chain, FeatureKind::surface, surface), way.rank() << 1 | way.is_late))
       record(chain, FeatureKind::surface, way, surface);
   }
 
   /// Whoever sees an edge sees one of its faces, so no ray has to graze it.
-  RF_HD void record_sightings(uint64_t chain, const Discovery& way, uint32_t triangle, bool rough) const {
+  RF_HD void record_sightings(uint64_t chain, const Discovery& way, uint32_t triangle, bool rough,
+                              bool may_relay) const {
     if (edges.count > 0) {
       const uint32_t patch = edges.patch_of[triangle];
       if (filter.is_new(discovery_key::extended(chain, FeatureKind::edge, patch), way.rank())) {
@@ -172,6 +129,8 @@ struct DiscoverPass {
           const uint32_t edge = edges.patch_edges[i];
           if (!from_receivers || uint32_t{edge_depths[edge]} + way.interactions < walls.max_depth)
             record(chain, FeatureKind::edge, way, edge);
+          if (may_relay && !from_receivers && way.interactions < 2 && way.interactions + 1U < walls.max_depth)
+            record_relays_along_faces(chain, way, edge);
         }
       }
     }
@@ -180,6 +139,74 @@ struct DiscoverPass {
       if (filter.is_new(discovery_key::extended(chain, FeatureKind::patch, patch), way.rank()))
         record(chain, FeatureKind::patch, way, patch);
     }
+  }
+
+  /// The way round a body leads from an edge to another of the same face, which no ray could find.
+  RF_HD void record_relays_along_faces(uint64_t chain, Discovery way, uint32_t first) const {
+    constexpr uint32_t kMostEdges = 64;  // Of a face. The pairs grow with the square.
+    const Edge& edge = edges.edges[first];
+    const uint32_t step = first | Discovery::kEdgeStep;
+    const uint64_t relay = discovery_key::extended(chain, FeatureKind::surface, step);
+    if (edge.is_sheet()) return;
+    record_chain(chain, way, step, false);
+    ++way.reflections;
+    ++way.interactions;
+    for (const uint32_t patch : edge.patch) {
+      const uint32_t begin = edges.patch_start[patch], end = edges.patch_start[patch + 1];
+      if (end - begin > kMostEdges ||
+          !filter.is_new(discovery_key::extended(relay, FeatureKind::edge, patch), way.rank()))
+        continue;
+      for (uint32_t i = begin; i < end; ++i) record(relay, FeatureKind::edge, way, edges.patch_edges[i]);
+    }
+  }
+
+  /// On one of its faces.
+  [[nodiscard]] RF_HD Vec3f beside_edge(uint64_t index, const LatticePoint& sample) const {
+    const Edge& edge = edges.edges[index];
+    const Complex<float> inwards = phasor(sample.key % 2 == 0 ? 0 : static_cast<float>(edge.exterior) * kPi<float>);
+    return edge.point_at(edge.length * (0.25 + unit_float(scramble(sample.key)) / 2)).as<float>() +
+           (edge.tangent.as<float>() * inwards.re + edge.normal.as<float>() * inwards.im) *
+               static_cast<float>(kOneWallM);
+  }
+
+  /// Moves a ray to an edge of the patch that it hit, and sends it off on the Keller cone. kNone if it cannot.
+  RF_HD static uint32_t leave_edge(const EdgeView& edges, float tolerance, Hit hit, uint32_t key, Ray& ray) {
+    const uint32_t patch = edges.patch_of[hit.triangle], first = edges.patch_start[patch];
+    const uint32_t count = edges.patch_start[patch + 1] - first;
+    if (count == 0) return kNone;
+    const uint32_t index = edges.patch_edges[first + key % count];
+    const Edge& edge = edges.edges[index];
+    const auto line = Line<float>::of(edge);
+    const float foot = dot(ray.origin + ray.direction * hit.distance - line.start, line.direction);
+    const Vec3f point = line.at(clamp_to(foot, 0.F, static_cast<float>(edge.length)));
+    ConeRay cone;
+    if (!cone.draw(wedge_shape<float>(edge), normalized(point - ray.origin), unit_float(subkey(key, 0)))) return kNone;
+    ray = {point + clear_of(edge, tolerance), cone.direction, kFar};
+    return index;
+  }
+
+  /// The strongest rays go furthest, and only some go on to the weakest that a map follows.
+  template <class Tracer>
+  RF_HD uint32_t follow_mirrors(const Tracer& tracer, Ray ray, uint32_t key) const {
+    const float least = kLeastStamina / 10 * power_of_two(static_cast<int>(scramble(key) % 16));
+    uint64_t chain = discovery_key::of_source(0);
+    Discovery way{};
+    uint32_t segments = 0;
+    for (float stamina = 1, power = 1; stamina > least && segments < kMostMirrors;) {
+      const Hit hit = tracer.closest(ray);
+      way.interactions = way.reflections = segments++;
+      if (!hit.found()) break;
+      way.halvings = max_of(-1 - binary_exponent(power), 0);
+      record_chain(chain, way, surface_of[hit.triangle], scramble(~key) % 4 != 0);
+      chain = discovery_key::extended(chain, FeatureKind::surface, surface_of[hit.triangle]);
+      const Wall<float> wall = wall_of(walls.faces, slabs, hit.triangle);
+      const Incidence<float> at = incidence_of(ray.direction, wall.normal);
+      const WallExit<float> exit = WallMeeting<float>(at, wall.slab).reflection();
+      power *= exit.most_power() * exit.share;
+      stamina = stamina_after(stamina, wall, at.cosine, exit.most_power() * exit.share);
+      ray = {departure_point(ray.origin, hit.distance, at, walls.tolerance, false), at.mirror, kFar};
+    }
+    return is_retry ? 0 : segments;
   }
 
   /// Weak paths are wanted as much as strong ones, so the chances do not follow the powers. Only a reflection makes a

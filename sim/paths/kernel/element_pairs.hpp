@@ -3,7 +3,6 @@
 // keeps its mirrors, edges and rough spots, and is not tested for visibility again.
 
 #include "sim/kernel/sorted.hpp"
-#include "sim/paths/kernel/candidates.hpp"
 #include "sim/paths/kernel/evaluate.hpp"
 #include "sim/paths/kernel/response.hpp"
 
@@ -49,44 +48,36 @@ struct ElementPairPass {
   }
 
  private:
-  /// A vector, mirrored at each wall that reflects.
-  [[nodiscard]] RF_HD Vec3d through_mirrors(Vec3d vector, ArmWalls walls) const {
-    for (uint32_t i = 0; i < walls.count; ++i) {
-      if (walls[i].kind() == InteractionKind::reflection)
-        vector = mirrored(vector, media.exact.surfaces[media.exact.surface_of[walls[i].face]].normal);
-    }
-    return vector;
-  }
-
-  /// From an arm's end to the image of its start, once the start has moved by `shift`.
-  [[nodiscard]] RF_HD Vec3d to_image(const Arm& arm, ArmWalls walls, Vec3d shift) const {
-    return arm.from_end * arm.length_m + through_mirrors(shift, walls);
-  }
-
-  /// The arm that has such a vector.
-  [[nodiscard]] RF_HD Arm arm_with(Vec3d to_image, ArmWalls walls) const {
-    const Vec3d from_end = normalized(to_image);
-    return {through_mirrors(-from_end, walls.reversed()), from_end, length(to_image)};
-  }
-
-  /// Paths without arms follow their ends by themselves.
-  RF_HD void move_ends(FoundPath& path, const Interaction* vertices, Vec3d sent_at, Vec3d heard_at) const {
-    static_assert(kMaxArms == 2, "joints on two edges would have to slide together");
+  /// Paths without arms follow their ends by themselves. On edges, the joints slide to their new Keller points.
+  RF_HD_OUTLINED void move_ends(FoundPath& path, const Interaction* vertices, Vec3d sent_at, Vec3d heard_at) const {
     if (path.arm_count == 0) return;
-    const ArmWalls first = path.walls_of(0, vertices);
-    const Vec3d to_sender = to_image(path.arms[0], first, sent_at);
-    Vec3d shift = heard_at;  // Of the first arm's end.
-    if (path.arm_count > 1) {
-      const ArmWalls last = path.walls_of(1, vertices).reversed();
-      const Vec3d to_hearer = to_image(path.arms[1].reversed(), last, heard_at);
-      shift = {};
-      if (const uint32_t edge = path.joints[0].edge; edge != kNone) {
-        const Vec3d direction = media.edges[edge].direction;
-        shift = direction * keller_point(direction, to_sender, to_hearer);
+    const uint32_t last = path.arm_count - 1;
+    Vec3d shifts[kMaxArms + 1] = {sent_at};  // Of each arm's start, and of the last one's end.
+    shifts[last + 1] = heard_at;
+    if (path.kind == PathKind::diffracted) {
+      // The devices' images, from the joints next to them.
+      const Vec3d sender = path.arms[0].from_end * path.arms[0].length_m +
+                           through_mirrors(media.exact, sent_at, path.walls_of(0, vertices));
+      const Vec3d hearer = path.arms[last].from_start * path.arms[last].length_m +
+                           through_mirrors(media.exact, heard_at, path.walls_of(last, vertices).reversed());
+      const Line<double> first{{}, media.edges[path.joints[0].edge].direction};
+      double slides[2] = {first.touched_between(sender, hearer), 0};
+      if (last == 2) {
+        const ArmWalls back = path.walls_of(1, vertices).reversed();
+        const Line<double> second{path.arms[1].from_start * path.arms[1].length_m,
+                                  through_mirrors(media.exact, media.edges[path.joints[1].edge].direction, back)};
+        const double reach = length(sender) + length(hearer);
+        const KellerPair<double> pair = keller_pair(
+            first, second, sender, second.start + through_mirrors(media.exact, hearer, back), -reach, reach);
+        for (int i = 0; i < 2; ++i) slides[i] = pair.exists ? pair.along[i] : 0;
       }
-      path.arms[1] = arm_with(to_hearer - shift, last).reversed();
+      for (uint32_t i = 0; i < last; ++i) {
+        shifts[i + 1] = media.edges[path.joints[i].edge].direction * slides[i];
+        path.joints[i].along_m += static_cast<float>(slides[i]);
+      }
     }
-    path.arms[0] = arm_with(to_sender - shift, first);
+    for (uint32_t i = 0; i <= last; ++i)
+      path.arms[i] = with_ends_moved(media.exact, path.arms[i], path.walls_of(i, vertices), shifts[i], shifts[i + 1]);
   }
 };
 

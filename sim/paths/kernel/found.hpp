@@ -2,7 +2,7 @@
 // Paths as geometry alone, in the local frame: what finding gives, and evaluating takes.
 
 #include "rfsim/kernel/interaction.hpp"
-#include "sim/kernel/complex.hpp"
+#include "sim/kernel/edge.hpp"
 
 namespace rfsim {
 
@@ -27,11 +27,34 @@ struct ArmWalls {
   [[nodiscard]] RF_HD ArmWalls reversed() const { return {vertices, count, !backwards}; }
 };
 
+/// A vector, mirrored at each wall that reflects.
+RF_HD Vec3d through_mirrors(const ExactView& exact, Vec3d vector, ArmWalls walls) {
+  for (uint32_t i = 0; i < walls.count; ++i) {
+    if (walls[i].kind() == InteractionKind::reflection)
+      vector = mirrored(vector, exact.surfaces[exact.surface_of[walls[i].face]].normal);
+  }
+  return vector;
+}
+
+/// An arm with the same mirrors, once its two ends have moved.
+RF_HD_OUTLINED inline Arm with_ends_moved(const ExactView& exact, const Arm& arm, ArmWalls walls, Vec3d start_shift,
+                                          Vec3d end_shift) {
+  const Vec3d to_image = arm.from_end * arm.length_m + through_mirrors(exact, start_shift, walls) - end_shift;
+  const Vec3d from_end = normalized(to_image);
+  return {through_mirrors(exact, -from_end, walls.reversed()), from_end, length(to_image)};
+}
+
 /// Where one arm ends and the next starts: on an edge, on a rough patch, or at furniture, whose vertex has no face.
 struct Joint {
   uint32_t edge = kNone;
-  float weight = 0;     ///< The area of rough surface that the path stands for, or a Scatterer's weight.
-  uint32_t vertex = 0;  ///< Among the path's.
+  union {
+    float weight = 0;  ///< The area of rough surface that the path stands for, or a Scatterer's weight.
+    /// Of the Keller point on an edge's line, where the arms meet. If that is beyond the edge, the vertex is the
+    /// corner.
+    float along_m;
+  };
+  uint16_t vertex = 0;  ///< Among the path's.
+  OpenEnds ends{};
 };
 
 /// What a path of last_street.hpp has in place of arms. Its vertices are its bends over roofs, and then its facades;
@@ -44,10 +67,11 @@ struct StreetRoute {
   bool is_backwards;
 };
 
-inline constexpr uint32_t kMaxArms = 2;
+inline constexpr uint32_t kMaxArms = 3;
 
 /// A list of arms from the transmitter to the receiver, with a joint between each two. Paths over roofs and through
-/// streets have none. Its vertices are in a list beside it, in the same order; their faces index the prepared geometry.
+/// streets have none, though the first names as joints the edges whose materials it depends on. Its vertices are in a
+/// list beside it, in the same order; their faces index the prepared geometry.
 struct FoundPath {
   uint32_t target = 0;
   PathKind kind = PathKind::specular;
@@ -61,6 +85,7 @@ struct FoundPath {
   uint8_t arm_count = 0;
   bool from_building = false, into_building = false;  ///< Whether its ends are inside facades.
   bool is_late = false;                               ///< Fewer rays would likely have missed it.
+  bool is_beside_roof_path = false;                   ///< It meets only edges, and its link has a path over roofs.
 
   /// `vertices` is the path's first.
   [[nodiscard]] RF_HD ArmWalls walls_of(uint32_t arm, const Interaction* vertices) const {
@@ -73,6 +98,6 @@ struct FoundPath {
     return {vertices, vertex_count, street.is_backwards};
   }
 };
-static_assert(sizeof(FoundPath) == 144, "a batch holds millions");
+static_assert(sizeof(FoundPath) == 216, "a batch holds millions");
 
 }  // namespace rfsim

@@ -13,6 +13,7 @@ struct Leg {
   uint32_t start_surface = kNone;    ///< The surface that it leaves, if any.
   const Edge* start_edge = nullptr;  ///< The edge that it leaves, if any.
   uint32_t end_surface = kNone;      ///< The surface that it has to land on, if any.
+  const Edge* end_edge = nullptr;    ///< The edge that it ends on, if any.
   uint32_t most_facades = 0;         ///< One for each end that is inside a building.
   bool may_skip_facade = false;      ///< An end may also be reached through an opening.
 
@@ -87,29 +88,37 @@ class LegWalls {
     }
     if (wall.distance <= 0 || wall.distance >= leg.length_m || surface == leg.start_surface) return;
     if (wall.distance < kOneWallM && parallel_to(leg.start_surface)) return;
-    if (leg.start_edge != nullptr && belongs_to_edge(leg, wall, surface, normal)) return;
+    if (belongs_to(leg.start_edge, leg.direction * wall.distance, surface, normal) ||
+        belongs_to(leg.end_edge, leg.direction * (leg.length_m - wall.distance), surface, normal))
+      return;
     const uint32_t before = size_;
-    add(wall);
+    add(wall, [&](uint32_t triangle) { return parallel_to(scene.exact.surface_of[triangle]); });
     constexpr uint32_t kTooMany = 3;  // A leg has only two ends, so a roof or a floor stops it.
     if (size_ > before && scene.has_facades && scene.facades.wall(wall.triangle).slab.is_facade())
       facades_ += is_upright(normal) ? 1 : kTooMany;
   }
 
   /// An edge stands for all faces that end within about one wall's thickness of it.
-  RF_HD static bool belongs_to_edge(const Leg& leg, Crossed wall, uint32_t surface, Vec3d normal) {
-    const Edge& edge = *leg.start_edge;
-    if (surface == edge.surface[0] || surface == edge.surface[1]) return true;
-    const Vec3d aside = cross(leg.direction, edge.direction) * wall.distance;
-    return runs_along(edge, normal) && dot(aside, aside) < square(2 * kOneWallM);
+  RF_HD static bool belongs_to(const Edge* edge, Vec3d offset, uint32_t surface, Vec3d normal) {
+    if (edge == nullptr) return false;
+    if (edge->has_surface(surface)) return true;
+    const Vec3d aside = cross(offset, edge->direction);
+    return runs_along(*edge, normal) && dot(aside, aside) < square(2 * kOneWallM);
   }
 
-  /// The first triangle speaks for a wall from either side, which keeps paths reciprocal.
-  RF_HD void add(Crossed wall) {
+  /// The first triangle speaks for a wall from either side, which keeps paths reciprocal. A leg that clips a corner
+  /// crosses two walls, however near they are.
+  template <class IsParallel>
+  RF_HD void add(Crossed wall, const IsParallel& is_parallel) {
+    constexpr double kOnSeamM = 1e-9;
     uint32_t at = 0;
-    while (at < size_ && walls_[at].distance < wall.distance - kOneWallM) ++at;
-    if (at < size_ && walls_[at].distance <= wall.distance + kOneWallM) {
-      if (wall.triangle < walls_[at].triangle) walls_[at] = wall;
-      return;
+    for (uint32_t i = 0; i < size_ && walls_[i].distance <= wall.distance + kOneWallM; ++i) {
+      const double gap = std::abs(walls_[i].distance - wall.distance);
+      if (gap < kOnSeamM || (gap <= kOneWallM && is_parallel(walls_[i].triangle))) {
+        if (wall.triangle < walls_[i].triangle) walls_[i] = wall;
+        return;
+      }
+      if (walls_[i].distance < wall.distance) at = i + 1;
     }
     for (uint32_t i = size_++; i > at; --i) walls_[i] = walls_[i - 1];
     walls_[at] = wall;

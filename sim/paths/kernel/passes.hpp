@@ -7,6 +7,7 @@
 #include "sim/paths/kernel/patch_samples.hpp"
 #include "sim/paths/kernel/response.hpp"
 #include "sim/paths/kernel/slopes.hpp"
+#include "sim/paths/kernel/solve_edges.hpp"
 #include "sim/paths/kernel/solve_streets.hpp"
 
 namespace rfsim {

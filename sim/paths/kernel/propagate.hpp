@@ -1,10 +1,9 @@
 #pragma once
 // The first half of evaluating a found path: what its walls, its joints and the medium do to a field at one frequency.
 
-#include <type_traits>
-
 #include "sim/kernel/dual.hpp"
 #include "sim/kernel/last_street.hpp"
+#include "sim/kernel/roof_wedges.hpp"
 #include "sim/paths/kernel/found.hpp"
 
 namespace rfsim {
@@ -19,6 +18,8 @@ struct PathMedia {
   const Lobe* lobes = nullptr;
   MediumView medium;
   double wavenumber = 0;
+  WedgeView wedges;
+  bool transmits = false;
 };
 
 /// The two field axes of a device, from a path's unit direction away from it.
@@ -43,32 +44,16 @@ struct PathTransfer {
   }
 };
 
-/// The derivatives of a Slab's values. Those that its kind does not have are without effect.
-struct SlabSlope {
-  Complex<double> permittivity{};
-  double scattering = 0, thickness_rad = 0;
-};
-
-/// The slabs while one of them changes.
-struct ChangingSlabs {
-  const Slab<double>* slabs;
-  uint32_t material;
-  SlabSlope slope;
-};
-
-RF_HD Slab<Dual> slab_of(const ChangingSlabs& changing, uint32_t material) {
-  const Slab<double> is = changing.slabs[material];
-  const SlabSlope by = material == changing.material ? changing.slope : SlabSlope{};
-  const Complex<Dual> permittivity{{is.permittivity.re, by.permittivity.re}, {is.permittivity.im, by.permittivity.im}};
-  Slab<Dual> slab{permittivity, {is.scattering, by.scattering}, {}, is.kind};
-  if (is.kind == WallKind::slab) slab.thickness_rad = {is.thickness_rad, by.thickness_rad};
-  if (is.kind == WallKind::facade) slab.entry_loss_db = is.entry_loss_db;
-  return slab;
+RF_HD_OUTLINED inline RoofPath<double> walk_profile(const PathMedia& media, Vec3d from, Vec3d to, bool clear,
+                                                    MainRidges<double>& main) {
+  return roof_path(media.ridges, from, to, clear, media.wavenumber, 0.0, media.wedges.empty() ? nullptr : &main);
 }
 
 /// Follows one path. With dual numbers and changing slabs, the transfer's coupling is the derivative of the path's.
-template <class Real = double, class Slabs = const Slab<double>*>
+template <class Real = double>
 class Propagation {
+  using Slabs = typename SlabTable<Real>::Type;
+
  public:
   /// `vertices` is the path's first.
   RF_HD Propagation(const PathMedia& media, Slabs slabs, const FoundPath& path, const Interaction* vertices, Vec3d from,
@@ -76,9 +61,7 @@ class Propagation {
       : media_(media), slabs_(slabs), path_(path), vertices_(vertices), from_(from), to_(to) {}
 
   [[nodiscard]] RF_HD PathTransfer transfer() const {
-    if constexpr (std::is_same_v<Real, double>) {  // Such a path meets no material.
-      if (path_.kind == PathKind::over_roof) return over_roofs();
-    }
+    if (path_.kind == PathKind::over_roof) return over_roofs();
     return path_.kind == PathKind::street ? through_street() : along_arms();
   }
 
@@ -97,10 +80,13 @@ class Propagation {
   RF_HD static Complex<float> wanted(Complex<Dual> z) { return wanted(Complex<double>{z.re.slope, z.im.slope}); }
 
   [[nodiscard]] RF_HD Wall<Real> wall_at(uint32_t face) const {
-    const uint32_t material = media_.faces[face].material;
-    return {media_.exact.surfaces[media_.exact.surface_of[face]].normal.as<Real>(), material,
-            slab_of(slabs_, material)};
+    const Face rounded = media_.faces[face];
+    const Vec3d normal = media_.exact.surfaces[media_.exact.surface_of[face]].normal;
+    return {(dot(normal, rounded.normal.as<double>()) < 0 ? -normal : normal).as<Real>(), rounded.material,
+            slab_of(slabs_, rounded.material)};
   }
+
+  [[nodiscard]] RF_HD EdgeMedia<Real> edge_media() const { return {slabs_, media_.wavenumber, media_.transmits}; }
 
   /// Fills in the coupling, from both devices' fields where they meet.
   RF_HD static PathTransfer couple(PathTransfer transfer, const FieldPair& sent, const FieldPair& heard,
@@ -116,39 +102,36 @@ class Propagation {
   /// The transmitter's fields go as far as the last joint, and by reciprocity the receiver's come to meet them there.
   /// Without a joint, they meet at the receiver.
   [[nodiscard]] RF_HD_OUTLINED PathTransfer along_arms() const {
-    static_assert(kMaxArms == 2, "a joint gives the spreading of a wave that comes straight from a device");
     const Arm* arms = path_.arms;
     const uint32_t last = path_.arm_count - 1;
     const Vec3f departure = arms[0].from_start.as<float>(), arrival = arms[last].from_end.as<float>();
     FieldPair sent = axis_fields(departure);
-    Vec3f place = from_.as<float>();
-    double length_m = arms[0].length_m, spreading = 1 / length_m;
-    for (uint32_t i = 0; i < max_of(last, 1U); ++i) {
-      const Vec3f end = i < last ? vertices_[path_.joints[i].vertex].offset : to_.as<float>();
-      follow(sent, place, i == 0 && path_.from_building, arms[i].from_start, path_.walls_of(i, vertices_), end);
-      place = end;
-      if (i == last) break;
-      const Joint& joint = path_.joints[i];
-      if (joint.edge != kNone) {
-        spreading = diffract(sent, arms[i], joint, arms[i + 1]);
-      } else if (vertices_[joint.vertex].face != kNone) {
-        spreading = scatter(sent, arms[i], joint, arms[i + 1]);
-      } else {
-        spreading = ring(sent, arms[i], joint, arms[i + 1]);
-        length_m += RoomScatterers::detour_at(end).length_m;
-      }
-      length_m += arms[i + 1].length_m;
+    follow(sent, from_.as<float>(), path_.from_building, arms[0].from_start, path_.walls_of(0, vertices_),
+           last > 0 ? place_of(0) : to_.as<float>());
+    double length_m = 0, spreading = 0;
+    for (uint32_t i = 0; i <= last; ++i) length_m += arms[i].length_m;
+    const Joint& joint = path_.joints[0];
+    if (last == 0) {
+      spreading = 1 / length_m;
+    } else if (joint.edge != kNone) {
+      spreading = (last == 1 ? diffract(sent) : diffract_twice(sent)) * (1 - share_in_roofs());
+    } else if (vertices_[joint.vertex].face != kNone) {
+      spreading = scatter(sent, arms[0], joint, arms[1]);
+    } else {
+      spreading = ring(sent, arms[0], joint, arms[1]);
+      length_m += RoomScatterers::detour_at(place_of(0)).length_m;
     }
     FieldPair heard = axis_fields(arrival);
     if (last > 0) {
       const ArmWalls walls = path_.walls_of(last, vertices_).reversed();
-      follow(heard, to_.as<float>(), path_.into_building, arms[last].from_end, walls, place);
+      follow(heard, to_.as<float>(), path_.into_building, arms[last].from_end, walls, place_of(last - 1));
     }
     return couple({{}, length_m, departure, arrival}, sent, heard, {spreading, 0});
   }
 
   /// Takes fields from a place, which may be `inside` a building, by way of an arm's walls to `end`. Without spreading.
-  RF_HD void follow(FieldPair& fields, Vec3f place, bool inside, Vec3d heading, ArmWalls walls, Vec3f end) const {
+  RF_HD_OUTLINED void follow(FieldPair& fields, Vec3f place, bool inside, Vec3d heading, ArmWalls walls,
+                             Vec3f end) const {
     Vec3<Real> direction = heading.as<Real>();
     double kept = 1;
     const auto travel_to = [&](Vec3f point) {
@@ -163,8 +146,10 @@ class Propagation {
       const bool through = vertex.kind() == InteractionKind::transmission;
       travel_to(vertex.offset);
       const Wall<Real> wall = wall_at(vertex.face);
-      const WallMeeting<Real> meeting(incidence_of(direction, wall.normal), wall.slab);
-      const WallExit<Real> exit = meeting.exit(through);
+      const Incidence<Real> at = incidence_of(direction, wall.normal);
+      const WallMeeting<Real> meeting(at, wall.slab);
+      WallExit<Real> exit = meeting.exit(through);
+      if (through) exit.smooth = exit.smooth * without_replaced_air(wall.slab, at.cosine);
       for (Field<Real>& field : fields.of) field = meeting.follow(field, exit);
       direction = exit.direction;
       if (through && wall.slab.is_facade()) inside = !inside;
@@ -173,17 +158,53 @@ class Propagation {
     for (Field<Real>& field : fields.of) field = field * kept;
   }
 
+  [[nodiscard]] RF_HD Vec3f place_of(int joint) const { return vertices_[path_.joints[joint].vertex].offset; }
+  [[nodiscard]] RF_HD const Edge& edge_of(int joint) const { return media_.edges[path_.joints[joint].edge]; }
+  [[nodiscard]] RF_HD EdgeSpan<double> span_of(int joint) const {
+    return path_.joints[joint].ends.span_from(edge_of(joint), double{path_.joints[joint].along_m});
+  }
+  [[nodiscard]] RF_HD EdgeBasis<double> basis_at(int joint, Vec3d direction) const {
+    return edge_basis(wedge_shape<double>(edge_of(joint)), direction);
+  }
+
+  [[nodiscard]] RF_HD double share_in_roofs() const {
+    if (!path_.is_beside_roof_path) return 0;
+    return share_in_roof_path(edge_of(0), path_.arm_count > 2 ? &edge_of(1) : nullptr, from_, to_, media_.wavenumber);
+  }
+
+  RF_HD static void apply(const EdgeMatrix<Real>& matrix, const EdgeBasis<double>& in, const EdgeBasis<double>& out,
+                          FieldPair& fields) {
+    for (Field<Real>& field : fields.of) field = (matrix * EdgeField<Real>::of(field, in)).along(out);
+  }
+
   /// Turns the fields that reach an edge into those that leave it, and returns the spreading along both arms.
-  RF_HD double diffract(FieldPair& fields, const Arm& before, const Joint& joint, const Arm& after) const {
-    const Edge& edge = media_.edges[joint.edge];
-    const double before_m = before.length_m, after_m = after.length_m;
-    const EdgePassage<Real> way{-before.from_end.as<Real>(), after.from_start.as<Real>(), before_m, after_m};
-    const EdgeMeeting<Real> meeting(edge, slabs_, way, media_.wavenumber);
-    const WedgeShape<Real> wedge = wedge_shape<Real>(edge);
-    const EdgeBasis<Real> in = edge_basis(wedge, way.incoming), out = edge_basis(wedge, way.outgoing);
-    for (Field<Real>& field : fields.of)
-      field = meeting.diffract(EdgeField<Real>::of(field, in), {out.soft, {}}, {out.hard, {}});
-    return inverse_sqrt(before_m * after_m * (before_m + after_m));
+  RF_HD double diffract(FieldPair& fields) const {
+    const Arm &before = path_.arms[0], &after = path_.arms[1];
+    const EdgePassage<double> way{-before.from_end, after.from_start, before.length_m, after.length_m};
+    apply(edge_coefficient<Real>(edge_of(0), edge_media(), way, span_of(0)), basis_at(0, way.incoming),
+          basis_at(0, way.outgoing), fields);
+    return way.spreading();
+  }
+
+  /// The same from the first of two edges to the second.
+  RF_HD_OUTLINED double diffract_twice(FieldPair& fields) const {
+    const Arm* arms = path_.arms;
+    const TwoEdgePassage<double> way{-arms[0].from_end, arms[1].from_start, -arms[1].from_end, arms[2].from_start,
+                                     arms[0].length_m,  arms[1].length_m,   arms[2].length_m};
+    const ArmWalls walls = path_.walls_of(1, vertices_);
+    auto between = BetweenEdges<Real>::leaving(edge_of(0), way.leaving);
+    FieldPair carried{{between.soft, between.hard}};
+    follow(carried, place_of(0), false, way.leaving, walls, place_of(1));
+    between.soft = carried.of[0];
+    between.hard = carried.of[1];
+    for (uint32_t i = 0; i < walls.count; ++i) {
+      if (walls[i].kind() == InteractionKind::reflection)
+        between.turn_at(media_.exact.surfaces[media_.exact.surface_of[walls[i].face]].normal);
+    }
+    const TwoEdgeCoefficient<Real> both =
+        two_edge_coefficient<Real>(edge_of(0), edge_of(1), edge_media(), way, between, span_of(0), span_of(1));
+    apply(both.matrix, basis_at(0, way.incoming), basis_at(1, way.outgoing), fields);
+    return both.spreading;
   }
 
   /// The same at a rough patch.
@@ -193,7 +214,7 @@ class Propagation {
     const Vec3d incoming = -before.from_end, outgoing = after.from_start;
     const Incidence<double> at = incidence_of(incoming, wall.normal.template as<double>());
     for (Field<Real>& field : fields.of)
-      field = scattered_field(field, wall.slab, lobe, incoming.as<Real>(), outgoing.as<Real>(), at.normal.as<Real>());
+      field = scattered_field(field, wall.slab, lobe, incoming.as<Real>(), outgoing.as<Real>(), wall.normal);
     const double share =
         joint.weight * at.cosine * dot(outgoing, at.normal) * lobe_density(lobe, incoming, outgoing, at.normal);
     return std::sqrt(max_of(share, 0.0)) *
@@ -211,17 +232,17 @@ class Propagation {
 
   /// Ridges under the string count too, and which of them do depends on the frequency, so the profile is walked again.
   [[nodiscard]] RF_HD_OUTLINED PathTransfer over_roofs() const {
-    const RoofPath<double> roof = roof_path(media_.ridges, from_, to_, path_.vertex_count == 0, media_.wavenumber);
-    const Vec3d departure = roof.departure(), arrival = normalized(roof.points[roof.bends] - to_);
-    // The string turns the field about the level axis across the profile.
-    const Vec3d level = cross(to_ - from_, Vec3d{0, 0, 1});
-    const Vec3d across = dot(level, level) > 0 ? normalized(level) : perpendicular(departure);
+    const bool clear = path_.vertex_count == 0;
+    MainRidges<double> main;
+    const RoofPath<double> roof = walk_profile(media_, from_, to_, clear, main);
+    const RoofWave<Real> wave = roof_wave<Real>(media_.wedges, edge_media(), roof, main, clear);
+    const Vec3d departure = wave.departure, arrival = Vec3d{} - wave.arrival;
     FieldPair sent = axis_fields(departure.as<float>());
-    for (Field<double>& field : sent.of) field = join_field(split_field(field, across, departure), across, -arrival);
+    apply(wave.matrix, roof_basis(from_, to_, departure), roof_basis(from_, to_, -arrival), sent);
     const double kept = string_amplitude(media_.medium, roof.points, roof.bends + 2) *
                         clutter_amplitude(media_.medium.clutter, roof.points, roof.bends + 2, Wave::coherent);
     return couple({{}, roof.length_m, departure.as<float>(), arrival.as<float>()}, sent,
-                  axis_fields(arrival.as<float>()), roof.factor * (kept / roof.length_m));
+                  axis_fields(arrival.as<float>()), {kept / roof.length_m, 0});
   }
 
   template <class Number>

@@ -2,6 +2,7 @@
 // What the passes that find paths hand to each other. Everything is in the local frame.
 
 #include "sim/kernel/last_street.hpp"
+#include "sim/kernel/roof_wedges.hpp"
 #include "sim/kernel/sorted.hpp"
 #include "sim/paths/kernel/found.hpp"
 #include "sim/paths/kernel/frustum.hpp"
@@ -23,6 +24,7 @@ struct PathScene {
   uint32_t max_depth = 0;
   bool transmission = false;
   bool walls_are_free = false;
+  WedgeView wedges;
   bool has_facades = false;
   FacadeView facades;
   StreetMechanisms streets;
@@ -30,7 +32,8 @@ struct PathScene {
 };
 
 /// A source and a sequence of mirrors. Walls that are crossed are no part of it: they do not move the image.
-/// In an array of chains the sources themselves come first.
+/// In an array of chains the sources themselves come first. One of a transmitter's may have an edge in place of one
+/// mirror, and then serves only to reach a second edge.
 struct Chain {
   Frustum frustum;
   Vec3d image;
@@ -38,11 +41,17 @@ struct Chain {
   uint32_t surface = kNone;  ///< Of its last mirror.
   uint32_t reflections = 0;
   uint32_t source = 0;
-  // As in a Sighting, and only for receivers. The last mirror counts as an interaction, but not in the strength.
+  // As in a Sighting, and only for receivers and beyond the depth. The last mirror counts as an interaction, but not in
+  // the strength.
   uint32_t interactions = 0;
   float strength = 1;
   bool is_late = false;  ///< See Discovery.
+  uint32_t edge = kNone;
+  uint32_t mirrors_after_edge = 0;
 };
+
+/// More would seldom be found.
+inline constexpr uint32_t kMostMirrorsBetween = 3;
 
 enum class FeatureKind : uint32_t { surface, edge, patch };
 
@@ -55,11 +64,6 @@ struct FeatureId {
   }
   [[nodiscard]] RF_HD bool is_edge() const { return code % 2 == 0; }
   [[nodiscard]] RF_HD uint32_t index() const { return code / 2; }
-};
-
-/// A point in cylindrical coordinates about an edge.
-struct PointByEdge {
-  float along_m, angle_rad, radius_m;
 };
 
 struct EdgeSight {
@@ -75,18 +79,25 @@ struct PatchSight {
   PlaneRect aperture;  ///< The part of the patch that the image's frustum reaches.
 };
 
+/// Whether the wave that lights an edge comes from another, and how.
+enum class Relay : uint8_t { none, along_face, through_air };
+
 /// An edge or a rough patch that an image of a source lights.
 struct Sighting {
   uint32_t chain = kNone;  ///< kNone if it turned out to be out of sight.
   FeatureId feature{};
   uint16_t source = 0;
   uint8_t reflections = 0;
+  Relay relay = Relay::none;
   uint8_t interactions = 0;  ///< The fewest that any ray had on its way there.
   float strength = 1;        ///< About the largest share of its power that such a ray had kept.
   union {                    // By `feature.is_edge()`.
     EdgeSight edge;
     PatchSight patch{};
   };
+
+  /// Such are few, and are tried with every receiver.
+  [[nodiscard]] RF_HD bool is_direct() const { return reflections == 0 && relay != Relay::through_air; }
 };
 
 /// A receiver of the batch in hand.

@@ -22,8 +22,8 @@ struct SlopeItem {
 /// What a parameter does to the scene, as a derivative.
 struct ParameterEffect {
   SlabSlope slab{};
-  Vec3d axis{};  ///< That an antenna turns about, in radians.
-  uint32_t material = kNone;
+  Vec3d axis{};               ///< That an antenna turns about, in radians.
+  uint32_t material = kNone;  ///< Or a layer: an index into the table of slabs.
   bool turns_receiver = false;
 };
 
@@ -43,10 +43,9 @@ struct MaterialSlopePass : SlopeContext {
     const FoundPath& path = found.paths[items[item].path];
     const ParameterEffect& effect = effects[items[item].parameter];
     const PathEnd &from = found.transmitter, &to = found.receivers[path.target];
-    const PathTransfer slope =
-        Propagation<Dual, ChangingSlabs>(media, {media.slabs, effect.material, effect.slab}, path,
-                                         found.vertices + path.first_vertex, from.position, to.position)
-            .transfer();
+    const PathTransfer slope = Propagation<Dual>(media, {media.slabs, effect.material, &effect.slab}, path,
+                                                 found.vertices + path.first_vertex, from.position, to.position)
+                                   .transfer();
     slopes[item] = PortSlopes::from({slope, from.antenna, to.antenna, carrier_of(slope, found.wavelength_m)});
   }
 };

@@ -1,7 +1,7 @@
 #pragma once
 // Which way round its Keller cone a diffracted ray leaves.
 
-#include "geometry/kernel/portable.hpp"
+#include "sim/kernel/utd.hpp"
 
 namespace rfsim {
 
@@ -39,6 +39,28 @@ class ConeSampling {
 
   float opening_;
   float boundary_[2];
+};
+
+/// A ray that leaves a wedge.
+struct ConeRay {
+  Vec3f direction;
+  float sin_squared;  ///< Of its angle to the edge.
+  float density;      ///< Of its angle round the edge.
+
+  /// False if the arriving ray runs along the edge, or comes out of the solid.
+  RF_HD bool draw(const WedgeShape<float>& wedge, Vec3f incoming, float number) {
+    const float cos_beta = dot(incoming, wedge.axis()), from = wedge.angle_of(-incoming);
+    sin_squared = 1 - square(cos_beta);
+    constexpr float kAlongFaceRad = 0.01F;
+    const float on_open_side = clamp_to(from, 0.F, wedge.n * kPi<float>);
+    if (sin_squared < 1e-6F || std::abs(from - on_open_side) > kAlongFaceRad) return false;
+    const ConeSampling cone(wedge.n * kPi<float>, on_open_side);
+    const float angle = cone.angle(number);
+    const Complex<float> around = phasor(angle) * std::sqrt(sin_squared);
+    direction = normalized(wedge.axis() * cos_beta + wedge.tangent * around.re + wedge.normal * around.im);
+    density = cone.density(angle);
+    return true;
+  }
 };
 
 }  // namespace rfsim
