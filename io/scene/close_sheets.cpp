@@ -19,14 +19,14 @@ namespace {
 constexpr double kCoplanarM = 2.5e-4;
 constexpr size_t kMostSheets = (limits::kLayers + 1) / 2;
 
-struct Sheet {
+struct StackedSheet {
   double offset_m;
   uint32_t triangle, material;
 };
 /// In order along a normal.
-using Stack = std::vector<Sheet>;
+using Stack = std::vector<StackedSheet>;
 
-bool are_alike(const Sheet& a, const Sheet& b) {
+bool are_alike(const StackedSheet& a, const StackedSheet& b) {
   return a.material == b.material && std::abs(a.offset_m - b.offset_m) < kCoplanarM;
 }
 
@@ -72,7 +72,7 @@ class SheetJoiner {
                       partly_covered));
     }
     if (covered.empty()) return nullptr;
-    const auto joined = std::make_shared<Mesh>(Mesh{mesh_.vertices, {}, {}, {}, mesh_.object_names});
+    auto joined = std::make_shared<Mesh>(Mesh{mesh_.vertices, {}, {}, {}, mesh_.object_names});
     for (uint32_t triangle = 0; triangle < mesh_.triangles.size(); ++triangle) {
       uint32_t material = mesh_.materials[triangle];
       if (const auto found = covered.find(triangle); found != covered.end()) {
@@ -122,9 +122,9 @@ class SheetJoiner {
         all.push_back({crossing.distance, other, mesh_.materials[other]});
       return false;
     });
-    std::ranges::sort(all, {}, [](const Sheet& sheet) { return std::pair(sheet.offset_m, sheet.triangle); });
+    std::ranges::sort(all, {}, [](const StackedSheet& sheet) { return std::pair(sheet.offset_m, sheet.triangle); });
     Stack stack;
-    for (const Sheet& sheet : all) {
+    for (const StackedSheet& sheet : all) {
       const double gap_m = stack.empty() ? kFar : sheet.offset_m - stack.back().offset_m;
       if (gap_m < kCoplanarM) continue;
       if (gap_m > kOneWallM + kCoplanarM ||
@@ -137,7 +137,9 @@ class SheetJoiner {
     return stack.size() > kMostSheets ? Stack() : stack;
   }
 
-  [[nodiscard]] double thickness_of(const Sheet& sheet) const { return scene_.materials[sheet.material].thickness_m; }
+  [[nodiscard]] double thickness_of(const StackedSheet& sheet) const {
+    return scene_.materials[sheet.material].thickness_m;
+  }
 
   uint32_t material_of(Stack stack, bool is_reversed) {
     if (is_reversed) std::ranges::reverse(stack);

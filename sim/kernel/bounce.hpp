@@ -115,15 +115,16 @@ RF_HD Vec3f departure_point(Vec3f origin, float distance, const Incidence<float>
 
 /// Turns a ray that hit a wall into one of the rays that leave it, chosen by roulette and weighted to be unbiased.
 /// `wanted(point, direction)` rules out specular branches that cannot matter, which gives the others more
-/// rays. Diffuse rays are compiled in only if `Diffuse`, and facades only if `Facades`.
-template <bool Diffuse, bool Facades, int Fields, class Wanted>
+/// rays. Diffuse rays are compiled in only if `Diffuse`, and facades and layers only if `General`.
+template <bool Diffuse, bool General, int Fields, class Wanted>
 RF_HD Branch meet_wall(const Walls& walls, const Slab<float>* slabs, Hit hit, Exits exits, RayState<Fields>& ray,
                        Wanted&& wanted) {
-  const Wall<float> wall = wall_of(walls.faces, slabs, hit.triangle);
+  Wall<float> wall = wall_of(walls.faces, slabs, hit.triangle);
+  if (!General && wall.slab.kind != WallKind::slab) wall.slab.kind = WallKind::half_space;
   const Incidence<float> at = incidence_of(ray.direction, wall.normal);
   const Vec3f point = ray.origin + at.direction * hit.distance;
 
-  if (Facades) {
+  if (General) {
     if (ray.side != Side::outside) exits.reflection = exits.scattering = false;
     exits.transmission = exits.transmission && may_go_through(wall, ray.side);
   }
@@ -153,7 +154,7 @@ RF_HD Branch meet_wall(const Walls& walls, const Slab<float>* slabs, Hit hit, Ex
   ray.stamina = branch == Branch::reflection
                     ? stamina_after(ray.stamina, wall, at.cosine, powers.reflected / (te_power + tm_power))
                     : 0;
-  if (Facades && through) ray.side = side_behind(wall, ray.side);
+  if (General && through) ray.side = side_behind(wall, ray.side);
 
   if constexpr (Diffuse) {
     if (branch == Branch::scattering) {

@@ -222,8 +222,7 @@ RF_HD bool is_ridge(const WedgeShape<Real>& wedge) {
 /// How much of the bare path over one edge, or over two in turn, is part of the roof path between two points. That
 /// holds the ridges that cross its plane, unless they lie far under the string.
 template <class Real>
-RF_HD_OUTLINED Real share_in_roof_path(const Edge& first, const Edge* second, Vec3<Real> from, Vec3<Real> to,
-                                       Real wavenumber) {
+RF_HD Real share_in_roof_path(const Edge& first, const Edge* second, Vec3<Real> from, Vec3<Real> to, Real wavenumber) {
   const Vec3<Real> level{to.x - from.x, to.y - from.y, 0};
   const ProfilePoint<Real> end{length(level), to.z - from.z};
   if (end.run < Real(kOneWallM)) return 0;

@@ -87,11 +87,11 @@ TracePlan plan_trace(const Scene& scene, const MapPlan& map, std::span<const Sit
   const Atmosphere& air = scene.atmosphere;
   const bool has_gas =
       std::ranges::any_of(sites, [&](const SitePlan& plan) { return gas_shows(air, grid, plan.site); });
-  const bool is_general = scene.terrain || scene.vegetation.mesh || has_gas || air.rain_mm_h > 0 ||
-                          air.clutter_db_per_m > 0 || scene.map_delay_spread || has_facades(scene) ||
-                          clutter_of(scene) != Clutter::none;
   const bool has_layers =
       std::ranges::any_of(scene.materials, [](const Material& each) { return !each.layers.empty(); });
+  const bool is_general = scene.terrain || scene.vegetation.mesh || has_gas || air.rain_mm_h > 0 ||
+                          air.clutter_db_per_m > 0 || scene.map_delay_spread || has_facades(scene) || has_layers ||
+                          clutter_of(scene) != Clutter::none;
   return {.grid = grid,
           .sampling = sampling,
           .target_error_db = target,
@@ -102,8 +102,7 @@ TracePlan plan_trace(const Scene& scene, const MapPlan& map, std::span<const Sit
                                    .has_delays = scene.map_delay_spread}),
           .has_gas = has_gas,
           .has_general_edge_rays = is_general,
-          .has_general_source_rays =
-              is_general || has_layers || walls_are_free(scene.solver) || mirrors_are_free(scene.solver)};
+          .has_general_source_rays = is_general || walls_are_free(scene.solver) || mirrors_are_free(scene.solver)};
 }
 
 bool launches_rays(const Scene& scene) {

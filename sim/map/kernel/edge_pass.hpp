@@ -27,6 +27,12 @@ RF_HD_OUTLINED inline EdgeMatrix<float> relayed_coefficient(const Edge* edges, c
   return two_edge_coefficient<float>(edges[lit.relay], edges[lit.edge], media, way, between).matrix;
 }
 
+RF_HD_OUTLINED inline float relayed_share_in_roofs(const Edge* edges, const Source& source, uint32_t lit_edge,
+                                                   Vec3f point) {
+  const LitEdge& lit = source.lit_edges[lit_edge];
+  return share_in_roof_path(edges[lit.relay], edges + lit.edge, source.site.position, point, source.site.wavenumber());
+}
+
 template <bool General>
 struct EdgeRayPass {
   static constexpr int kMaxRegisters = General ? 96 : 64;
@@ -106,10 +112,8 @@ struct EdgeRayPass {
     if (ray.depth != (ray.relayed == kNone ? 1 : 2) || !source.site.over_roof) return 0;
     const uint32_t cell = batch.surface.cell_at(point);
     if (cell != kNone && batch.surface.around(indoor, cell) == Neighbourhood::all) return 0;
-    const Edge* edges = scene.edges.edges;
-    const bool is_alone = ray.relayed == kNone;
-    return share_in_roof_path(edges[is_alone ? ray.edge : source.lit_edges[ray.relayed].relay],
-                              is_alone ? nullptr : edges + ray.edge, source.site.position, point,
+    if (ray.relayed != kNone) return relayed_share_in_roofs(scene.edges.edges, source, ray.relayed, point);
+    return share_in_roof_path(scene.edges.edges[ray.edge], nullptr, source.site.position, point,
                               source.site.wavenumber());
   }
 

@@ -118,8 +118,8 @@ struct RoundBatch {
     return true;
   }
 
-  /// `General` compiles in terrain, lossy air, clutter, facades, free walls and delays, which cost registers even
-  /// when unused.
+  /// `General` compiles in terrain, lossy air, clutter, facades, layers, free walls and delays, which cost registers
+  /// even when unused.
   template <bool General, int Fields>
   [[nodiscard]] RF_HD Ray next_ray(const MapRay<Fields>& ray) const {
     Ray segment{ray.origin, ray.direction, kFar};

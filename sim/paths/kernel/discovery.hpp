@@ -16,6 +16,8 @@ enum class Search : uint8_t { general, each_edge, second_edges, deep };
 /// One item is one ray; every source sends the same lattices. The rounds go side by side, so that a warp's rays are
 /// closer than those of one round.
 struct DiscoverPass {
+  static constexpr int kMaxRegisters = 64;
+
   Walls walls;
   const Slab<float>* slabs;
   const uint32_t* surface_of;

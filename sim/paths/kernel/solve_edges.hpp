@@ -91,7 +91,7 @@ struct EdgeRoute {
 
 /// Most diffracted candidates are hidden, which single precision tells in a fraction of the time. Lists the others.
 struct ScreenDiffractedPass : SolveContext {
-  static constexpr int kMaxRegisters = 96;
+  static constexpr int kMaxRegisters = 64;
 
   AppendList<Candidate> kept;
 
