@@ -180,6 +180,22 @@ def test_calibration_keeps_the_fitted_scene(scene):
     assert simulator.scene["transmitters"][0]["power"] == pytest.approx(23, abs=0.05)
 
 
+def test_each_calibration_warns_of_its_own_result_and_not_again_of_the_scene(scene):
+    points = np.random.default_rng(1).uniform(-500, 500, (50, 2))
+    measured = -20 - 20 * np.log10(np.hypot(*points.T))
+    np.savetxt("drive.csv", np.column_stack([points, measured]), delimiter=",", header="x,y,value", comments="")
+    scene["measurements"] = {"file": "drive.csv", "height": 10}
+    simulator = on_cpu(scene, {"frequency": "923 MHz"})
+    issued = []
+    for _ in range(2):
+        with pytest.warns(rfsim.SceneWarning) as caught:
+            simulator.calibrate({"clutter": (0.01, 0.02)})
+        issued.append({str(each.message): each.message.kind for each in caught})
+    on_bound = [{text for text in warned if "clutter ended on its bound" in text} for warned in issued]
+    assert on_bound[0] and on_bound[1] == on_bound[0]
+    assert ["material_extrapolated" in warned.values() for warned in issued] == [True, False]
+
+
 @pytest.mark.filterwarnings("ignore::rfsim.SceneWarning")
 def test_the_example_finds_the_middle_of_an_empty_map(scene):
     empty = {key: scene[key] for key in ("frequency", "transmitters")} | {"geometry": []}
