@@ -245,6 +245,6 @@ class Simulator:
             if bounds is not None or optimize:
                 self._scene = outcome.scene()
                 # What tracing finds now is news of another scene, even if it reads as before.
-                self._warned = {message for message, *_ in self._solver.warnings()} & self._warned
+                self._warned &= {message for message, *_ in self._solver.warnings()}
         self._warn(outcome.warnings())
         return Results(outcome, self._device)

@@ -169,10 +169,15 @@ def test_ctrl_c_does_not_wait_for_a_step_that_cannot_be_stopped():
     assert order == ["given up", "next"]
 
 
-def test_calibration_keeps_the_fitted_scene(scene):
+def write_drive_test(level_at):
     points = np.random.default_rng(1).uniform(-500, 500, (50, 2))
-    measured = 30 - 7 - 20 * np.log10(4 * np.pi * np.hypot(*points.T) * 3.5e9 / 299792458)
+    measured = level_at(np.hypot(*points.T))
     np.savetxt("drive.csv", np.column_stack([points, measured]), delimiter=",", header="x,y,value", comments="")
+    return measured
+
+
+def test_calibration_keeps_the_fitted_scene(scene):
+    measured = write_drive_test(lambda distance: 30 - 7 - 20 * np.log10(4 * np.pi * distance * 3.5e9 / 299792458))
     free_space = {key: scene[key] for key in ("frequency", "transmitters")}
     simulator = on_cpu(free_space | {"geometry": [], "measurements": {"file": "drive.csv", "height": 10}})
     results = simulator.calibrate({"clutter": None, "floor": None})
@@ -181,9 +186,7 @@ def test_calibration_keeps_the_fitted_scene(scene):
 
 
 def test_each_calibration_warns_of_its_own_result_and_not_again_of_the_scene(scene):
-    points = np.random.default_rng(1).uniform(-500, 500, (50, 2))
-    measured = -20 - 20 * np.log10(np.hypot(*points.T))
-    np.savetxt("drive.csv", np.column_stack([points, measured]), delimiter=",", header="x,y,value", comments="")
+    write_drive_test(lambda distance: -20 - 20 * np.log10(distance))
     scene["measurements"] = {"file": "drive.csv", "height": 10}
     simulator = on_cpu(scene, {"frequency": "923 MHz"})
     issued = []
