@@ -55,6 +55,7 @@ PUBLIC = {
     "version.hpp": "base",
     "geometry.hpp": "geometry",
     "material_kinds.hpp": "geometry",
+    "kernel/cross_section.hpp": "geometry",
     "kernel/vec.hpp": "geometry",
     "scene_file.hpp": "io",
     "calibration.hpp": "io",

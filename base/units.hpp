@@ -16,6 +16,7 @@ enum class Unit {
   degrees,
   decibels,
   dbi,
+  dbsm,
   db_per_metre,
   seconds,
   metres_per_second,

@@ -24,8 +24,8 @@ function(rfsim_library name)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   add_library(rfsim_${name} STATIC ${sources})
   rfsim_configure(rfsim_${name})
-  # pip always builds afresh, and these spend their time parsing the same heavy headers.
-  if(SKBUILD AND name MATCHES "^(import|io|app|bench)$")
+  # These spend their time on the same heavy headers. The solver's own files stay apart, and so show a missing include.
+  if(name MATCHES "^(import|io|app|bench)$")
     set_target_properties(rfsim_${name} PROPERTIES UNITY_BUILD ON)
   endif()
 endfunction()

@@ -6,7 +6,7 @@ if(NOT embree_FOUND)
 endif()
 
 rfsim_library(geometry)
-target_link_libraries(rfsim_geometry PUBLIC rfsim_base TBB::tbb embree)
+target_link_libraries(rfsim_geometry PUBLIC rfsim_base TBB::tbb embree PRIVATE Eigen3::Eigen)
 target_compile_definitions(rfsim_geometry PUBLIC RFSIM_EMBREE_VERSION=${embree_VERSION_MAJOR})
 
 # Readers of mesh files are a library of their own, so that the solver does not link them.

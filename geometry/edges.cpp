@@ -172,7 +172,8 @@ bool is_ground_rim(const Edge& edge, const Box<double>& bounds) {
                                 bounds.max.y - middle.y}) < kOneWallM;
 }
 
-std::vector<WedgePiece> find_pieces(const PreparedGeometry& geometry, const Bvh& bvh, const Terrain* rounded) {
+std::vector<WedgePiece> find_pieces(const PreparedGeometry& geometry, const Bvh& bvh, const Terrain* rounded,
+                                    const BodySet& bodies) {
   constexpr size_t kChunk = 1024;
   std::vector<std::vector<WedgePiece>> chunks((geometry.triangles.size() + kChunk - 1) / kChunk);
   const auto search_chunk = [&](size_t chunk) {
@@ -180,7 +181,7 @@ std::vector<WedgePiece> find_pieces(const PreparedGeometry& geometry, const Bvh&
     const size_t end = std::min(geometry.triangles.size(), (chunk + 1) * kChunk);
     for (auto triangle = static_cast<uint32_t>(chunk * kChunk); triangle < end; ++triangle) {
       for (int side = 0; side < 3; ++side) {
-        if (!owns_crease(geometry, triangle, side)) continue;
+        if (!owns_crease(geometry, triangle, side) || bodies.is_round(geometry.patch_of[triangle])) continue;
         const Vec3d from = geometry.corner(triangle, side), to = geometry.corner(triangle, (side + 1) % 3);
         if (!lies_on_terrain(rounded, geometry, from, to)) finder.find(from, to, chunks[chunk]);
       }
@@ -256,8 +257,18 @@ class EdgeJoiner {
   std::vector<std::pair<uint32_t, uint32_t>> borders_;  ///< Patch and edge.
 };
 
-EdgeSet join_pieces(std::vector<WedgePiece> pieces, const PreparedGeometry& geometry) {
-  std::erase_if(pieces, [&](const WedgePiece& piece) { return is_ground_rim(piece.edge, geometry.bounds); });
+EdgeSet join_pieces(std::vector<WedgePiece> pieces, const PreparedGeometry& geometry, const BodySet& bodies) {
+  std::erase_if(pieces, [&](const WedgePiece& piece) {
+    return is_ground_rim(piece.edge, geometry.bounds) ||
+           (bodies.is_round(piece.edge.patch[0]) && bodies.is_round(piece.edge.patch[1]));
+  });
+  for (WedgePiece& piece : pieces) {
+    for (int side = 0; side < 2; ++side) {
+      const Body* body = bodies.on_patch(piece.edge.patch[side]);
+      piece.edge.mirror_side_mm[side] = body != nullptr ? body->mirror_side_mm : UINT16_MAX;
+      piece.edge.is_of_target = body != nullptr && body->kind == BodyKind::target;
+    }
+  }
   using Kind = std::array<uint32_t, 4>;
   std::vector<std::pair<Kind, const WedgePiece*>> sorted;
   sorted.reserve(pieces.size());
@@ -304,8 +315,10 @@ bool lies_on_terrain(const Terrain* terrain, const PreparedGeometry& geometry, V
   return terrain != nullptr && touches(from) && touches(to) && touches((from + to) / 2.0);
 }
 
-EdgeSet find_edges(const PreparedGeometry& geometry, const Bvh& bvh, const Terrain* rounded) {
-  return join_pieces(find_pieces(geometry, bvh, rounded), geometry);
+EdgeSet find_edges(const PreparedGeometry& geometry, const Bvh& bvh, const Terrain* rounded, BodySet bodies) {
+  EdgeSet set = join_pieces(find_pieces(geometry, bvh, rounded, bodies), geometry, bodies);
+  set.bodies = std::move(bodies);
+  return set;
 }
 
 void find_edges_again(const PreparedGeometry& geometry, const Bvh& bvh, const Terrain* rounded,
@@ -317,7 +330,7 @@ void find_edges_again(const PreparedGeometry& geometry, const Bvh& bvh, const Te
   for (const auto& [from, to] : more) {
     if (!lies_on_terrain(rounded, geometry, from, to)) finder.find(from, to, pieces);
   }
-  const EdgeSet found = join_pieces(std::move(pieces), geometry);
+  const EdgeSet found = join_pieces(std::move(pieces), geometry, set.bodies);
 
   std::vector<uint32_t> place(set.edges.size());
   for (const uint32_t edge : dropped) place[edge] = kNone;

@@ -2,8 +2,7 @@
 
 #include <vector>
 
-#include "geometry/bvh.hpp"
-#include "geometry/prepared.hpp"
+#include "geometry/bodies.hpp"
 
 namespace rfsim {
 
@@ -13,12 +12,14 @@ struct EdgeSet {
   std::vector<uint32_t> face_of;
   std::vector<uint32_t> patch_start;
   std::vector<uint32_t> patch_edges;
+  BodySet bodies;  ///< That the edges were found with.
 };
 
 /// Finds the wedges that stand in open air, from every face that touches them whether or not it shares their
 /// vertices. Collinear pieces become one edge, so that tessellation changes nothing. The creases of a `rounded`
-/// terrain are no wedges.
-EdgeSet find_edges(const PreparedGeometry& geometry, const Bvh& bvh, const Terrain* rounded = nullptr);
+/// terrain are no wedges, nor are those of a round body.
+EdgeSet find_edges(const PreparedGeometry& geometry, const Bvh& bvh, const Terrain* rounded = nullptr,
+                   BodySet bodies = {});
 
 struct Segment {
   Vec3d from, to;

@@ -150,6 +150,7 @@ void append_part(const LayoutPart& part, Layout& whole) {
   append_numbers(all.input_of, own.input_of, part.first_input);
   append_numbers(all.surface_of, own.surface_of, surfaces);
   append_numbers(all.patch_of, own.patch_of, all.patches);
+  append_bodies(whole.edges.bodies, edges.bodies, triangles, all.patches, all.patches + own.patches);
   all.patches += own.patches;
   // With the origin, since the tolerance follows the size of the bounds.
   for (const Vec3d corner : {own.bounds.min, own.bounds.max, Vec3d{}}) all.bounds.add(corner);
@@ -208,6 +209,7 @@ Layout without_objects(const PreparedGeometry& geometry, const Bvh& bvh, const E
   Layout left{gaps.empty() ? geometry : surviving_geometry(geometry, place), {}, edges, {}};
   left.bvh = surviving_tree(bvh, left.geometry, place);
   for (uint32_t& face : left.edges.face_of) face = place[face];
+  for (Body& body : left.edges.bodies.bodies) body.face = place[body.face];
 
   std::set<uint32_t> dropped;
   std::vector<Segment> creases;
@@ -236,12 +238,14 @@ Layout without_objects(const PreparedGeometry& geometry, const Bvh& bvh, const E
   return left;
 }
 
-Layout loose_layout(const Mesh& mesh) {
+Layout loose_layout(const Mesh& mesh, const std::vector<bool>& of_things, std::optional<CrossSection> cross_section) {
   Layout shape{prepare_geometry(mesh), {}, {}, {}};
   const PreparedGeometry& geometry = shape.geometry;
   shape.bvh = build_bvh(geometry.vertices, geometry.triangles, geometry.tolerance(), SpatialSplits::off,
                         geometry.surface_of.data(), kJoiningDepth);
-  shape.edges = find_edges(geometry, shape.bvh);
+  shape.edges =
+      find_edges(geometry, shape.bvh, nullptr,
+                 cross_section ? whole_target(geometry, *cross_section) : find_bodies(geometry, shape.bvh, of_things));
   return shape;
 }
 
@@ -264,6 +268,10 @@ Layout posed(const Layout& shape, const Transform& pose, float least_padding) {
     edge.start = pose.point(edge.start);
     for (Vec3d* axis : {&edge.direction, &edge.tangent, &edge.normal}) *axis = pose.direction(*axis);
   }
+  for (Body& body : moved.edges.bodies.bodies) {
+    body.center = pose.point(body.center);
+    for (Vec3d& axis : body.axes) axis = pose.direction(axis);
+  }
   const auto farthest = static_cast<float>(std::max(length(geometry.bounds.min), length(geometry.bounds.max)));
   moved.bvh = refitted(shape.bvh, geometry.vertices, geometry.triangles, std::max(least_padding, farthest * 0x1p-20F));
   return moved;
@@ -278,6 +286,7 @@ Bvh assemble_layout(const PreparedGeometry& geometry, const Bvh& bvh, const Edge
   keep_first(whole.edges.face_of, edges.face_of, fixed_edges_kept, more);
   whole.edges.patch_start = edges.patch_start;
   whole.edges.patch_edges = edges.patch_edges;
+  whole.edges.bodies = edges.bodies;
 
   std::vector<TreeBranch> branches;
   std::vector<uint32_t> first_edges;

@@ -18,8 +18,8 @@ struct Layout {
 Layout without_objects(const PreparedGeometry& geometry, const Bvh& bvh, const EdgeSet& edges, const Terrain* rounded,
                        const std::vector<uint32_t>& objects);
 
-/// In its own local frame, with a tree that can be joined to others.
-Layout loose_layout(const Mesh& mesh);
+/// In its own local frame, with a tree that can be joined to others. With a cross-section, all of it is one target.
+Layout loose_layout(const Mesh& mesh, const std::vector<bool>& of_things, std::optional<CrossSection> cross_section);
 
 /// A loose layout, turned and shifted into another frame.
 Layout posed(const Layout& shape, const Transform& pose, float least_padding);

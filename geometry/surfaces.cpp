@@ -4,6 +4,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "geometry/face_groups.hpp"
 #include "geometry/large_array.hpp"
 #include "geometry/parallel.hpp"
 #include "geometry/prepared.hpp"
@@ -13,11 +14,6 @@ namespace {
 
 /// Above the rounding of single-precision input at city scale, and below the thinnest sheet metal.
 constexpr double kCoplanarM = 2.5e-4;
-
-Vec3d area_normal(const PreparedGeometry& geometry, uint32_t triangle) {
-  const Vec3d a = geometry.corner(triangle, 0);
-  return cross(geometry.corner(triangle, 1) - a, geometry.corner(triangle, 2) - a);
-}
 
 /// The plane of a triangle, with a sign that does not depend on its winding.
 Surface plane_of(const PreparedGeometry& geometry, uint32_t triangle) {

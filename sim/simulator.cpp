@@ -99,10 +99,10 @@ void Simulator::set_scene(Scene scene) {
   scene = with_defaults(std::move(scene));
   state_->solve.reset();
   std::shared_ptr<World> world = state_->world;
-  const bool keeps_world = world && !stale_by(kGeometry, state_->scene, scene);
+  const bool keeps_world = world && !stale_by(kGeometry, state_->scene, scene) && world->has_things_of(scene);
   if (!keeps_world) {
     world = std::make_shared<World>(*scene.mesh, scene.transmitters.front().position, state_->backend,
-                                    rounded_terrain(scene));
+                                    rounded_terrain(scene), materials_of_things(scene));
   }
   const bool moves = !keeps_world || !stand_alike(state_->scene, scene);
   Warnings warnings;

@@ -23,6 +23,7 @@ foreach(area ${areas})
     file(GLOB sources CONFIGURE_DEPENDS ${area}/*.cpp)
     add_executable(${area}_tests ${sources})
     rfsim_configure(${area}_tests)
+    set_target_properties(${area}_tests PROPERTIES UNITY_BUILD ON)
     target_link_libraries(${area}_tests PRIVATE rfsim_test_support GTest::gtest_main)
     include(GoogleTest)
     # Some tests call python3, and need the NumPy that scripts/setup installs.

@@ -38,6 +38,16 @@ std::string receivers_within(uint32_t count, double radius_m) {
   return fmt::format("receivers: {{random: {{count: {}, radius: {}}}}}\n", count, radius_m);
 }
 
+/// Along the street that runs east.
+std::string parked_cars(int count) {
+  std::string text = "objects:\n";
+  for (int i = 0; i < count; ++i) {
+    const int x = 8 * i - 4 * count;
+    text += fmt::format("  car{}: {{box: {{min: [{}, 3, 0.2], max: [{}, 4.8, 1.5]}}, material: metal}}\n", i, x, x + 4);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::vector<JobPlan> plan_jobs() {
@@ -66,7 +76,7 @@ std::vector<JobPlan> plan_jobs() {
        .is_counted = true},
       {.name = "facade-links", .scene = with_mast("blocks: [12, 12], seed: 7", 40, receivers_within(1500, 500))},
       {.name = "near-links",
-       .scene = with_mast("blocks: [7, 7], seed: 14, height: 30", 20, receivers_within(400, 200))},
+       .scene = with_mast("blocks: [7, 7], seed: 14, height: 30", 20, receivers_within(400, 200) + parked_cars(30))},
       {.name = "shell-links",
        .scene =
            with_mast("blocks: [8, 8], seed: 8", 30, std::string(kShells) + kExpected + receivers_within(500, 300))},

@@ -52,6 +52,7 @@ Growth growth_of(const std::string& phase, const std::string& pass) {
       {"guided rays", {&S::stages, &S::cells_by_stages}},
       {"GuidedSourcePass", guided},
       {"EdgeRayPass", guided},
+      {"RelayedRayPass", guided},
       {"ScatteredRayPass", guided},
       {"ImportancePass", {&S::stages, &S::importance_blocks, &S::cells_by_stages}},
       {"RoomPass", {&S::once, &S::cells}},
@@ -85,7 +86,7 @@ Growth growth_of(const std::string& phase, const std::string& pass) {
 
 void add_stages(const RaySchedule& plan, uint32_t count, TraceShape& shape) {
   // As GuidedEstimator has them.
-  constexpr uint32_t kKindsOfRay = 3;
+  constexpr uint32_t kKindsOfRay = 4;
   for (uint32_t stage = 0; stage < count; ++stage) {
     const double rays = plan.stages[stage], boxes = Learner::boxes_for(plan.stages[stage] / kKindsOfRay);
     shape.guided_rays += rays;

@@ -29,6 +29,9 @@ struct Edge {
   uint32_t surface[2];
   uint32_t patch[2];
   bool shows_back[2];  ///< Whether a face turns the back of its wall to the open side.
+  /// Of each face's body, which echoes in place of that face's term. UINT16_MAX for a face of none.
+  uint16_t mirror_side_mm[2];
+  bool is_of_target;
 
   [[nodiscard]] RF_HD Vec3d point_at(double along_m) const { return start + direction * along_m; }
   [[nodiscard]] RF_HD bool has_surface(uint32_t index) const { return surface[0] == index || surface[1] == index; }

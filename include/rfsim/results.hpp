@@ -19,6 +19,8 @@ struct MapAccuracy {
   double target_error_db = 0;  ///< The scene's, or else 1 dB.
   uint64_t cells = 0, cells_on_target = 0;
   uint64_t cells_unknown = 0;  ///< Too little reached them: their error is above 3 dB.
+  /// What a few more interactions than the depth would add to a cell, over its gain, on average. 0 without guided rays.
+  double share_beyond_depth = 0;
 
   [[nodiscard]] double share_on_target() const {
     return cells == 0 ? 1 : static_cast<double>(cells_on_target) / static_cast<double>(cells);
@@ -29,6 +31,7 @@ struct MapAccuracy {
     cells += other.cells;
     cells_on_target += other.cells_on_target;
     cells_unknown += other.cells_unknown;
+    share_beyond_depth = max_of(share_beyond_depth, other.share_beyond_depth);
     return *this;
   }
 };

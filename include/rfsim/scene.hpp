@@ -12,6 +12,7 @@
 #include "antenna.hpp"
 #include "error.hpp"
 #include "geometry.hpp"
+#include "kernel/cross_section.hpp"
 #include "kernel/interaction.hpp"
 #include "material.hpp"
 
@@ -39,6 +40,7 @@ struct SceneObject {
   Route route{};     ///< Gives the position and the velocity. The object turns as much as the route has.
   bool removed = false;
   Location where{};
+  std::optional<CrossSection> rcs{};  ///< Its front faces +x before it is turned.
 };
 
 /// Asks for the scene at times 0, `step_s`, and so on.

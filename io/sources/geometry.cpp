@@ -36,7 +36,7 @@ void check_geometry_item(const Node& item, bool is_vegetation) {
   if (is_vegetation) add_keys({"loss"});
   if (!is_vegetation && !item.has("city")) add_keys({"material"});
   if (!is_vegetation && (item.has("file") || item.has("city"))) add_keys({"materials", "own_materials"});
-  if (!is_vegetation && (item.has("file") || item.has("box"))) add_keys({"name", "velocity", "route"});
+  if (!is_vegetation && (item.has("file") || item.has("box"))) add_keys({"name", "velocity", "route", "rcs"});
   item.allow(keys);
   if (given.empty()) item.fail("an item needs one of " + listed(kinds));
 }

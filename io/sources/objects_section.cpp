@@ -20,8 +20,8 @@ const Nodes& object_entries(const Node& root) {
 
 /// Checks an object's keys, and returns it with those of its shape alone.
 Node shape_keys_of(const Node& entry) {
-  const std::vector<std::string> of_motion{"position", "offset",   "rotation", "pitch",
-                                           "roll",     "velocity", "route",    "removed"};
+  const std::vector<std::string> of_motion{"position", "offset", "rotation", "pitch", "roll",
+                                           "velocity", "route",  "removed",  "rcs"};
   std::vector<std::string> keys{"file", "box", "vertices", "triangles", "material", "materials", "up", "scale"};
   keys.insert(keys.end(), of_motion.begin(), of_motion.end());
   entry.allow(keys);
@@ -61,6 +61,15 @@ std::shared_ptr<const Model> read_object_model(Node shape, const SceneGeometry& 
   if (!shape.has("file")) return nullptr;
   Landscape land = geometry.land;
   return std::make_shared<Model>(open_mesh({shape, shape.at("file").file(), false})->place(land).model);
+}
+
+const std::vector<std::string> kSensingTargets{"human", "car", "agv", "small_uav", "large_uav"};
+
+CrossSection read_cross_section(const Node& node) {
+  const std::string& text = node.text();
+  if (text.empty() || std::isalpha(static_cast<unsigned char>(text.front())) == 0)
+    return {.dbsm = node.number(ranges::kCrossSection)};
+  return {static_cast<SensingTarget>(1 + node.choice(kSensingTargets))};
 }
 
 /// It keeps its role, so that a facade stays one.
@@ -142,6 +151,7 @@ std::vector<SceneObject> read_objects(const Node& root, const ObjectShapes& shap
     entry.read("pitch", object.pitch_deg, ranges::kAngle);
     entry.read("roll", object.roll_deg, ranges::kAngle);
     entry.read("removed", object.removed);
+    if (const Node* rcs = entry.find("rcs")) object.rcs = read_cross_section(*rcs);
   }
   return objects;
 }
@@ -152,7 +162,7 @@ void hoist_motion(Node& root) {
   if (geometry == nullptr || !geometry->is_list()) return;
   size_t index = 0;
   for (Node& item : geometry->children()) {
-    for (const char* key : {"velocity", "route"}) {
+    for (const char* key : {"velocity", "route", "rcs"}) {
       if (!item.has(key) || !(item.has("file") || item.has("box"))) continue;
       if (!item.has("name")) item.set("name", fmt::format("item{}", index));
       hoisted.emplace_back(item.at("name"), item.at(key));
@@ -189,6 +199,11 @@ Node objects_node(const std::vector<SceneObject>& objects, const ObjectShapes* s
       if (degrees != 0) node.set(key, std::fmod(degrees, 360));
     }
     if (object.removed) node.set("removed", true);
+    if (object.rcs && object.rcs->target == SensingTarget::constant) {
+      node.set("rcs", object.rcs->dbsm);
+    } else if (object.rcs) {
+      node.set("rcs", kSensingTargets[static_cast<size_t>(object.rcs->target) - 1]);
+    }
     all.append(object.name, std::move(node));
   }
   return all;

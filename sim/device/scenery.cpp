@@ -31,11 +31,13 @@ bool Scenery::displace(std::vector<uint32_t> objects) {
 
 Scenery::Loose& Scenery::prepared(const Scene& scene, const SceneObject& object) {
   const auto known = loose_.find(object.name);
-  if (known != loose_.end() && known->second.mesh == object.mesh && known->second.material == object.material)
+  if (known != loose_.end() && known->second.mesh == object.mesh && known->second.material == object.material &&
+      known->second.rcs == object.rcs)
     return known->second;
   ObjectShape shape = shape_of(scene, object);
   const std::vector<uint32_t> objects = std::exchange(shape.mesh.objects, {});
-  Loose loose{object.mesh, object.material, shape.bounds, loose_layout(shape.mesh)};
+  Loose loose{object.mesh, object.material, object.rcs, shape.bounds,
+              loose_layout(shape.mesh, materials_of_things(scene), object.rcs)};
   PreparedGeometry& geometry = loose.shape.geometry;
   loose.shape.ridges = build_loose_ridges(geometry, loose.shape.edges, nullptr);
   for (size_t i = 0; i < geometry.triangles.size(); ++i) {

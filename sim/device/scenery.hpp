@@ -37,6 +37,7 @@ class Scenery {
   struct Loose {
     std::shared_ptr<const Mesh> mesh;
     std::optional<uint32_t> material;
+    std::optional<CrossSection> rcs;
     Box<double> bounds;
     Layout shape;
     std::optional<Transform> pose{};

@@ -44,8 +44,8 @@ Hit PassRunner::closest(World& world, const Ray& ray) {
 }
 
 World::World(const Mesh& mesh, Vec3d origin_if_empty, std::shared_ptr<Processor> backend,
-             std::shared_ptr<const Terrain> rounded)
-    : backend_(std::move(backend)), rounded_(std::move(rounded)) {
+             std::shared_ptr<const Terrain> rounded, std::vector<bool> of_things)
+    : backend_(std::move(backend)), rounded_(std::move(rounded)), of_things_(std::move(of_things)) {
   build([&] { geometry_ = prepare_geometry(mesh, origin_if_empty); });
   runner_ = backend_->runner_for(*this);
 }
@@ -69,6 +69,11 @@ void World::upload(const std::function<void()>& work) {
   upload_ms_ += clock.elapsed_ms();
 }
 
+bool World::has_things_of(const Scene& scene) const {
+  const std::vector<bool> now = materials_of_things(scene);
+  return std::ranges::all_of(geometry_.materials_in_use, [&](uint32_t each) { return now[each] == of_things_[each]; });
+}
+
 void World::arrange(const Scene& scene) {
   bool is_another_fixed = false;
   if (std::ranges::none_of(scene.objects, displaces_mesh)) {
@@ -88,6 +93,7 @@ void World::arrange(const Scene& scene) {
   bvh_.reset();
   exact_.reset();
   edges_.reset();
+  bodies_.reset();
   ridges_ = {};
   apertures_.clear();
   if (!is_another_fixed) return;
@@ -133,9 +139,25 @@ const EdgeSet& World::host_edges() {
   if (scenery_) return scenery_->whole().edges;
   if (!host_edges_) {
     const Bvh& tree = host_bvh();
-    build([&] { host_edges_ = find_edges(geometry_, tree, rounded_.get()); });
+    build([&] { host_edges_ = find_edges(geometry_, tree, rounded_.get(), find_bodies(geometry_, tree, of_things_)); });
   }
   return *host_edges_;
+}
+
+BodyView World::host_bodies(const Scene& scene) {
+  const bool diffracts = scene.solver.diffraction;
+  const auto is_target = [](const SceneObject& object) { return object.rcs.has_value(); };
+  if (scene.solver.depth() == 0 || geometry().triangles.empty() ||
+      !(diffracts || std::ranges::any_of(scene.objects, is_target)))
+    return {};
+  const BodySet& set = host_edges().bodies;
+  return {.bodies = set.bodies.data(),
+          .facets = set.facets.data(),
+          .of_patch = set.of_patch.data(),
+          .patch_of = geometry().patch_of.data(),
+          .count = static_cast<uint32_t>(set.bodies.size()),
+          .has_rounds = diffracts && std::ranges::any_of(set.bodies, [](const Body& body) { return body.is_round(); }),
+          .targets_only = !diffracts};
 }
 
 Hit World::closest(const Ray& ray) {
@@ -197,6 +219,22 @@ EdgeView World::edges() {
   return *edges_;
 }
 
+BodyView World::bodies(const Scene& scene) {
+  BodyView view = host_bodies(scene);
+  if (view.count == 0) return {};
+  if (!bodies_) {
+    const BodySet& set = host_edges().bodies;
+    const BodySet& fixed = scenery_ ? scenery_->fixed().edges->bodies : set;
+    upload([&] {
+      bodies_ = BodyView{mirrored_array("bodies", view.bodies, view.count, fixed.bodies.size()),
+                         mirrored_array("facets", view.facets, set.facets.size(), fixed.facets.size()),
+                         mirrored_array("patch bodies", view.of_patch, set.of_patch.size(), fixed.of_patch.size())};
+    });
+  }
+  return {bodies_->bodies, bodies_->facets, bodies_->of_patch, edges().patch_of,
+          view.count,      view.has_rounds, view.targets_only};
+}
+
 const PlaneRect* World::apertures(FaceGroups groups) {
   const PlaneRect*& known = apertures_[groups];
   if (known != nullptr) return known;
@@ -219,7 +257,7 @@ RidgeView World::ridges(const Scene& scene) {
 WedgeView World::wedges(const Scene& scene) {
   // Map data does not say what a roof's rim looks like, and hills have a method of their own.
   if (!scene.solver.diffraction || has_facades(scene) || ground(scene).grid.heights != nullptr) return {};
-  return {bvh(), edges(), exact().surface_of};
+  return {bvh(), edges(), exact().surface_of, bodies(scene)};
 }
 
 GroundView World::ground(const Scene& scene) {

@@ -24,8 +24,9 @@ struct WedgeView;
 class World {
  public:
   /// `rounded` is the mesh's terrain if that is to be a height field, whose creases are neither wedges nor ridges.
+  /// `of_things` is as for `find_bodies`.
   World(const Mesh& mesh, Vec3d origin_if_empty, std::shared_ptr<Processor> backend,
-        std::shared_ptr<const Terrain> rounded = nullptr);
+        std::shared_ptr<const Terrain> rounded = nullptr, std::vector<bool> of_things = {});
   ~World();
 
   [[nodiscard]] Processor& backend() const { return *backend_; }
@@ -34,6 +35,8 @@ class World {
 
   /// Puts the scene's objects where they stand. Its mesh must be the world's. Views that were given out are void then.
   void arrange(const Scene& scene);
+  /// Whether a scene with the world's mesh would have the same bodies in it.
+  [[nodiscard]] bool has_things_of(const Scene& scene) const;
   /// The first part of the geometry: all but the loose objects.
   [[nodiscard]] const PreparedGeometry& fixed_geometry() const {
     return scenery_ ? *scenery_->fixed().geometry : geometry_;
@@ -44,6 +47,7 @@ class World {
   // In host memory.
   const Bvh& host_bvh();
   const EdgeSet& host_edges();
+  BodyView host_bodies(const Scene& scene);
   /// One ray, on the calling thread, in the local frame.
   Hit closest(const Ray& ray);
   /// The rule for "indoor": there is geometry straight above the point, which is in the local frame.
@@ -56,6 +60,8 @@ class World {
   BvhView bvh();
   ExactView exact();
   EdgeView edges();
+  /// Those that act with the scene's settings.
+  BodyView bodies(const Scene& scene);
   const PlaneRect* apertures(FaceGroups groups);
   RidgeView ridges(const Scene& scene);
   /// The records in their tree, once it has been asked for.
@@ -105,6 +111,7 @@ class World {
   double build_ms_ = 0, upload_ms_ = 0;
   PreparedGeometry geometry_;
   std::shared_ptr<const Terrain> rounded_;
+  std::vector<bool> of_things_;
   std::optional<Bvh> host_bvh_;
   std::optional<EdgeSet> host_edges_;
   std::unique_ptr<Scenery> scenery_;  ///< Null while the mesh is all there is.
@@ -114,6 +121,7 @@ class World {
   std::optional<BvhView> bvh_;
   std::optional<ExactView> exact_;
   std::optional<EdgeView> edges_;
+  std::optional<BodyView> bodies_;
   std::optional<Bvh> host_ridges_;
   BvhView ridges_;
   std::map<FaceGroups, std::vector<PlaneRect>> host_apertures_;

@@ -1,6 +1,7 @@
 #pragma once
 // How a launched ray picks one way off a wall, and where it starts again.
 
+#include "geometry/kernel/body.hpp"
 #include "geometry/kernel/ray.hpp"
 #include "sim/kernel/facade.hpp"
 #include "sim/kernel/random.hpp"
@@ -17,6 +18,7 @@ struct Walls {
   bool reflection = false, transmission = false;
   bool are_free = false;          ///< See walls_are_free().
   bool mirrors_are_free = false;  ///< See mirrors_are_free().
+  BodyView bodies;                ///< Set by those whose rays know of them.
 
   /// False for a ray on the geometry's bounding box that is heading out.
   [[nodiscard]] RF_HD bool may_be_hit(Vec3f from, Vec3f direction) const {

@@ -85,6 +85,7 @@ struct EdgePassage {
   Vec3<Real> incoming, outgoing;
   Real before_m, after_m;
 
+  [[nodiscard]] RF_HD Real distance_m() const { return before_m * after_m / (before_m + after_m); }
   [[nodiscard]] RF_HD Real spreading() const { return inverse_sqrt(before_m * after_m * (before_m + after_m)); }
 };
 
@@ -117,12 +118,36 @@ struct EdgeFaces {
   }
 };
 
+/// 1 for a face whose echo is summed by physical optics. It passes to 0 as the face's area outgrows the square of the
+/// Fresnel zone's radius 8 to 16 times; from there on the face is a mirror with edges. For ends at s' and s,
+/// `distance_m` is s' s / (s' + s).
+template <class Real>
+RF_HD Real small_share(uint16_t mirror_side_mm, Real distance_m, Real wavenumber) {
+  const Real zones =
+      square(Real(1e-3) * mirror_side_mm) * wavenumber / (2 * kPi<Real> * max_of(distance_m, Real(1e-6)));
+  return mirror_side_mm == UINT16_MAX ? 0 : fading<Real>(zones, 8, 16);
+}
+
+/// Physical optics has the term of a small face that both rays lie before. A target's edges only form its shadow.
+template <class Real>
+RF_HD TermShares term_shares(const Edge& edge, const WedgeAngles<Real>& rays, Real distance_m, Real wavenumber) {
+  if ((edge.mirror_side_mm[0] & edge.mirror_side_mm[1]) == UINT16_MAX) return {};
+  const Real all = edge.is_of_target ? fading<Real>(abs(rays.high() - rays.low() - kPi<Real>), 0.5, 1) : 1;
+  const auto of_face = [&](int face, bool lie_before) {
+    return static_cast<float>(lie_before ? all * (1 - small_share(edge.mirror_side_mm[face], distance_m, wavenumber))
+                                         : all);
+  };
+  return {{static_cast<float>(all), static_cast<float>(all), of_face(0, rays.high() < kPi<Real>),
+           of_face(1, rays.low() > (rays.n - 1) * kPi<Real>)}};
+}
+
 /// The coefficient of an edge whose ends do not show, as for rays: they sum powers, to which corners add nothing.
 template <class Real>
 RF_HD EdgeMatrix<Real> edge_coefficient(const Edge& edge, const EdgeMedia<Real>& media, const EdgePassage<Real>& way) {
-  return wedge_coefficient<Real>(WedgeAngles<Real>::of(wedge_shape<Real>(edge), way.incoming, way.outgoing),
-                                 way.before_m, way.after_m, media.wavenumber, EdgeFaces<Real>{edge, media},
-                                 [](Real a) { return fresnel_tail(a); });
+  const auto rays = WedgeAngles<Real>::of(wedge_shape<Real>(edge), way.incoming, way.outgoing);
+  return wedge_coefficient<Real>(
+      rays, way.before_m, way.after_m, media.wavenumber, EdgeFaces<Real>{edge, media},
+      [](Real a) { return fresnel_tail(a); }, term_shares(edge, rays, way.distance_m(), media.wavenumber));
 }
 
 /// Fresnel units in a metre along an edge.
@@ -137,9 +162,10 @@ RF_HD_OUTLINED EdgeMatrix<Real> edge_coefficient(const Edge& edge, const EdgeMed
                                                  const EdgePassage<Plain<Real>>& way, EdgeSpan<Plain<Real>> span_m) {
   using Length = Plain<Real>;
   const EdgeSpan<Length> span = span_m * fresnel_scale(edge.direction.as<Length>(), way, media.wavenumber);
-  return wedge_coefficient<Real>(WedgeAngles<Length>::of(wedge_shape<Length>(edge), way.incoming, way.outgoing),
-                                 way.before_m, way.after_m, media.wavenumber, EdgeFaces<Real>{edge, media},
-                                 [&](Length a) { return finite_tail(a, span); });
+  const auto rays = WedgeAngles<Length>::of(wedge_shape<Length>(edge), way.incoming, way.outgoing);
+  return wedge_coefficient<Real>(
+      rays, way.before_m, way.after_m, media.wavenumber, EdgeFaces<Real>{edge, media},
+      [&](Length a) { return finite_tail(a, span); }, term_shares(edge, rays, way.distance_m(), media.wavenumber));
 }
 
 /// A point in cylindrical coordinates about an edge.

@@ -2,6 +2,7 @@
 // Over one or two ridges, the path over roofs need not take them for knife edges. Its field is then the sum of the
 // direct wave and of the wedges' own, with their materials, their polarisation and their ends.
 
+#include "geometry/kernel/body.hpp"
 #include "sim/kernel/medium.hpp"
 #include "sim/kernel/over_roof.hpp"
 #include "sim/kernel/two_edges.hpp"
@@ -13,10 +14,11 @@ struct WedgeView {
   BvhView bvh;
   EdgeView edges;
   const uint32_t* surface_of = nullptr;
+  BodyView bodies;
 
   [[nodiscard]] RF_HD bool empty() const { return edges.count == 0; }
 
-  /// Whether nothing stands between two points, but for the faces of two edges.
+  /// Whether nothing stands between two points, but for the faces of two edges and round bodies.
   [[nodiscard]] RF_HD_OUTLINED bool is_clear(Vec3f from, Vec3f to, const Edge& a, const Edge& b) const {
     const Ray ray = ray_between(from, to);
     const RayTriangleTest test(ray);
@@ -24,7 +26,8 @@ struct WedgeView {
     visit_along(bvh, ray, [&](const BvhTriangle& triangle, float& /*reach*/) {
       const float distance = test.distance(triangle);
       is_blocked = distance > kTwoEdgesApartM && distance < ray.reach - kTwoEdgesApartM &&
-                   !a.has_surface(surface_of[triangle.id]) && !b.has_surface(surface_of[triangle.id]);
+                   !a.has_surface(surface_of[triangle.id]) && !b.has_surface(surface_of[triangle.id]) &&
+                   bodies.round_at(triangle.id) == nullptr;
       return is_blocked;
     });
     return !is_blocked;

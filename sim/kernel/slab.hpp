@@ -73,6 +73,10 @@ template <class Real>
 struct PolarizedPair {
   Complex<Real> te, tm;
 
+  template <class Other>
+  [[nodiscard]] RF_HD PolarizedPair<Other> as() const {
+    return {te.template as<Other>(), tm.template as<Other>()};
+  }
   friend RF_HD PolarizedPair operator*(const PolarizedPair& a, const PolarizedPair& b) {
     return {a.te * b.te, a.tm * b.tm};
   }

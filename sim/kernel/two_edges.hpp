@@ -89,8 +89,10 @@ struct Terms {
   Tails<Real> tails[kWedgeTerms];
 
   /// `inner` is the angle of the way between the edges. `distance_m` is the L of a single wedge.
-  RF_HD Terms(const WedgeAngles<Real>& rays, Real inner, int common_face, Real distance_m, Real wavenumber) {
+  RF_HD Terms(const Edge& edge, const WedgeAngles<Real>& rays, Real inner, int common_face, Real distance_m,
+              Real wavenumber) {
     const Real root_kl = sqrt(wavenumber * distance_m) * rays.sin_beta();
+    const TermShares shares = term_shares(edge, rays, distance_m, wavenumber);
     for (int which = 0; which < kWedgeTerms; ++which) {
       // The reflection in a common face belongs to both wedges, and counts once.
       if (common_face >= 0 && (which == kTwinTerm || which == kFace0Term + common_face)) continue;
@@ -98,7 +100,7 @@ struct Terms {
       const bool grows =
           inner > rays.low() ? Boundary<Real>::grows_with_high(which) : Boundary<Real>::grows_with_low(which);
       term[count] = which;
-      weight[count] = -boundary.weight * sqrt(distance_m / kPi<Real>) / (2 * rays.n);
+      weight[count] = -boundary.weight * shares.of[which] * sqrt(distance_m / kPi<Real>) / (2 * rays.n);
       sense[count] = grows == (boundary.weight > 0) ? 1 : -1;
       tails[count++] = Tails<Real>::at(2 * root_kl * boundary.half_sine);
     }
@@ -142,10 +144,10 @@ RF_HD_OUTLINED TwoEdgeCoefficient<Real> two_edge_coefficient(
   const Length loose = way.between_m * way.length_m() / (to_second * from_first);
   const Length apart = sqrt(loose + tied * (1 - square(twist))), coupling = -sqrt(tied) * twist;
   const Length stretch = square(apart) / loose * way.between_m;
-  const Terms<Length> early(angles.at[0], angles.at[0].to, angles.common_face[0], stretch * way.before_m / to_second,
-                            media.wavenumber);
-  const Terms<Length> late(angles.at[1], angles.at[1].from, angles.common_face[1], stretch * way.after_m / from_first,
-                           media.wavenumber);
+  const Terms<Length> early(first, angles.at[0], angles.at[0].to, angles.common_face[0],
+                            stretch * way.before_m / to_second, media.wavenumber);
+  const Terms<Length> late(second, angles.at[1], angles.at[1].from, angles.common_face[1],
+                           stretch * way.after_m / from_first, media.wavenumber);
 
   const WedgeJumps<Real> at_first = jumps_of(first, media, angles.at[0]),
                          at_second = jumps_of(second, media, angles.at[1]);

@@ -116,6 +116,11 @@ struct Boundary {
   }
 };
 
+/// How much of each term an edge keeps.
+struct TermShares {
+  float of[kWedgeTerms] = {1, 1, 1, 1};
+};
+
 /// What geometrical optics gains at each boundary, between the edge-fixed bases.
 template <class Real>
 struct WedgeJumps {
@@ -182,7 +187,7 @@ RF_HD WedgeJumps<Real> wedge_jumps(const WedgeAngles<Plain<Real>>& rays, const F
 template <class Real, class Faces, class Tail>
 RF_HD EdgeMatrix<Real> wedge_coefficient(const WedgeAngles<Plain<Real>>& rays, Plain<Real> before_m,
                                          Plain<Real> after_m, Plain<Real> wavenumber, const Faces& faces,
-                                         const Tail& tail) {
+                                         const Tail& tail, TermShares shares = {}) {
   if (!rays.are_open()) return {};
   const Plain<Real> distance = before_m * after_m / (before_m + after_m);
   const Plain<Real> root_kl = sqrt(wavenumber * distance) * rays.sin_beta();
@@ -190,7 +195,8 @@ RF_HD EdgeMatrix<Real> wedge_coefficient(const WedgeAngles<Plain<Real>>& rays, P
   const WedgeJumps<Real> jumps = wedge_jumps<Real>(rays, faces);
   const auto term = [&](int which) {
     const auto boundary = Boundary<Plain<Real>>::of(rays, which);
-    return jumps.of[which] * (tail(2 * root_kl * boundary.half_sine) * (boundary.weight * scale)).template as<Real>();
+    return jumps.of[which] *
+           (tail(2 * root_kl * boundary.half_sine) * (boundary.weight * scale * shares.of[which])).template as<Real>();
   };
   return term(kShadowTerm) + term(kTwinTerm) + term(kFace0Term) + term(kFace1Term);
 }

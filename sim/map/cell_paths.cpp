@@ -41,6 +41,11 @@ class CellPaths {
   }
 
  private:
+  [[nodiscard]] RoundShadows round_shadows() const {
+    const Walls& walls = launcher_.batch().walls;
+    return {walls.bodies, walls.faces, walls.transmission};
+  }
+
   void evaluate_direct() {
     const Phase phase(backend_, "direct paths");
     const Buffer<uint8_t> in_sight(backend_, group_.direct.size());
@@ -51,7 +56,8 @@ class CellPaths {
                           .in_shadow = points_.direct_in_shadow,
                           .in_sight = in_sight.data(),
                           .gains = group_.direct.data(),
-                          .departures = group_.direct_departures.data()};
+                          .departures = group_.direct_departures.data(),
+                          .rounds = round_shadows()};
     launcher_.run_interruptibly(MapPass{pass}, in_sight.size());
   }
 
@@ -123,7 +129,7 @@ class CellPaths {
                           .cells = cells,
                           .sets = sets.data(),
                           .wedges = world_.wedges(scene_),
-                          .transmits = scene_.solver.transmission};
+                          .rounds = round_shadows()};
       launcher_.run_interruptibly(MapPass{pass}, sets.size(), 8 * sampling.points_per_set);
       world_.run(MapPass{RoofTallyPass{sampling.sets, cells, sets.data(), gains, group_.direct_departures.data()}},
                  {size});

@@ -15,6 +15,9 @@ float blur_of(const MapSurface& surface) {
   return std::sqrt(surface.kernel_radius_m) * (kInLargeCells + kMoreInSmallOnes * std::min(surface.cells_per_m, 1.F));
 }
 
+/// In time, over that of a ray from one edge.
+constexpr double kCostOfRelay = 4;
+
 // A curve's first halvings make its boxes about as long as they are wide in the scene.
 
 /// All lit edges lie end to end along one axis, which is thus far the longer.
@@ -61,11 +64,15 @@ GuidedEstimator::GuidedEstimator(const Scene& scene, World& world, Launcher& lau
       is_guided_(launcher.plan().sampling != Sampling::uniform && schedule_.stages.size() > 1),
       batch_(launcher.batch()) {
   const uint32_t largest = std::ranges::max(schedule_.stages);
-  const auto add = [&](Kind kind, const Curve& curve) { families_.push_back({kind, Learner(world, curve, largest)}); };
+  const auto add = [&](Kind kind, const Curve& curve, double weight) {
+    families_.push_back({kind, Learner(world, curve, largest), weight});
+  };
   if (schedule_.guides_specular && (scene.solver.reflection || scene.solver.transmission))
-    add(Kind::specular, sphere_curve());
-  if (group.sources[source].lit_edge_count > 0) add(Kind::diffracted, edge_curve());
-  if (has_diffuse_rays(scene)) add(Kind::scattered, scatter_curve());
+    add(Kind::specular, sphere_curve(), 1);
+  const double of_relays = group.sources[source].relayed_count > 0 ? 1 / kCostOfRelay : 0;
+  if (group.sources[source].lit_edge_count > 0) add(Kind::diffracted, edge_curve(), 1 - of_relays);
+  if (of_relays > 0) add(Kind::relayed, edge_curve(), of_relays);
+  if (has_diffuse_rays(scene)) add(Kind::scattered, scatter_curve(), 1);
   if (group.is_shared) {
     picks_ = {world.backend(), size_t{batch_.surface.cells()} * DepartureSlots::kPerCell};
     slot_bins_ = {world.backend(), picks_.size() * ExactSums::kBins};
@@ -96,14 +103,33 @@ void GuidedEstimator::trace(uint32_t end) {
       const bool learns = is_guided_ && stage_ + 1 < schedule_.stages.size();
       if (uses_kernel_.size() > 0)
         batch_.surface.kernel_radius_m = kernel_radius_of(launcher_.plan(), scene_.solver.smoothing_m, rays_done_);
-      if (is_guided_) map_importance();
-      deal_out_rays(learns);
+      if (is_guided_) map_importance(schedule_.stages[stage_]);
+      deal_out_rays(schedule_.stages[stage_], learns);
       trace_stage(weight);
       if (learns) learn();
     }
     weights_ += weight;
   }
   group_.stage_weights = weights_;
+}
+
+double GuidedEstimator::probe_beyond_depth() {
+  constexpr uint32_t kMoreDepth = 3, kRaysPerProbe = 64;
+  if (importances_.size() == 0 || batch_.walls.max_depth + kMoreDepth > kMaxDepth) return 0;
+  Processor& backend = world_.backend();
+  const Phase phase(backend, "guided rays");
+  const uint32_t rays = kSlices * std::clamp<uint64_t>(rays_done_ / kRaysPerProbe / kSlices, families_.size(),
+                                                       importances_.size() / kSlices);
+  Buffer<uint64_t> whole_map(backend, 1);
+  whole_map.fill_bytes(0);
+  map_importance(rays, whole_map.data());
+  deal_out_rays(rays, true);
+  batch_.probed_depth = batch_.walls.max_depth;
+  batch_.walls.max_depth += kMoreDepth;
+  for (uint32_t first = 0; first < kSlices; first += schedule_.bundle()) launch_bundle(first);
+  launcher_.share(importances_, rays);
+  backend.accumulate(importances_.data(), rays);
+  return static_cast<double>(importances_.at(rays - 1)) / (static_cast<double>(whole_map.at(0)) + kUnitImportance);
 }
 
 /// Early stages have poor guides, and count for little. The weights never depend on what a stage found, which would
@@ -117,11 +143,10 @@ double GuidedEstimator::stage_weight() const {
   return rays / first * std::pow(learned / (kStagesToLearn * first), 2);
 }
 
-void GuidedEstimator::map_importance() {
+void GuidedEstimator::map_importance(uint32_t rays, uint64_t* whole_map) {
   constexpr double kBelowFloorDb = 5;
   // An outdoor mast is planned for the streets, and indoor cells would draw most rays: they are the noisiest.
   constexpr float kIndoorImportance = 0.3F;
-  const double rays = schedule_.stages[stage_];
   Tallies tallies = group_.tallies(batch_.surface);
   tallies.stage_weights = weights_;
   const ImportancePass pass{
@@ -135,22 +160,26 @@ void GuidedEstimator::map_importance() {
       .indoor_importance = group_.sources[source_].site.indoors ? 1 : kIndoorImportance,
       .roomy = roomy_.data(),
       .importance_map = importance_map_.data(),
-      .uses_kernel = uses_kernel_.data()};
+      .uses_kernel = uses_kernel_.data(),
+      .whole_map = whole_map};
   world_.run(MapPass{pass}, {.count = pass.blocks(), .steps_per_item = pass.side * pass.side});
 }
 
 /// Each kind gets rays by the importance of its last ones, and a few to find what it has missed so far.
-void GuidedEstimator::deal_out_rays(bool learns) {
+void GuidedEstimator::deal_out_rays(uint32_t stage_rays, bool learns) {
   constexpr double kEvenShare = 0.08;
-  double total = 0;
-  for (const Family& family : families_) total += family.importance;
+  double total = 0, weights = 0;
+  for (const Family& family : families_) {
+    total += family.importance;
+    weights += family.even_weight;
+  }
   const SiteView& site = group_.sources[source_].site;
-  const uint32_t rays_per_round = schedule_.stages[stage_] / kSlices;
+  const uint32_t rays_per_round = stage_rays / kSlices;
   const auto kinds = static_cast<uint32_t>(families_.size());
-  if (learns) world_.backend().fill(importances_.data(), 0, schedule_.stages[stage_] * sizeof(uint64_t));
+  if (learns) world_.backend().fill(importances_.data(), 0, stage_rays * sizeof(uint64_t));
   uint32_t dealt = 0;
   for (Family& family : families_) {
-    const double share = kEvenShare / kinds + (1 - kEvenShare) * family.importance / total;
+    const double share = kEvenShare * family.even_weight / weights + (1 - kEvenShare) * family.importance / total;
     const uint32_t rays = &family == &families_.back() ? rays_per_round - dealt
                                                        : 1 + static_cast<uint32_t>(share * (rays_per_round - kinds));
     family.rays_per_round = rays;
@@ -176,20 +205,25 @@ MapPass GuidedEstimator::ray_pass(Kind kind) const {
   if (kind == Kind::specular) return {GuidedSourcePass{batch_}};
   if (kind == Kind::scattered) return {ScatteredRayPass{batch_, street_mechanisms(scene_).scatters_twice}};
   const EdgeScene edges{world_.edges(), world_.exact().surface_of};
-  return launcher_.plan().has_general_edge_rays ? MapPass{EdgeRayPass<true>{batch_, edges, indoor_}}
-                                                : MapPass{EdgeRayPass<false>{batch_, edges, indoor_}};
+  if (kind == Kind::relayed) return {RelayedRayPass{{batch_, edges, indoor_}}};
+  return launcher_.plan().has_general_edge_rays ? MapPass{EdgeRayPass<true>{{batch_, edges, indoor_}}}
+                                                : MapPass{EdgeRayPass<false>{{batch_, edges, indoor_}}};
+}
+
+void GuidedEstimator::launch_bundle(uint32_t first_slice) {
+  constexpr uint32_t kCostOfGuidedRay = 4;
+  for (const Family& family : families_) {
+    batch_.set_rounds(family.rounds.data() + first_slice, schedule_.bundle(), family.rays_per_round);
+    batch_.wave = family.kind == Kind::scattered ? Wave::diffuse : Wave::coherent;
+    launcher_.trace(ray_pass(family.kind), batch_.items(), kCostOfGuidedRay);
+  }
 }
 
 void GuidedEstimator::trace_stage(double weight) {
-  constexpr uint32_t kCostOfGuidedRay = 4;
   const double weight_per_ray = weight * kSlices / schedule_.stages[stage_];
   batch_.departures.key = scramble(stage_ + 1);
   for (uint32_t first = 0; first < kSlices; first += schedule_.bundle()) {
-    for (const Family& family : families_) {
-      batch_.set_rounds(family.rounds.data() + first, schedule_.bundle(), family.rays_per_round);
-      batch_.wave = family.kind == Kind::scattered ? Wave::diffuse : Wave::coherent;
-      launcher_.trace(ray_pass(family.kind), batch_.items(), kCostOfGuidedRay);
-    }
+    launch_bundle(first);
     launcher_.share_sums(schedule_.bundle());
     launcher_.share(group_.taken_bins, group_.taken_bins.size());
     const FoldStagePass fold{
@@ -219,6 +253,8 @@ void GuidedEstimator::learn() {
     uint64_t* importances = importances_.data() + family.first_importance;
     world_.backend().accumulate(importances, rays);
     family.importance = 1 + static_cast<double>(importances_.at(family.first_importance + rays - 1));
+    // For the least noise in a given time, a kind's rays go as one over the root of their cost.
+    if (family.kind == Kind::relayed) family.importance /= std::sqrt(kCostOfRelay);
     family.learner.learn(family.rounds.data(), importances, rays, subkey(key, static_cast<uint32_t>(family.kind)));
   }
 }

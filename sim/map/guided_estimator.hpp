@@ -22,23 +22,27 @@ class GuidedEstimator {
 
   /// `end` is the first stage not to trace. Sets the group's `stage_weights`.
   void trace(uint32_t end);
+  /// Ends the tracing with a few deeper rays, for MapAccuracy::share_beyond_depth.
+  double probe_beyond_depth();
 
  private:
-  enum class Kind : uint8_t { specular, diffracted, scattered };
+  enum class Kind : uint8_t { specular, diffracted, scattered, relayed };
 
   /// The rays of one kind.
   struct Family {
     Kind kind;
     Learner learner;
-    double importance = 1;  ///< Of its rays in the last stage.
+    double even_weight = 1;           ///< Beside the others', where nothing has been learned.
+    double importance = even_weight;  ///< Of its rays in the last stage.
     uint32_t rays_per_round = 0;
     size_t first_importance = 0;
     Buffer<Round> rounds{};
   };
 
   [[nodiscard]] double stage_weight() const;
-  void map_importance();
-  void deal_out_rays(bool learns);
+  void map_importance(uint32_t rays, uint64_t* whole_map = nullptr);
+  void deal_out_rays(uint32_t stage_rays, bool learns);
+  void launch_bundle(uint32_t first_slice);
   [[nodiscard]] MapPass ray_pass(Kind kind) const;
   void trace_stage(double weight);
   void learn();

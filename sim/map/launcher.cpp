@@ -11,6 +11,7 @@ namespace rfsim {
 
 Walls walls_for_map(const Scene& scene, World& world, Uploads& uploads) {
   Walls walls = world.walls(scene.solver);
+  walls.bodies = world.bodies(scene);
   if (has_diffuse_rays(scene)) walls.lobes = uploads.copy(make_lobes(scene.materials));
   return walls;
 }

@@ -102,7 +102,8 @@ LitEdges find_lit_edges(World& world, Launcher& launcher, uint64_t rays, Source&
   if (relay_scouts > 0) {
     const EdgeScoutPass<false> party{
         .walls = walls, .scene = scene, .curve = {}, .even = {0, 0, key}, .from_edges = relay_scouts};
-    source.lit_edge_count += add_relayed(world, launcher, party, weigh, room, source);
+    source.relayed_count = add_relayed(world, launcher, party, weigh, room, source);
+    if (lit.weight_sums.at(count + source.relayed_count - 1) == lit.weight_sums.at(count - 1)) source.relayed_count = 0;
   }
   return lit;
 }

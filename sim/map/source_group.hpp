@@ -26,6 +26,7 @@ struct SourceGroup {
   Buffer<DelaySums> guided_delays;
   Buffer<float> kernel_weights;  ///< Empty without a density kernel.
   double stage_weights = 0;
+  std::vector<double> shares_beyond_depth;  ///< By source, once it is done.
 
   // Empty without clutter.
   Buffer<uint64_t> taken_bins;  ///< See Round::taken.

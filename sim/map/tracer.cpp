@@ -20,6 +20,12 @@ Buffer<T> zeros(Processor& backend, size_t size) {
   return buffer;
 }
 
+/// Only prepared geometry tells whether there are any.
+TracePlan with_bodies(TracePlan plan, const BodyView& bodies) {
+  plan.has_general_source_rays = plan.has_general_source_rays || bodies.count > 0;
+  return plan;
+}
+
 /// A map that nothing has reached yet is not.
 bool is_accurate(const MapAccuracy& accuracy) {
   return accuracy.cells > 0 && accuracy.share_on_target() >= Finisher::kRequiredShare;
@@ -33,7 +39,7 @@ SiteTracer::SiteTracer(const Scene& scene, const MapPlan& map, std::span<const S
       world_(world),
       backend_(world.backend()),
       control_(std::move(control)),
-      plan_(plan_trace(scene, map, sites)),
+      plan_(with_bodies(plan_trace(scene, map, sites), world.host_bodies(scene))),
       cells_(sites.front().window),
       sites_(sites),
       uploads_(backend_),
@@ -114,8 +120,13 @@ void SiteTracer::take_step(const Step& step) {
   for (size_t source = 0; source < group_.sources.size() && has_stages_; ++source) {
     if (!guided_) guided_.emplace(scene_, world_, launcher_, indoor_.data(), group_, source);
     guided_->trace(step.stages);
-    if (&step == &steps_.back()) guided_.reset();  // Its guides take much memory.
+    if (&step == &steps_.back()) end_guided_rays();
   }
+}
+
+void SiteTracer::end_guided_rays() {
+  if (guided_) group_.shares_beyond_depth.push_back(guided_->probe_beyond_depth());
+  guided_.reset();  // Its guides take much memory.
 }
 
 void SiteTracer::finish_layers() {
@@ -141,8 +152,10 @@ std::optional<MapWindow> SiteTracer::advance() {
   if (!step.is_checked) return std::nullopt;
   finish_layers();
   if (steps_taken_ < steps_.size() && !is_accurate(window_.accuracy.front())) return std::nullopt;
-  guided_.reset();
+  end_guided_rays();
   MapWindow window = whole_window();
+  for (size_t i = 0; i < group_.shares_beyond_depth.size(); ++i)
+    window.accuracy[i].share_beyond_depth = group_.shares_beyond_depth[i];
   sources_done_ += group_.sources.size();
   launcher_.report(static_cast<double>(sources_done_) / static_cast<double>(sites_.size()));
   group_ = {};

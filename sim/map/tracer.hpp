@@ -34,6 +34,7 @@ class SiteTracer {
   void join(const Site& site);
   void begin_group();
   void take_step(const Step& step);
+  void end_guided_rays();
   void finish_layers();
   MapWindow whole_window();
   void expect(MapWindow& window);

@@ -4,6 +4,7 @@
 
 #include "sim/map/finisher.hpp"
 #include "sim/map/kernel/error_pass.hpp"
+#include "sim/scene/defaults.hpp"
 
 namespace rfsim {
 
@@ -23,6 +24,8 @@ void TraceNotes::take(const MapWindow& window) {
     if (checks_target_ && accuracy.share_on_target() < Finisher::kRequiredShare)
       off_target_.add(index, 1 - accuracy.share_on_target(), accuracy);
     if (unknown > kMostUnknownShare) starved_.add(index, unknown, accuracy);
+    if (accuracy.share_beyond_depth > kNotableBeyondDepth)
+      too_shallow_.add(index, accuracy.share_beyond_depth, accuracy);
   }
 }
 
@@ -54,6 +57,13 @@ Warnings TraceNotes::warnings() const {
                              "raise solver.rays{}, or use a larger map.cell",
                              who(starved_), starved_.accuracy.rays, 100 * starved_.share, AccuracyPass::kUnknownDb,
                              scene_.solver.sampling == Sampling::learned ? "" : ", set solver.sampling to learned"));
+  }
+  if (!too_shallow_.all.empty()) {
+    warnings.add(
+        "depth_too_low", {},
+        fmt::format("{}: paths of more than {} interactions would add {:.0f} dB or more to an average pixel; "
+                    "raise solver.max_depth",
+                    who(too_shallow_), scene_.solver.depth(), std::floor(10 * std::log10(1 + too_shallow_.share))));
   }
   return warnings;
 }

@@ -28,7 +28,7 @@ class TraceNotes {
 
   const Scene& scene_;
   bool checks_target_;
-  Worst cut_short_, off_target_, starved_;
+  Worst cut_short_, off_target_, starved_, too_shallow_;
 };
 
 }  // namespace rfsim

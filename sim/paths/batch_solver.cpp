@@ -1,6 +1,7 @@
 #include "sim/paths/batch_solver.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/stopwatch.hpp"
 #include "sim/paths/neighbours.hpp"
@@ -19,6 +20,7 @@ BatchSolver::BatchSolver(const PathSetup& setup, const Explorer& transmitter, Pa
       screened_(backend_),
       group_runs_(backend_),
       edge_runs_(backend_),
+      lit_arrays_(backend_),
       paths_(backend_),
       vertices_(backend_) {}
 
@@ -33,11 +35,13 @@ void BatchSolver::solve(const Placement& source, std::vector<Target> targets, st
   downloads_.clear();
   upload_targets();
   find_specular(false);
-  if (setup_.passes_over_roofs()) run_and_collect<SolveOverRoofPass>(targets_.size(), 0, kMaxRoofBends);
+  if (setup_.passes_over_roofs())
+    run_and_collect<SolveOverRoofPass>(targets_.size(), 0, std::max<size_t>(kMaxRoofBends, kMostShadows));
   find_streets();
   if (setup_.diffracts()) find_direct_edges();
   const bool joins_edges = setup_.diffracts_twice();
-  if (joins_edges || setup_.scatters()) explore_from_receivers();
+  if (joins_edges || setup_.scatters() || setup_.mirrors_echoes()) explore_from_receivers();
+  if (setup_.has_echoes()) find_echoes();
   if (setup_.scatters()) find_scattered();
   if (transmitter_.longest_chain() > setup_.view().max_depth) find_specular(true);
   if (joins_edges) {
@@ -104,9 +108,10 @@ void BatchSolver::solve_candidates(const Append& append) {
     });
     to_solve_ = screened_.data();
   }
-  const uint32_t depth = std::is_same_v<Pass, SolveSpecularPass>
-                             ? std::max(transmitter_.longest_chain(), setup_.view().walls_are_free ? kMaxDepth : 0)
-                             : setup_.view().max_depth;
+  const uint32_t depth = (std::is_same_v<Pass, SolveSpecularPass>
+                              ? std::max(transmitter_.longest_chain(), setup_.view().walls_are_free ? kMaxDepth : 0)
+                              : setup_.view().max_depth) +
+                         (setup_.view().bodies.has_rounds ? kMostShadows : 0);
   // Any candidate may turn out to be a path.
   const size_t step =
       std::clamp<size_t>(backend_.batch_memory() / 4 / (sizeof(FoundPath) + depth * sizeof(Interaction)), 1, 1 << 20);
@@ -177,6 +182,50 @@ void BatchSolver::find_joined_edges() {
   solve_candidates<SolveDiffractedPass>([&](AppendList<Candidate> list) {
     setup_.run(JoinEdgesPass{setup_.view(), transmitter_.sightings(), seen.sightings, device_targets_.data(), list},
                seen.count);
+  });
+}
+
+void BatchSolver::list_lit_bodies() {
+  if (!setup_.has_echoes()) return;
+  const BodyView bodies = setup_.world().host_bodies(setup_.scene());
+  std::vector<Box<double>> boxes(bodies.count);
+  for (uint32_t i = 0; i < bodies.count; ++i) {
+    const Body& body = bodies.bodies[i];
+    for (const Vec3d side : {Vec3d{1, 1, 1}, {1, 1, -1}, {1, -1, 1}, {-1, 1, 1}}) {
+      const Vec3d corner = body.from_own({side.x * body.half.x, side.y * body.half.y, side.z * body.half.z});
+      boxes[i].add(body.center + corner);
+      boxes[i].add(body.center - corner);
+    }
+  }
+  lit_arrays_ = Uploads(backend_);
+  lit_bodies_.boxes = HostBoxRuns(boxes).upload(lit_arrays_);
+  const size_t count = candidates_.refill(64 * boxes.size(), [&](AppendList<Candidate> list) {
+    setup_.run(FrustumCandidatesPass{transmitter_.chains(), lit_bodies_.boxes, bodies.count, kMostMirrorsOfEcho,
+                                     nullptr, list},
+               transmitter_.chain_count());
+  });
+  std::vector<std::pair<uint32_t, uint32_t>> pairs;  // A body, and a chain.
+  for (const Candidate& lit : candidates_.download(count)) {
+    const Body& body = bodies.bodies[lit.target];
+    if (body.face != kNone && bodies.acts(body)) pairs.emplace_back(lit.target, lit.transmitter_chain);
+  }
+  std::ranges::sort(pairs);
+  std::vector<uint32_t> first_chain(bodies.count + 1), chains;
+  for (const auto& [body, chain] : pairs) {
+    ++first_chain[body + 1];
+    chains.push_back(chain);
+  }
+  std::partial_sum(first_chain.begin(), first_chain.end(), first_chain.begin());
+  lit_bodies_.first_chain = lit_arrays_.copy(first_chain);
+  lit_bodies_.chains = lit_arrays_.copy(chains);
+}
+
+void BatchSolver::find_echoes() {
+  upload_targets();
+  const auto count = static_cast<uint32_t>(targets_.size());
+  solve_candidates<SolveEchoPass>([&](AppendList<Candidate> list) {
+    setup_.run(EchoCandidatesPass{start_lists(0, 0), lit_bodies_, count, list},
+               setup_.mirrors_echoes() ? receivers_.chain_count() : count);
   });
 }
 

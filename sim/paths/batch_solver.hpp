@@ -16,6 +16,9 @@ class BatchSolver {
   void solve(const Placement& source, std::vector<Target> targets, std::vector<LinkBuilder>& builders,
              FoundBatch* kept);
 
+  /// Once the transmitter has explored, and before its first batch.
+  void list_lit_bodies();
+
   /// What the last batch needed, here and on the back end.
   [[nodiscard]] size_t bytes() const { return bytes_; }
   /// Launched from receivers, in all batches.
@@ -31,6 +34,7 @@ class BatchSolver {
   void find_mirrored_edges();
   void find_joined_edges();
   void find_scattered();
+  void find_echoes();
   void find_streets();
   /// Raises each target's floor to match the paths found so far, and uploads the targets.
   void upload_targets();
@@ -56,6 +60,8 @@ class BatchSolver {
   ListBuffer<Candidate> candidates_, screened_;
   const Candidate* to_solve_ = nullptr;
   ListBuffer<ChainAndRun> group_runs_, edge_runs_;
+  Uploads lit_arrays_;
+  LitBodies lit_bodies_;
   ListBuffer<FoundPath> paths_;
   ListBuffer<Interaction> vertices_;
   std::vector<std::pair<Download<EvaluatedPath>, Download<Interaction>>> downloads_;  ///< That the builders refer to.

@@ -24,6 +24,8 @@ void PathEvaluator::set_media(const Scene& scene, const Transmitter& transmitter
   media_.faces = world_.walls(scene.solver).faces;
   if (scene.solver.depth() > 0 && !world_.geometry().triangles.empty()) {
     if (scene.solver.diffraction) media_.edges = world_.edges().edges;
+    media_.bodies = world_.bodies(scene);
+    if (media_.bodies.count > 0) media_.bvh = world_.bvh();
     if (scene.solver.over_roof) media_.ridges = world_.ridges(scene);
     media_.wedges = scene.solver.over_roof ? world_.wedges(scene) : WedgeView{};
     if (scene.solver.scattering) media_.lobes = media_tables_.copy(make_lobes(scene.materials));

@@ -56,6 +56,7 @@ uint64_t Explorer::discover(uint32_t sources, uint64_t rays, const std::function
                     .in_building = in_building_.data(),
                     .from_receivers = transmitter_ != nullptr,
                     .filter = {filter_.data(), slots - 1}};
+  pass.walls.bodies = view.bodies;
 
   uint64_t launched = 0, merged = 0;
   const uint64_t batch = setup_.scene().launch.batch, most_rays = batch > 0 ? batch : backend_.rays_per_launch();

@@ -6,6 +6,7 @@
 
 #include "geometry/parallel.hpp"
 #include "sim/paths/beams.hpp"
+#include "sim/paths/depth_loss.hpp"
 #include "sim/paths/expected_links.hpp"
 #include "sim/paths/large_arrays.hpp"
 #include "sim/paths/link_memory.hpp"
@@ -20,7 +21,7 @@ LinkTable::LinkTable(const Scene& scene, World& world, const std::vector<Placeme
   paths_->receivers = scene.receivers.size();
   paths_->links.resize(paths_->transmitters * paths_->receivers);
   lost_.resize(paths_->links.size());
-  overstated_db_.resize(lost_.size());
+  beyond_depth_.resize(lost_.size());
   for (size_t i = 0; i < paths_->links.size(); ++i) {
     Link& link = paths_->links[i];
     link.transmitter = static_cast<uint32_t>(i / paths_->receivers);
@@ -44,12 +45,10 @@ void LinkTable::store(const FoundBatch& batch, std::vector<LinkBuilder>& builder
     link.transmitter_ports = transmitter.antenna.polarizations();
     lost_[index] = builders[target].finish(scene_.solver, link, kept == nullptr ? nullptr : kept + target);
     choose_beam(antenna, link);
+    beyond_depth_[index] = share_beyond_depth(link, scene_.solver);
     for (Path& path : link.paths)
       path.doppler_hz +=
           static_cast<float>(echoes_.closing_speed(link, path, path.departure, path.arrival) / wavelength_m);
-    const bool is_radar = direct_path_between(scene_.solver, transmitter.position,
-                                              scene_.receivers[link.receiver].position) != DirectPath::counts;
-    overstated_db_[index] = echoes_.overstated_db(link, batch.position, wavelength_m, is_radar);
   };
   world_.backend().with_threads([&] { parallel_each(builders.size(), finish, 2); });
   check_memory(batch);
@@ -102,14 +101,7 @@ void LinkTable::hand_over(Results& results) const {
         "paths_over_limit",
         {wording, static_cast<uint64_t>(capped), std::ceil(-1e4 * std::log10(1 - std::ranges::max(lost_))) / 1e3}));
   }
-  constexpr double kNotableDb = 3;
-  if (const auto small = std::ranges::count_if(overstated_db_, [](double db) { return db > kNotableDb; }); small > 0) {
-    results.warnings.add(Warning::counting(
-        "reflector_small",
-        {"on {0} link(s), a main echo comes off a face that is smaller than its Fresnel zone; a mirror "
-         "ray overstates it, here by up to {1:.0f} dB",
-         static_cast<uint64_t>(small), std::ranges::max(overstated_db_)}));
-  }
+  warn_of_depth(scene_, world_, beyond_depth_, results.warnings);
   warn_of_large_arrays(scene_, world_, results.warnings);
   if (!scene_.channel) return;
   const uint32_t most = scene_.channel->max_paths;

@@ -43,8 +43,8 @@ class LinkTable {
   Echoes echoes_;
   std::shared_ptr<PathResults> paths_ = std::make_shared<PathResults>();
   // By link.
-  std::vector<double> lost_;  ///< The share of its power that the limit on paths cost.
-  std::vector<double> overstated_db_;
+  std::vector<double> beyond_depth_;  ///< By link; see `share_beyond_depth`.
+  std::vector<double> lost_;          ///< The share of its power that the limit on paths cost.
   size_t links_stored_ = 0;
   double bytes_stored_ = 0;
 };

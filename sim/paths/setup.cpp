@@ -25,6 +25,7 @@ PathSetup::PathSetup(const Scene& scene, World& world)
   if (view_.clutter.cells == nullptr) view_.streets.drop_scatterers();
   if (settings.reflection) view_.surface_apertures = world.apertures(FaceGroups::surfaces);
   if (settings.diffraction) view_.edges = world.edges();
+  view_.bodies = world.bodies(scene);
   if (settings.over_roof) {
     view_.ridges = world.ridges(scene);
     view_.wedges = world.wedges(scene);

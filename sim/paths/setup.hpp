@@ -23,6 +23,8 @@ class PathSetup {
   [[nodiscard]] bool diffracts() const { return view_.edges.count > 0; }
   [[nodiscard]] bool diffracts_twice() const { return diffracts() && view_.max_depth > 1; }
   [[nodiscard]] bool goes_deep() const { return view_.surface_apertures != nullptr && mirrors_are_free(scene_.solver); }
+  [[nodiscard]] bool has_echoes() const { return view_.bodies.count > 0 && scene_.solver.reflection; }
+  [[nodiscard]] bool mirrors_echoes() const { return has_echoes() && view_.max_depth > 1; }
   [[nodiscard]] bool scatters() const { return view_.patch_apertures != nullptr; }
   [[nodiscard]] bool passes_over_roofs() const { return !view_.ridges.empty(); }
 

@@ -181,6 +181,11 @@ void MaterialParameters::add_items(const PathList& list, uint32_t index, std::ve
   for (const Interaction& vertex : std::span(list.vertices).subspan(path.first_vertex, path.vertex_count)) {
     if (vertex.face != kNone) add_material(geometry_.faces[vertex.face].material);
   }
+  if (path.kind != PathKind::echo || edges_ == nullptr) return;
+  const uint32_t face = list.vertices[path.first_vertex + path.joints[0].vertex].face;
+  const Body& body = *edges_->bodies.on_patch(geometry_.patch_of[face]);
+  for (const Facet& facet : std::span(edges_->bodies.facets).subspan(body.first_facet, body.facet_count))
+    add_material(facet.material);
 }
 
 double gain_slope(const EvaluatedPath& path, const PortSlopes& slopes, const AntennaModel& beam, Vec3d axis) {

@@ -93,7 +93,7 @@ class PathSolver {
         place_device(transmitter, world_.geometry(), world_.host_bvh().view(), world_.host_facades(any_slabs_));
     const std::vector<uint32_t>& receivers = order_;
     warn_of_coincidence(index);
-    const bool explores_from_receivers = setup_.diffracts() || setup_.scatters();
+    const bool explores_from_receivers = setup_.diffracts() || setup_.scatters() || setup_.mirrors_echoes();
     const auto rays = static_cast<double>(plan_.rays);
     // For the progress bar alone: a receiver costs about this many of the transmitter's rays.
     const double rays_per_receiver = explores_from_receivers ? 2e4 : 1e3;
@@ -108,6 +108,7 @@ class PathSolver {
     const uint64_t launched = explorer_.run({source.position}, {source.in_building}, plan_.rays,
                                             [&](double done) { report(done * exploring_share); });
     results_.rays += launched;
+    batches_.list_lit_bodies();
     if (explorer_.was_cut_short()) {
       results_.warnings.add(
           "search_cut_short", {},

@@ -1,5 +1,6 @@
 #include "sim/physics/ridges.hpp"
 
+#include "geometry/face_groups.hpp"
 #include "geometry/joined_trees.hpp"
 #include "sim/kernel/over_roof.hpp"
 
@@ -13,13 +14,7 @@ bool is_gentle_crest(const PreparedGeometry& geometry, uint32_t triangle, int si
   constexpr double kSharpestRad = 2 * kPi<double> / 180;
   const uint32_t other = geometry.neighbours[triangle][side];
   if (other == kNone || other < triangle || geometry.surface_of[other] == geometry.surface_of[triangle]) return false;
-  const Vec3d from = geometry.corner(triangle, side);
-  const Vec3d along = normalized(geometry.corner(triangle, (side + 1) % 3) - from);
-  const auto outward = [&](uint32_t t) {
-    const Vec3d bulk = geometry.corner(t, 0) + geometry.corner(t, 1) + geometry.corner(t, 2) - from * 3.0;
-    return normalized(bulk - along * dot(bulk, along));
-  };
-  const Vec3d inward = outward(triangle) + outward(other);
+  const Vec3d inward = crease_inward(geometry, triangle, side);
   const double bend = length(inward);
   return bend > kFlattestRad && bend <= kSharpestRad && inward.z < -0.1 * bend;
 }
@@ -44,7 +39,7 @@ RidgeLines find_ridges(const PreparedGeometry& geometry, const EdgeSet& edges, c
   }
   for (uint32_t triangle = 0; triangle < geometry.triangles.size(); ++triangle) {
     for (int side = 0; side < 3; ++side) {
-      if (!is_gentle_crest(geometry, triangle, side)) continue;
+      if (!is_gentle_crest(geometry, triangle, side) || edges.bodies.is_round(geometry.patch_of[triangle])) continue;
       add(geometry.corner(triangle, side), geometry.corner(triangle, (side + 1) % 3));
     }
   }

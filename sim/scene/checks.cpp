@@ -116,6 +116,7 @@ void check_objects(const Scene& scene) {
     check.angle("rotation", object.rotation_deg);
     check.angle("pitch", object.pitch_deg);
     check.angle("roll", object.roll_deg);
+    if (object.rcs) check("rcs", object.rcs->dbsm, ranges::kCrossSection);
     check_route(object.route, check);
   }
 }

@@ -15,6 +15,9 @@ Clutter clutter_of(const Scene& scene);
 /// Whether some of the vegetation has no loss of its own.
 bool has_woodland(const Scene& scene);
 
+/// A run warns if its depth leaves out this share of the power that it finds, which is 1 dB.
+inline constexpr double kNotableBeyondDepth = 0.259;
+
 /// Whether transmissions cost no depth. The scene has its defaults.
 inline bool walls_are_free(const SolverSettings& solver) {
   return solver.through_walls == true && solver.depth() == kUsualDepth && solver.transmission;

@@ -13,11 +13,18 @@ namespace rfsim {
 
 bool displaces_mesh(const SceneObject& object) {
   return object.removed || object.mesh || object.material || object.position || object.offset != Vec3d{} ||
-         object.rotation_deg != 0 || object.pitch_deg != 0 || object.roll_deg != 0;
+         object.rotation_deg != 0 || object.pitch_deg != 0 || object.roll_deg != 0 || object.rcs;
 }
 
 bool has_triangles(const Scene& scene) {
   return !scene.mesh->triangles.empty() || std::ranges::any_of(scene.objects, is_loose);
+}
+
+std::vector<bool> materials_of_things(const Scene& scene) {
+  std::vector<bool> marks;
+  marks.reserve(scene.materials.size());
+  for (const Material& material : scene.materials) marks.push_back(material.role == MaterialRole::object);
+  return marks;
 }
 
 std::vector<uint32_t> objects_named(const Mesh& mesh, const std::string& name) {
@@ -77,7 +84,7 @@ bool stand_alike(const Scene& a, const Scene& b) {
   const auto standing = [](const Scene& scene) {
     const auto place = [](const SceneObject& o, size_t index) {
       return std::tuple(o.mesh ? index : 0, o.name, o.mesh, o.material, o.position, o.offset, o.rotation_deg,
-                        o.pitch_deg, o.roll_deg, o.removed);
+                        o.pitch_deg, o.roll_deg, o.removed, o.rcs);
     };
     std::vector<decltype(place({}, 0))> places;
     for (size_t i = 0; i < scene.objects.size(); ++i) {

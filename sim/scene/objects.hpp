@@ -13,6 +13,8 @@ inline bool is_loose(const SceneObject& object) {
   return displaces_mesh(object) && !object.removed;
 }
 bool has_triangles(const Scene& scene);
+/// By material: whether its faces may be bodies, as those of buildings and of the ground may not.
+std::vector<bool> materials_of_things(const Scene& scene);
 
 /// The objects of a mesh that have a name, by rising index.
 std::vector<uint32_t> objects_named(const Mesh& mesh, const std::string& name);

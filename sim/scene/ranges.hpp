@@ -33,6 +33,7 @@ inline constexpr Range kConductivity{Unit::siemens_per_metre, 0, 1e9};
 inline constexpr Range kThickness{Unit::metres, 1e-9, INFINITY};
 inline constexpr Range kWallLoss{Unit::decibels, 0.01, 150};
 inline constexpr CountRange kLobeExponent{1, 100};
+inline constexpr Range kCrossSection{Unit::dbsm, -80, 80};
 
 // Antennas.
 inline constexpr Range kAntennaGain{Unit::dbi, -50, 80};

@@ -211,7 +211,17 @@ class SceneDraw:
         car = {"box": self.box(5), "material": "metal"} | self.one_of(
             {"velocity": [9, 0, 0], "rotation": 30}, {"route": route}
         )
-        objects = self.some(car=car)
+        objects = self.some(car=car | self.some(0.3, rcs=self.one_of("car", -3)))
+        rim = [[-9 + math.cos(i * math.pi / 6) / 4, 4 + math.sin(i * math.pi / 6) / 4] for i in range(12)]
+        sides = [
+            face for i in range(0, 24, 2) for face in ([i, i + 1, (i + 2) % 24], [i + 1, (i + 3) % 24, (i + 2) % 24])
+        ]
+        post = {"vertices": [[*point, z] for point in rim for z in (0, 8)], "triangles": sides}
+        corner = {
+            "vertices": [[5, -9, 2], [6, -9, 2], [5, -8, 2], [5, -9, 3]],
+            "triangles": [[0, 1, 2], [0, 2, 3], [0, 3, 1]],
+        }
+        objects |= self.some(0.3, post=post | {"material": "wood"}, corner=corner | {"material": "metal"})
         if any(item.get("file") == "tent.obj" for item in self.scene["geometry"]):
             objects |= self.some(0.6, tent=self.one_of({"removed": True}, {"offset": [3, 0, 0]}, {"material": "wood"}))
         self.scene |= {"objects": objects} | self.some(0.25, time={"steps": 2, "step": 1.5})

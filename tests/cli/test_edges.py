@@ -1,7 +1,8 @@
-"""Corners, tunnels and layers with default settings. The right values are those of exact solutions."""
+"""Corners, tunnels, layers and small things with default settings. The right values are those of exact solutions."""
 
 import math
 
+import numpy as np
 import pytest
 from conftest import free_space_db
 
@@ -10,9 +11,9 @@ def levels(rfsim, column="coherent_gain_db"):
     return [float(row[column] or "-inf") for row in rfsim.table("receivers")]
 
 
-def echo_db(dbsm, distance):
+def echo_db(dbsm, distance, frequency=3.5e9):
     """The radar equation."""
-    return free_space_db(distance) + dbsm - 10 * math.log10(4 * math.pi * distance**2)
+    return free_space_db(distance, frequency) + dbsm - 10 * math.log10(4 * math.pi * distance**2)
 
 
 @pytest.mark.parametrize(
@@ -27,14 +28,104 @@ def echo_db(dbsm, distance):
         ("wedge_level_V", {6: -102.82}, 0.5),
         ("top_corner_3500_0.5", {0: -92.4, 1: -92.4}, 0.25),
         ("tunnel", {3: -73.4, 4: -75.9}, 1),
-        ("plate_3500", {0: echo_db(11.4, 100)}, 1),
-        ("plate_3500_0.5deg", {0: echo_db(11.4, 100)}, 1),
+        ("lamp_post_3500_32", {0: -77.3}, 0.3),
+        ("lamp_post_900_256", {0: -64.4}, 0.3),
         ("clear_plate_vacuum_100mm", {0: -63.3, 3: -63.4}, 0.2),
     ],
 )
 def test_the_fields_add_up_to_the_exact_one(rfsim, name, right, within):
     rfsim.run_fault(f"{name}/scene")
     assert {receiver: levels(rfsim)[receiver] for receiver in right} == pytest.approx(right, abs=within)
+
+
+@pytest.mark.parametrize(
+    ("name", "frequency", "dbsm", "within"),
+    [
+        ("plate_3500", 3.5e9, 11.4, 0.2),
+        ("plate_3500_0.5deg", 3.5e9, 11.4, 0.2),
+        ("sphere_3500_16", 3.5e9, -1.1, 0.2),
+        ("cylinder_3500", 3.5e9, 4.4, 0.2),
+        ("trihedral_28000", 28e9, 17.7, 1),
+    ],
+)
+def test_a_small_thing_has_its_radar_cross_section(rfsim, name, frequency, dbsm, within):
+    rfsim.run_fault(f"{name}/scene")
+    assert rfsim.gains() + levels(rfsim) == pytest.approx([echo_db(dbsm, 100, frequency)] * 2, abs=within)
+
+
+def test_a_pillar_of_a_thousand_faces_reflects_as_a_cylinder(rfsim):
+    rfsim.run_fault("curved_reflector/scene")
+    assert rfsim.gains() == pytest.approx([-100.7, -100.8, -100.9, -101.0, -101.1, -101.2], abs=0.3)
+    assert {row["interactions"] for row in rfsim.table("paths")} == {"R"}
+
+
+def test_a_car_seen_from_a_mast_has_the_echo_of_physical_optics(rfsim):
+    rfsim.run_fault("car_from_a_mast/scene")
+    radar, low, high = np.array([35.355, 35.355, 10]), np.array([-2.2, -0.9, 0.2]), np.array([2.2, 0.9, 1.5])
+    wavelength, field = 299792458 / 3.5e9, 0
+    for axis in range(3):
+        steps = [low[i] + (high[i] - low[i]) * (np.arange(1200) + 0.5) / 1200 for i in range(3)]
+        steps[axis] = high[axis]
+        distance = np.sqrt(sum((part - radar[i]) ** 2 for i, part in enumerate(np.meshgrid(*steps, sparse=True))))
+        waves = (radar[axis] - high[axis]) / distance**3 * np.exp(-4j * np.pi * distance / wavelength)
+        field += waves.mean() * np.prod(np.delete(high - low, axis)) / (4 * np.pi)
+    assert levels(rfsim) == pytest.approx([20 * np.log10(abs(field))], abs=1)
+
+
+def radar_round(rcs, *places):
+    """Only the radars' own links count, at 50 m."""
+    devices = [{"position": list(50 * place / np.linalg.norm(place))} for place in places]
+    box = {"min": [-2.2, -0.9, -0.7], "max": [2.2, 0.9, 0.7]}
+    return {
+        "frequency": "3.5 GHz",
+        "geometry": [{"box": box, "material": "metal", "rcs": rcs}],
+        "transmitters": devices,
+        "receivers": devices,
+        "solver": {"rays": 1e3, "direct": False, "max_depth": 1},
+    }
+
+
+def own_echoes_dbsm(rfsim):
+    gains = np.array(rfsim.gains())
+    return gains.reshape(math.isqrt(gains.size), -1).diagonal() - echo_db(0, 50)
+
+
+@pytest.mark.parametrize(("rcs", "dbsm"), [("-12 dBsm", -12), (7, 7), ("100 m2", 20), ("human", -1.37)])
+def test_a_given_cross_section_replaces_the_faces_also_in_the_stored_scene(rfsim, rcs, dbsm):
+    rfsim.run(radar_round(rcs, np.array([1, 0, 0]), np.array([1, 1, 0.3])))
+    assert own_echoes_dbsm(rfsim) == pytest.approx([dbsm] * 2, abs=0.01)
+    rfsim.run(rfsim.summary()["scene"], "--set", "solver.diffraction=false")
+    assert own_echoes_dbsm(rfsim) == pytest.approx([dbsm] * 2, abs=0.01)
+
+
+def test_a_car_has_the_lobes_of_its_table_and_turns_them_with_it(rfsim):
+    def towards(zenith, azimuth):
+        zenith, azimuth = np.radians([zenith, azimuth])
+        return np.array([np.sin(zenith) * np.cos(azimuth), np.sin(zenith) * np.sin(azimuth), np.cos(zenith)])
+
+    front, left, back, between = towards(71.75, 0), towards(79.7, 90), towards(79.65, 180), towards(80, 46)
+    scene = radar_round("car", front, left, back, between, towards(0.1, 0))
+    rfsim.run(scene)
+    assert own_echoes_dbsm(rfsim) == pytest.approx([15.52, 20.75, 14.56, 7.07, 21.26], abs=0.02)
+    rfsim.run(scene, "--set", "objects.item0.rotation=90")
+    assert own_echoes_dbsm(rfsim)[1] == pytest.approx(14.56, abs=0.02)
+
+
+def test_a_mistake_in_a_cross_section_is_named_with_its_line(rfsim):
+    for rcs, message in [("cars", "car"), ("3 dBm", "dBsm"), (500, "80")]:
+        error = rfsim.run(radar_round(rcs, np.array([1, 0, 0])), status=2).stderr
+        assert message in error
+        assert "scene.yaml:" in error
+
+
+def test_a_run_says_where_its_depth_leaves_out_over_a_decibel(rfsim):
+    tunnel = ("tunnel/scene", "--set", "solver.rays=2e5", "--set", "solver.diffraction=false")
+    far_map = ("--set", "receivers=null", "--set", "map={center: [600, 2.5], size: [200, 4], cell: 4, height: 1}")
+    for job in [(), far_map]:
+        rfsim.run_fault(*tunnel, *job)
+        assert not rfsim.warnings("depth_too_low")
+        rfsim.run_fault(*tunnel, *job, "--set", "solver.max_depth=3")
+        assert "more than 3 interactions" in rfsim.warnings("depth_too_low")[0]
 
 
 def test_round_the_sides_is_as_over_the_top(rfsim):

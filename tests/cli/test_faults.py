@@ -171,7 +171,9 @@ def test_a_radar_keeps_the_echoes_that_its_leak_would_hide(rfsim):
         run(rfsim, "echo_dropped/scene", *changes)
         paths = rfsim.table("paths")
         assert paths[0]["interactions"] == first
-        assert max(float(path["gain_db"]) for path in paths if path["interactions"] == "D") == pytest.approx(
-            -103.8 + 1.3,
-            abs=0.05,  # An endless edge's echo, and the ripple of one that is 2 m long.
+        echoes = [path for path in paths if path["interactions"] == "D"]
+        field = sum(
+            10 ** (float(each["gain_db"]) / 20) * np.exp(1j * np.radians(float(each["phase_deg"]))) for each in echoes
         )
+        # What the uniform theory gives for the two upright edges of its near face, with their ends.
+        assert 20 * np.log10(abs(field)) == pytest.approx(-101.2, abs=0.1)

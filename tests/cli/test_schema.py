@@ -28,7 +28,13 @@ SECTIONS = [
         "network": {},
         "atmosphere": {},
     },
-    {"geometry": [{"file": "a.obj", "up": "z"}, {"box": BOX}, {"ground": {"center": {"x": 0, "y": 0}}}]},
+    {
+        "geometry": [
+            {"file": "a.obj", "up": "z", "rcs": "car"},
+            {"box": BOX, "rcs": "agv"},
+            {"ground": {"center": {"x": 0, "y": 0}}},
+        ]
+    },
     {"geometry": [{"city": {"blocks": [1, 1]}}], "materials": {"own": {"base": "wood", "lobe": "directive"}}},
     {"materials": {"own": {"layers": [{"base": "wood", "thickness": 0.02}]}}},
     {"blend": {"median_weight": 0.5, "in_sight": 0.5, "pattern_depth": "25 dB"}},
@@ -44,7 +50,7 @@ SECTIONS = [
     {"receivers": {"random": {"count": 1}}},
     {"receivers": [[1, 1, 1]], "channel": {"taps": {"bandwidth": 1e6, "l_min": -1, "l_max": 1}}},
     {"objects": {"car": {"file": "a.obj", "up": "z", "route": {"points": [[0, 0], [1, 0]], "speed": 1}}}},
-    {"objects": {"crate": {"box": BOX}}, "time": {"steps": 2, "step": "1 ms"}},
+    {"objects": {"crate": {"box": BOX, "rcs": "human"}}, "time": {"steps": 2, "step": "1 ms"}},
 ]
 GEODATA_SECTIONS = [
     {"population": {"file": "a.asc", "crs": "local", "per": "km2"}},

@@ -50,6 +50,35 @@ double wedge_field(double n, double source_rad, double source_angle, double radi
 }
 
 // The tangential fields are carried from the far side to the near one, as along transmission lines.
+CylinderFields cylinder_fields(double size_rad, double source_rad, double radius_rad, double angle, bool soft) {
+  Phasor scattered;
+  for (int m = 0; m < size_rad + 8 * std::cbrt(size_rad) + 8; ++m) {
+    const Phasor surface = soft ? hankel(m, size_rad) : hankel(m, size_rad) * (m / size_rad) - hankel(m + 1, size_rad);
+    scattered -= (m == 0 ? 1.0 : 2.0) * surface.real() / surface * hankel(m, source_rad) * hankel(m, radius_rad) *
+                 std::cos(m * angle);
+  }
+  const double straight = std::abs(source_rad - std::polar(radius_rad, angle));
+  double way = INFINITY;
+  for (int i = 0; i <= 1000; ++i) {
+    const Phasor point = std::polar(size_rad, angle * i / 1000);
+    way = std::min(way, std::abs(source_rad - point) + std::abs(std::polar(radius_rad, angle) - point));
+  }
+  const Phasor share = scattered / hankel(0, straight) * std::sqrt(straight / way);
+  return {std::abs(share), std::abs(1.0 + share)};
+}
+
+double sphere_echo_share(double size_rad) {
+  const auto outgoing = [&](unsigned n) {
+    return Phasor(std::sph_bessel(n, size_rad), -std::sph_neumann(n, size_rad));
+  };
+  Phasor sum;
+  for (unsigned n = 1; n < size_rad + 8 * std::cbrt(size_rad) + 8; ++n) {
+    const Phasor slope = size_rad * outgoing(n - 1) - static_cast<double>(n) * outgoing(n);
+    sum += (n % 2 == 0 ? 1.0 : -1.0) * (2 * n + 1) * (outgoing(n).real() / outgoing(n) - slope.real() / slope);
+  }
+  return std::norm(sum) / square(size_rad);
+}
+
 LayerFields layer_fields(const std::vector<Layer>& layers, double cosine, bool te) {
   const double air = te ? 1 / cosine : cosine;
   Phasor voltage = 1, current = 1 / air;

@@ -20,6 +20,15 @@ Phasor open_beyond_both(double x, double y, double correlation);
 /// given by its radius times the wavenumber, and its angle from a face.
 double wedge_field(double n, double source_rad, double source_angle, double radius_rad, double angle, bool soft);
 
+/// Round an endless conducting cylinder, with the ends in one plane across it, as above: what it scatters, and all.
+struct CylinderFields {
+  double scattered, total;
+};
+CylinderFields cylinder_fields(double size_rad, double source_rad, double radius_rad, double angle, bool soft);
+
+/// The radar cross-section of a conducting sphere, over the area that it shows.
+double sphere_echo_share(double size_rad);
+
 struct Layer {
   Phasor permittivity;
   double thickness_rad;

@@ -11,7 +11,9 @@ class MapBesideReceivers : public PathTest {
   /// With every mechanism. The map is one column of cells.
   void expect_agreement(Scene scene, MapGrid grid, double tolerance_db, uint64_t rays = 400'000) const {
     constexpr int kAcross = 3;
+    const bool direct = scene.solver.direct;
     scene.solver = {};
+    scene.solver.direct = direct;
     scene.solver.rays = rays;
     scene.solver.receiver_rays = 1024;
     scene.map = grid;
@@ -55,6 +57,35 @@ TEST_P(MapBesideReceivers, RoundTwoCornersWithTheGroundBetween) {
   Scene scene = with_boxes({0, 0, 25}, "concrete", {{{50, -300, 0}, {50, 2, 90}}, {{100, -2, 0}, {100, 300, 90}}});
   edit_mesh(scene, [](Mesh& mesh) { mesh.add_quad({-50, -50, 0}, {200, -50, 0}, {200, 50, 0}, {-50, 50, 0}, 0); });
   expect_agreement(scene, {144, -4, 12, 1, 1, 1.5}, 1, 1'000'000);
+}
+
+TEST_P(MapBesideReceivers, InTheShadowOfAPostAndOfAPillar) {
+  for (const double radius_m : {0.1, 0.8}) {
+    Scene scene = empty_scene({-20, 0, 3});
+    const uint32_t metal = add_material(scene, "metal");
+    edit_mesh(scene, [&](Mesh& mesh) { add_post(mesh, {}, radius_m, 40, 16, metal); });
+    expect_agreement(scene, {5, 0, 0.05, 1, 2, 1.5}, 0.3, 20'000);
+  }
+}
+
+TEST_P(MapBesideReceivers, InTheEchoesOfAPlateAPostABallAndATarget) {
+  for (int shape = 0; shape < 4; ++shape) {
+    Scene scene = empty_scene({-8, 0, 4.5});
+    const uint32_t metal = add_material(scene, "metal");
+    const Vec3d middle{0, 0, 3.5};
+    edit_mesh(scene, [&](Mesh& mesh) {
+      if (shape == 1) return add_post(mesh, middle, 0.15, 0.32, 12, metal);
+      if (shape == 2) return add_ellipsoid(mesh, middle, {0.5, 0.5, 0.5}, 8, metal);
+      mesh.add_box(middle - Vec3d{shape == 0 ? 0 : 0.2, 0.2, 0.2}, middle + Vec3d{0, 0.2, 0.2}, metal);
+      mesh.name_object(0, "thing");
+    });
+    if (shape == 3) scene.object("thing").rcs = CrossSection{.dbsm = 10};
+    scene.solver.direct = false;
+    SCOPED_TRACE(shape);
+    // Rays that leave a target go anywhere, and need wide cells.
+    expect_agreement(scene, shape == 3 ? MapGrid{-18, -4, 4, 1, 2, 1.5} : MapGrid{-16.5, -1, 1, 1, 2, 1.5}, 1,
+                     2'000'000);
+  }
 }
 
 TEST_P(MapBesideReceivers, FarDownATunnel) {

@@ -263,7 +263,7 @@ TEST_P(Sensing, TheDirectPathCanBeSwitchedOffInLinksAndInMaps) {
 
 TEST_P(Sensing, PruningIsASettingAndALeakBetweenNeighboursDoesNotCount) {
   Scene scene = quick(empty_scene({0, 0, 0}), 100'000);
-  scene.objects = {box_object("van", {20, 5, -1}, {25, 7, 1}, add_material(scene, "metal"))};
+  scene.objects = {box_object("bus", {20, 5, -1}, {30, 7, 1}, add_material(scene, "metal"))};
   scene.solver.diffraction = true;
   scene.solver.max_depth = 1;
   const Link beside = link_to(scene, {0, 0.1, 0});
@@ -275,17 +275,6 @@ TEST_P(Sensing, PruningIsASettingAndALeakBetweenNeighboursDoesNotCount) {
   EXPECT_THAT(letters_of(link_to(scene, {0, 1.5, 0})), testing::ElementsAre("LOS"));
   scene.solver.pruning_db = 100;
   EXPECT_THAT(letters_of(link_to(scene, {0, 1.5, 0})), testing::Contains("D"));
-}
-
-TEST_P(Sensing, WarnsByHowMuchAPlateSmallerThanItsFresnelZoneIsOverstated) {
-  EXPECT_FALSE(has_warning(solve(plate(4)), "reflector_small"));
-  constexpr double kSideM = 0.3;
-  const Results results = solve(plate(kSideM));
-  ASSERT_EQ(results.warnings.details().back().kind, "reflector_small");
-  // The radar equation, with a plate's cross-section of 4 pi A^2 / wavelength^2.
-  const double echo = square(square(kSideM)) / (square(4 * kPi<double>) * square(square(20.0)));
-  EXPECT_NEAR(results.warnings.details().back().tally->worst, to_db(results.paths->links[0].paths.back().gain / echo),
-              0.05);
 }
 
 }  // namespace

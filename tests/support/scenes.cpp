@@ -37,6 +37,32 @@ void edit_mesh(Scene& scene, const std::function<void(Mesh&)>& edit) {
   scene.mesh = mesh;
 }
 
+void add_post(Mesh& mesh, Vec3d middle, double radius_m, double length_m, int sides, uint32_t material) {
+  const Vec3d up{0, 0, length_m / 2};
+  const auto rim = [&](int side) {
+    const double angle = 0.1 + 2 * kPi<double> * (side % sides) / sides;
+    return middle + Vec3d{std::cos(angle), std::sin(angle), 0} * radius_m;
+  };
+  for (int side = 0; side < sides; ++side) {
+    const Vec3d a = rim(side), b = rim(side + 1);
+    mesh.add_quad(a - up, b - up, b + up, a + up, material);
+    for (const Vec3d end : {up, -up}) mesh.append({{middle + end, a + end, b + end}, {{0, 1, 2}}, {material}});
+  }
+}
+
+void add_ellipsoid(Mesh& mesh, Vec3d middle, Vec3d radii_m, int rings, uint32_t material) {
+  const auto point = [&](int ring, int side) {
+    const double zenith = kPi<double> * ring / rings, azimuth = kPi<double> * side / rings;
+    return middle + Vec3d{radii_m.x * std::sin(zenith) * std::cos(azimuth),
+                          radii_m.y * std::sin(zenith) * std::sin(azimuth), radii_m.z * std::cos(zenith)};
+  };
+  for (int ring = 0; ring < rings; ++ring) {
+    for (int side = 0; side < 2 * rings; ++side)
+      mesh.add_quad(point(ring, side), point(ring + 1, side), point(ring + 1, side + 1), point(ring, side + 1),
+                    material);
+  }
+}
+
 Scene empty_scene(Vec3d transmitter) {
   Scene scene;
   scene.transmitters = {transmitter_at(transmitter)};

@@ -22,6 +22,11 @@ uint32_t add_material(Scene& scene, const std::string& itu_name, double thicknes
 /// Replaces the scene's mesh by an edited copy.
 void edit_mesh(Scene& scene, const std::function<void(Mesh&)>& edit);
 
+/// Upright, with flat ends.
+void add_post(Mesh& mesh, Vec3d middle, double radius_m, double length_m, int sides, uint32_t material);
+/// With twice as many faces round its equator as from pole to pole.
+void add_ellipsoid(Mesh& mesh, Vec3d middle, Vec3d radii_m, int rings, uint32_t material);
+
 /// No geometry, and one transmitter. For closed forms and short runs: 1e6 rays, no gas, and reflection alone.
 Scene empty_scene(Vec3d transmitter = {0, 0, 10});
 /// A concrete half-space, 2 km square, of two triangles joined along x = y. Transmitter at (-50, -50, 10).

@@ -95,12 +95,15 @@ struct SightPass {
 
 /// A cell amid shadow gets fewer points, which still find a sliver of light without bias. Items are (source, cell).
 struct DirectPass {
+  static constexpr int kMaxRegisters = 80;
+
   MapSurface surface;
   const Source* sources = nullptr;
   CellSampling sampling, in_shadow;
   const uint8_t* in_sight = nullptr;
   DirectGain* gains = nullptr;
   Vec3f* departures = nullptr;  ///< Summed by power; null if not wanted.
+  RoundShadows rounds{};
 
   template <class Tracer>
   RF_HD uint32_t operator()(const Tracer& tracer, uint64_t item) const {
@@ -122,12 +125,14 @@ struct DirectPass {
       return ray_between(source.site.position, points.point(surface, cell, key, i));
     };
     const auto use = [&](const Ray& ray, bool blocked) {
-      blocked =
-          blocked || is_below_horizon(source.site.medium.ground, ray.origin, ray.origin + ray.direction * ray.reach);
+      const float past_rounds = rounds.share_along(tracer, source, ray, blocked);
+      blocked = past_rounds < 0 ||
+                is_below_horizon(source.site.medium.ground, ray.origin, ray.origin + ray.direction * ray.reach);
       visible += blocked ? 0 : 1;
       const float kept = blocked ? 0 : leg_amplitude(source.site.medium, ray, source.site.in_building);
-      const float bare =
-          blocked || source.site.lacks_direct ? 0 : source.free_space_gain(ray.direction, ray.reach) * square(kept);
+      const float bare = blocked || source.site.lacks_direct
+                             ? 0
+                             : source.free_space_gain(ray.direction, ray.reach) * square(kept) * past_rounds;
       const bool meets_clutter = bare > 0 && !source.site.in_building;
       const float gain =
           meets_clutter ? bare * square(clutter_amplitude(source.site.medium.clutter, ray, Wave::coherent)) : bare;

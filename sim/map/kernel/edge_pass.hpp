@@ -7,7 +7,7 @@
 
 namespace rfsim {
 
-/// Few rays come by way of a relay, so that way is worked out again wherever they deposit, and no ray has to carry it.
+/// The way by a relay is worked out again wherever its ray deposits.
 RF_HD_OUTLINED inline EdgeMatrix<float> relayed_coefficient(const Edge* edges, const Face* faces,
                                                             EdgeMedia<float> media, const LitEdge& lit, float fraction,
                                                             Vec3f outgoing, float after_m) {
@@ -33,9 +33,10 @@ RF_HD_OUTLINED inline float relayed_share_in_roofs(const Edge* edges, const Sour
   return share_in_roof_path(edges[lit.relay], edges + lit.edge, source.site.position, point, source.site.wavenumber());
 }
 
-template <bool General>
-struct EdgeRayPass {
-  static constexpr int kMaxRegisters = General ? 96 : 64;
+/// Rays by way of a relay are few and slow, and have a pass of their own so that the others need not carry them.
+template <bool General, bool Relayed>
+struct EdgeRays {
+  static constexpr int kMaxRegisters = Relayed ? 128 : (General ? 96 : 64);
 
   /// The wedge's coefficient depends on how far the ray goes afterwards, so the ray carries a unit soft and a unit
   /// hard field, and they are combined where it deposits.
@@ -43,7 +44,7 @@ struct EdgeRayPass {
     uint32_t edge;
     EdgePassage<float> way;     ///< Without the length after the edge.
     EdgeField<float> arriving;  ///< With all sampling weights.
-    uint32_t relayed;           ///< The lit edge, if it has a relay; else kNone.
+    uint32_t relayed;           ///< Its lit edge.
     float fraction;
   };
 
@@ -59,12 +60,13 @@ struct EdgeRayPass {
     const Source& source = *ray.round->source;
     ray.key = drawn.key;
 
-    const LitEdgePick pick(source, (axis[kAlongAxis] + 0.5) * 0x1p-32);
+    const LitEdgePick pick(source, (axis[kAlongAxis] + 0.5) * 0x1p-32, Relayed);
     const LitEdge& lit = source.lit_edges[pick.index];
     const Edge& edge = scene.edges.edges[lit.edge];
     const WedgeShape<float> wedge = wedge_shape<float>(edge);
     EdgeArrival arrival;
-    if (!scene.illuminate(tracer, batch.walls, source, lit, pick.fraction, ray.key, arrival, segments)) return false;
+    if (!scene.illuminate<Relayed>(tracer, batch.walls, source, lit, pick.fraction, ray.key, arrival, segments))
+      return false;
 
     if (batch.departures.picks != nullptr) ray.departure = Bearing::of(arrival.departure);
     ConeRay cone;
@@ -81,14 +83,14 @@ struct EdgeRayPass {
     ray.field[0] = {out.soft, {}};
     ray.field[1] = {out.hard, {}};
     ray.edge = lit.edge;
-    ray.relayed = lit.relay == kNone ? kNone : pick.index;
+    ray.relayed = pick.index;
     ray.fraction = pick.fraction;
     ray.way = {arrival.direction, ray.direction, arrival.distance_m, 0};
     ray.length_m = arrival.distance_m;
     ray.clutter_kept = arrival.clutter_kept;
     // An upright edge keeps a ray's slope; any other spreads rays up and down from itself.
     const auto is_upright = [&](uint32_t index) { return std::abs(scene.edges.edges[index].direction.z) > 0.9999; };
-    ray.focus_m = is_upright(lit.edge) && (lit.relay == kNone || is_upright(lit.relay)) ? arrival.distance_m : 0;
+    ray.focus_m = is_upright(lit.edge) && (!Relayed || is_upright(lit.relay)) ? arrival.distance_m : 0;
     ray.depth = lit.interactions() + 1;
     ray.roulette = unit_float(axis[kRouletteAxis]);
     ray.side = Side::outside;
@@ -109,10 +111,10 @@ struct EdgeRayPass {
  private:
   [[nodiscard]] RF_HD float share_in_roofs(const State& ray, Vec3f point) const {
     const Source& source = *ray.round->source;
-    if (ray.depth != (ray.relayed == kNone ? 1 : 2) || !source.site.over_roof) return 0;
+    if (ray.depth != (Relayed ? 2 : 1) || !source.site.over_roof) return 0;
     const uint32_t cell = batch.surface.cell_at(point);
     if (cell != kNone && batch.surface.around(indoor, cell) == Neighbourhood::all) return 0;
-    if (ray.relayed != kNone) return relayed_share_in_roofs(scene.edges.edges, source, ray.relayed, point);
+    if (Relayed) return relayed_share_in_roofs(scene.edges.edges, source, ray.relayed, point);
     return share_in_roof_path(scene.edges.edges[ray.edge], nullptr, source.site.position, point,
                               source.site.wavenumber());
   }
@@ -124,12 +126,15 @@ struct EdgeRayPass {
     EdgePassage<float> way = ray.way;
     way.after_m = ray.length_m - way.before_m + distance;
     const EdgeMatrix<float> coefficient =
-        ray.relayed == kNone
-            ? edge_coefficient(scene.edges.edges[ray.edge], media, way)
-            : relayed_coefficient(scene.edges.edges, batch.walls.faces, media, source.lit_edges[ray.relayed],
-                                  ray.fraction, way.outgoing, way.after_m);
+        !Relayed ? edge_coefficient(scene.edges.edges[ray.edge], media, way)
+                 : relayed_coefficient(scene.edges.edges, batch.walls.faces, media, source.lit_edges[ray.relayed],
+                                       ray.fraction, way.outgoing, way.after_m);
     return (coefficient * ray.arriving).along(ray.field[0], ray.field[1]).power();
   }
 };
+
+template <bool General>
+struct EdgeRayPass : EdgeRays<General, false> {};
+struct RelayedRayPass : EdgeRays<true, true> {};
 
 }  // namespace rfsim

@@ -36,6 +36,8 @@ struct ImportancePass {
   const uint8_t* roomy = nullptr;  ///< Null without a density kernel.
   float* importance_map = nullptr;
   uint8_t* uses_kernel = nullptr;
+  /// Unless null, gets what the shares of all terms would add up to if they doubled the map, in kUnitImportance.
+  uint64_t* whole_map = nullptr;
 
   [[nodiscard]] RF_HD uint32_t across(uint32_t cells) const { return (cells + side - 1) / side; }
   [[nodiscard]] uint32_t blocks() const { return across(surface.columns) * across(surface.rows); }
@@ -62,11 +64,15 @@ struct ImportancePass {
     });
     const SiteView& site = tallies.sources[first_item / tallies.cells].site;
     const double per_term = tallies.scale(first_item) / (rays * square(static_cast<float>(side)));
+    double whole = 0;
     for_each_cell([&](uint32_t cell) {
-      importance_map[cell] = static_cast<float>(min_of(per_term * cells[indoor[cell]] / gains[indoor[cell]], 1e30)) *
-                             (indoor[cell] != 0 ? indoor_importance : 1) *
-                             square(site.attention(surface.plan_center(cell)));
+      const double per_gain = cells[indoor[cell]] / gains[indoor[cell]];
+      const float weight =
+          (indoor[cell] != 0 ? indoor_importance : 1) * square(site.attention(surface.plan_center(cell)));
+      importance_map[cell] = static_cast<float>(min_of(per_term * per_gain, 1e30)) * weight;
+      whole += max_of(1 - floor * per_gain, 0.0) * weight;
     });
+    if (whole_map != nullptr) atomic_add(whole_map, static_cast<uint64_t>(whole / (side * side) * kUnitImportance));
   }
 };
 

@@ -40,12 +40,13 @@ struct LitEdgePick {
   float fraction;  ///< Of the way along the edge.
   float chance;
 
-  /// At a share `place` of the weights' running sum.
-  RF_HD LitEdgePick(const Source& source, double place) {
+  /// At a share `place` of the weights' running sum, among those with a relay or those without.
+  RF_HD LitEdgePick(const Source& source, double place, bool is_relayed = false) {
     const uint64_t* sums = source.lit_edge_sums;
-    const uint64_t total = sums[source.lit_edge_count - 1];
-    const double target = place * static_cast<double>(total);
-    index = first_not_below(sums, source.lit_edge_count, min_of(static_cast<uint64_t>(target), total - 1) + 1);
+    const uint32_t count = source.lit_edge_count + (is_relayed ? source.relayed_count : 0);
+    const uint64_t before = is_relayed ? sums[source.lit_edge_count - 1] : 0, total = sums[count - 1] - before;
+    const double target = static_cast<double>(before) + place * static_cast<double>(total);
+    index = first_not_below(sums, count, clamp_to(static_cast<uint64_t>(target), before, before + total - 1) + 1);
     const uint64_t begin = index == 0 ? 0 : sums[index - 1];
     const auto weight = static_cast<float>(sums[index] - begin);
     fraction = clamp_to(static_cast<float>(target - static_cast<double>(begin)) / weight, 0.F, 1.F);
@@ -112,10 +113,10 @@ struct EdgeScene {
   }
 
   /// Traces the one ray that can reach the point `fraction` of the way along a lit edge. False if it does not.
-  template <class Tracer>
+  template <bool MayRelay = true, class Tracer>
   RF_HD bool illuminate(const Tracer& tracer, const Walls& walls, const Source& source, const LitEdge& lit,
                         float fraction, uint32_t ray_key, EdgeArrival& arrival, uint32_t& segments) const {
-    const bool is_relayed = lit.relay != kNone;
+    const bool is_relayed = MayRelay && lit.relay != kNone;
     const Edge& edge = edges.edges[is_relayed ? lit.relay : lit.edge];
     Vec3f on_edge = point_on(edge, fraction);
     if (is_relayed) {

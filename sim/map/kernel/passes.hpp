@@ -26,7 +26,7 @@ struct MapPass {
                FanCrossingPass, FanProfilePass, FoldPass, FinishPass, AccuracyPass, ImportancePass, RoomPass, BoxPass,
                SightPass, HorizonPass, SampledPass, ErrorPass, JoinCellsPass, SmoothPass, ListEndsPass, MassPass,
                StreetPass, ScatteredRayPass, GuidedSourcePass, FoldStagePass, ExpectPass, CoverPass, FoldDeparturesPass,
-               CellDeparturesPass, AntennaPass, HearPass, RankPass, ServePass>
+               CellDeparturesPass, AntennaPass, HearPass, RankPass, ServePass, RelayedRayPass>
       kind;
 };
 

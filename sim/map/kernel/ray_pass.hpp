@@ -2,6 +2,7 @@
 // Rays from transmitters, and what all rays of a map have in common: they deposit, then meet a wall.
 
 #include "sim/kernel/limits.hpp"
+#include "sim/map/kernel/body_rays.hpp"
 #include "sim/map/kernel/departure.hpp"
 #include "sim/map/kernel/exact_sums.hpp"
 #include "sim/map/kernel/guide.hpp"
@@ -60,6 +61,8 @@ struct RoundBatch {
   bool has_clutter = false;
   Wave wave = Wave::coherent;
   const float* importance_map = nullptr;  ///< See ImportancePass; for rounds with importances.
+  /// Unless kNone, rays add nothing to the map. Their importance is then what they would add beyond this depth.
+  uint32_t probed_depth = kNone;
 
   DepartureSlots departures{};  ///< For guided rays.
 
@@ -162,9 +165,7 @@ struct RoundBatch {
     } else {
       surface.cross_plane(segment, ray.focus_m, jitter, add);
     }
-    if (Guided && ray.importance > importance_before)
-      ray.round->importances[ray.number * kSlices] =
-          static_cast<uint64_t>(min_of(ray.importance, kMostImportance) * kUnitImportance);
+    if (Guided && ray.importance > importance_before) keep_importance(ray);
   }
 
   /// Sends a ray on from the wall it hit, if there is one and the ray may go on. `Free` compiles in what goes on
@@ -200,7 +201,15 @@ struct RoundBatch {
       return (General && !surface.is_plane()) || surface.lies_ahead(point, direction) ||
              (!last && walls.may_be_hit(point, direction));
     };
-    const Branch branch = meet_wall<Diffuse, General>(walls, ray.round->slabs, hit, exits, ray, wanted);
+    const auto meet_faces = [&] {
+      return meet_wall<Diffuse, General>(walls, ray.round->slabs, hit, exits, ray, wanted);
+    };
+    Branch branch = Branch::none;
+    if constexpr (General && !Diffuse && Fields == 1) {
+      branch = meet_body_or_wall(ray, hit, exits, meet_faces);
+    } else {
+      branch = meet_faces();
+    }
     if (General && has_clutter && was_outside && branch != Branch::none) {
       const ClutterView& clutter = ray.round->source->site.medium.clutter;
       ray.clutter_kept *= square(clutter_amplitude(clutter, leg, wave));
@@ -215,6 +224,44 @@ struct RoundBatch {
 
  private:
   template <int Fields>
+  RF_HD static void keep_importance(const MapRay<Fields>& ray) {
+    ray.round->importances[ray.number * kSlices] =
+        static_cast<uint64_t>(min_of(ray.importance, kMostImportance) * kUnitImportance);
+  }
+
+  /// Diffracted and scattered rays are too broad for a body's shape to show, and meet only its faces.
+  template <class MeetFaces>
+  RF_HD Branch meet_body_or_wall(MapRay<1>& ray, Hit hit, Exits exits, const MeetFaces& meet_faces) const {
+    const Body* body = ray.side == Side::outside ? walls.bodies.at(hit.triangle) : nullptr;
+    const Vec3f last_origin = ray.origin;
+    const float arriving_power = ray.field[0].power();
+    Branch branch = Branch::none;
+    bool is_wall = true;
+    if (body != nullptr) {
+      const BodyBounce bounce = meet_body(
+          walls.bodies, wall_of(walls.faces, ray.round->slabs, hit.triangle), walls.tolerance, ray.round->source->site,
+          hit, ray, ray.length_m + hit.distance, {exits.reflection && walls.reflection, walls.transmission});
+      is_wall = bounce.is_wall;
+      if (!is_wall) branch = bounce.turn(ray);
+      if (branch == Branch::reflection) ++ray.depth;
+    }
+    if (is_wall) branch = meet_faces();
+    if (body == nullptr || branch != Branch::reflection) return branch;
+    const BodyBounce spread =
+        spread_by_body(*body, walls.faces[hit.triangle].normal, ray.round->source->site.wavenumber(),
+                       ray.length_m + hit.distance, last_origin, ray);
+    if (spread.is_wall) return spread.turn(ray);
+    ray.focus_m = -hit.distance;
+    // Where an echo goes is left to chance, so rays are drawn to a body before any has reached a cell. All of the
+    // source's power would count as one cell.
+    if (ray.round->importances != nullptr && probed_depth == kNone) {
+      ray.importance += min_of(arriving_power / static_cast<float>(ray.round->lattice.count * kSlices), 1.F);
+      keep_importance(ray);
+    }
+    return spread.turn(ray);
+  }
+
+  template <int Fields>
   [[nodiscard]] RF_HD bool reflects_on(const MapRay<Fields>& ray) const {
     return walls.mirrors_are_free && ray.stamina > kLeastStamina && ray.depth < kMostMirrors;
   }
@@ -222,6 +269,12 @@ struct RoundBatch {
   template <bool General, bool Guided, int Fields>
   RF_HD void add_term(MapRay<Fields>& ray, uint32_t cell, float distance, float bare_term, float kept) const {
     const float term = bare_term * kept;
+    if (Guided && probed_depth != kNone) {
+      const bool is_free = Fields == 1 && wave == Wave::coherent &&
+                           (reflects_on(ray) || (walls.are_free && ray.reflections <= probed_depth));
+      if (ray.depth > probed_depth && !is_free) ray.importance += min_of(term * importance_map[cell], 1.F);
+      return;
+    }
     if (General && kept < 1) ray.round->taken.add(0, cell, bare_term - term);
     if (Guided && ray.round->importances != nullptr) {
       const float share = min_of(term * importance_map[cell], 1e6F), part = share / (1 + share);

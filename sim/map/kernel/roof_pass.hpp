@@ -51,7 +51,7 @@ struct RoofPass {
   const uint32_t* cells = nullptr;
   RoofSet* sets = nullptr;
   WedgeView wedges;
-  bool transmits = false;
+  RoundShadows rounds{};
 
   template <class Tracer>
   RF_HD uint32_t operator()(const Tracer& tracer, uint64_t item) const {
@@ -138,19 +138,22 @@ struct RoofPass {
   RF_HD Arrival wave_at(const Tracer& tracer, Vec3f point, uint32_t radial) const {
     const SiteView& site = source->site;
     const Ray line = ray_between(site.position, point);
-    const bool clear = !tracer.blocked(line) && !is_below_horizon(ridges.ground, line.origin, point);
+    const float past_rounds = rounds.share_along(tracer, *source, line, tracer.blocked(line));
+    const bool clear = past_rounds >= 0 && !is_below_horizon(ridges.ground, line.origin, point);
     if (clear && site.lacks_direct) return {};
     if (tracer.blocked(ray_to_sky(point, tolerance)) || line.reach < site.wavelength_m) {
       if (!clear) return {};
-      return {source->free_space_gain(line.direction, line.reach) * square(medium_amplitude(site.medium, line)),
+      return {source->free_space_gain(line.direction, line.reach) * past_rounds *
+                  square(medium_amplitude(site.medium, line)),
               square(clutter_amplitude(site.medium.clutter, line, Wave::coherent)), 0, line.direction};
     }
     MainRidges<float> main;
     const RoofPath<float> path = path_to(point, radial, clear, main);
     Vec3f departure = path.departure();
-    const float share = main.count == 0 ? norm(path.factor)
-                                        : share_over_wedges(wedges, transmits, *source, path, main, clear, departure);
-    return {source->free_space_gain(departure, path.length_m) * share *
+    const float share = main.count == 0
+                            ? norm(path.factor)
+                            : share_over_wedges(wedges, rounds.transmits, *source, path, main, clear, departure);
+    return {source->free_space_gain(departure, path.length_m) * share * (clear ? past_rounds : 1) *
                 square(string_amplitude(site.medium, path.points, path.bends + 2)),
             square(clutter_amplitude(site.medium.clutter, path.points, path.bends + 2, Wave::coherent)),
             max_of(path.length_m - line.reach, 0.F) / kExcessUnitM, departure};

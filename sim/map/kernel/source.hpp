@@ -17,6 +17,7 @@ struct Source {
   const LitEdge* lit_edges;
   const uint64_t* lit_edge_sums;  ///< The running sum of their sampling weights.
   uint32_t lit_edge_count;
+  uint32_t relayed_count = 0;  ///< Of those that follow them in both lists, and that other edges light.
 
   /// The field sent in a direction, relative to the antenna's peak. Each ray takes one of the ports at random.
   [[nodiscard]] RF_HD Field<float> emit(Vec3f direction, uint32_t ray_key, float weight) const {

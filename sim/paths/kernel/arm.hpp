@@ -7,7 +7,8 @@ namespace rfsim {
 /// What is left to a path while its arms are traced.
 struct Allowance {
   uint32_t crossings;
-  uint32_t segments;  ///< Traced so far.
+  uint32_t segments;     ///< Traced so far.
+  uint32_t shadows = 0;  ///< Passed so far.
 };
 
 /// An arm from a point to a device, solved by the images of a chain. It meets at most `Most` walls.
@@ -38,9 +39,14 @@ class ArmTraceOf {
       ++allowance.segments;
       if (!walls.trace(scene, leg, allowance.crossings)) return false;
       if (!leg.may_skip_facade && (leg.most_facades - walls.facades()) % 2 != 0) return false;
-      allowance.crossings -= walls.size();
+      allowance.crossings -= walls.size() - walls.shadows();
+      allowance.shadows += walls.shadows();
+      if (allowance.shadows > kMostShadows || count_ + walls.size() + (leg.end_surface == kNone ? 0 : 1) > Most)
+        return false;
       for (uint32_t i = 0; i < walls.size(); ++i)
-        add_vertex(leg, walls[i].distance, InteractionKind::transmission, walls[i].triangle);
+        add_vertex(leg, walls[i].distance,
+                   walls[i].is_shadow ? InteractionKind::diffraction : InteractionKind::transmission,
+                   walls[i].triangle);
       if (leg.end_surface == kNone) {
         shape_.from_end = -leg.direction;
         return true;

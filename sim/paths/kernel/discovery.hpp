@@ -66,6 +66,13 @@ struct DiscoverPass {
       const bool has_left_edge = steps_to_edge != kNone;
       if (outside && way.interactions < walls.max_depth)
         record_sightings(chain, way, hit.triangle, wall.slab.scattering > 0 && !has_left_edge, !has_left_edge);
+      // A round body is no mirror, and what lies behind it is only weakened.
+      if (const Body* round = walls.bodies.round_at(hit.triangle);
+          round != nullptr && !round->holds(sources[way.source])) {
+        ray.origin =
+            point_behind_wall(ray.origin, hit.distance, incidence_of(ray.direction, wall.normal), walls.tolerance);
+        continue;
+      }
       if (search == Search::second_edges && !has_left_edge && outside && way.interactions + 1U < walls.max_depth &&
           subkey(~sample.key, way.interactions) % 4 != 0) {
         const uint32_t edge = leave_edge(edges, walls.tolerance, hit, scramble(sample.key), ray);

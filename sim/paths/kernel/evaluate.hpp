@@ -152,6 +152,9 @@ struct ApplyAntennasPass {
                            path.towards_street(found.vertices + path.first_vertex)[path.street.bends].kind() !=
                                InteractionKind::reflection;
     out.kind = is_sample ? PathKind::scattered : path.kind;
+    // An echo is pruned as a diffracted path is, but for the straight one of a target, which the user has asked for.
+    if (path.kind == PathKind::echo)
+      out.kind = path.is_of_target && path.vertex_count == 1 ? PathKind::specular : PathKind::diffracted;
     evaluated[item] = out;
   }
 };

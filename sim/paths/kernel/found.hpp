@@ -6,7 +6,7 @@
 
 namespace rfsim {
 
-enum class PathKind : uint32_t { specular, over_roof, diffracted, scattered, street };
+enum class PathKind : uint32_t { specular, over_roof, diffracted, scattered, street, echo };
 
 /// A stretch of a path that only mirrors turn. Vertices are single precision, so it keeps the length that a phase
 /// needs, and the directions that a shadow's boundary needs.
@@ -17,7 +17,7 @@ struct Arm {
   [[nodiscard]] RF_HD Arm reversed() const { return {from_end, from_start, length_m}; }
 };
 
-/// The walls that an arm meets, as vertices.
+/// The walls that an arm meets, as vertices. A diffraction among them is the shadow of a round body.
 struct ArmWalls {
   const Interaction* vertices;
   uint32_t count;
@@ -44,7 +44,8 @@ RF_HD_OUTLINED inline Arm with_ends_moved(const ExactView& exact, const Arm& arm
   return {through_mirrors(exact, -from_end, walls.reversed()), from_end, length(to_image)};
 }
 
-/// Where one arm ends and the next starts: on an edge, on a rough patch, or at furniture, whose vertex has no face.
+/// Where one arm ends and the next starts: on an edge, on a rough patch, at a body, or at furniture, whose vertex has
+/// no face.
 struct Joint {
   uint32_t edge = kNone;
   union {
@@ -86,6 +87,7 @@ struct FoundPath {
   bool from_building = false, into_building = false;  ///< Whether its ends are inside facades.
   bool is_late = false;                               ///< Fewer rays would likely have missed it.
   bool is_beside_roof_path = false;                   ///< It meets only edges, and its link has a path over roofs.
+  bool is_of_target = false;                          ///< It is an echo, by a given cross-section.
 
   /// `vertices` is the path's first.
   [[nodiscard]] RF_HD ArmWalls walls_of(uint32_t arm, const Interaction* vertices) const {

@@ -7,6 +7,7 @@
 #include "sim/paths/kernel/patch_samples.hpp"
 #include "sim/paths/kernel/response.hpp"
 #include "sim/paths/kernel/slopes.hpp"
+#include "sim/paths/kernel/solve_echoes.hpp"
 #include "sim/paths/kernel/solve_edges.hpp"
 #include "sim/paths/kernel/solve_streets.hpp"
 
@@ -18,8 +19,8 @@ struct PathPass {
                CopySightingsPass, FrustumCandidatesPass, DirectEdgeCandidatesPass, MirroredRunsPass,
                MirroredEdgeCandidatesPass, ScreenDiffractedPass, JoinEdgesPass, JoinPatchesPass, MissedPatchesPass,
                SolveSpecularPass, SolveOverRoofPass, SolveDiffractedPass, SolveScatteredPass, SolveStreetsPass,
-               PropagatePass, ApplyAntennasPass, SumGainsPass, ExpectLinksPass, MaterialSlopePass, TurnSlopePass,
-               ElementPairPass, ResponsePass>
+               EchoCandidatesPass, SolveEchoPass, PropagatePass, ApplyAntennasPass, SumGainsPass, ExpectLinksPass,
+               MaterialSlopePass, TurnSlopePass, ElementPairPass, ResponsePass>
       kind;
 };
 

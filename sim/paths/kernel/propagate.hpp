@@ -3,7 +3,10 @@
 
 #include "sim/kernel/dual.hpp"
 #include "sim/kernel/last_street.hpp"
+#include "sim/kernel/physical_optics.hpp"
 #include "sim/kernel/roof_wedges.hpp"
+#include "sim/kernel/rounds.hpp"
+#include "sim/kernel/sensing_targets.hpp"
 #include "sim/paths/kernel/found.hpp"
 
 namespace rfsim {
@@ -20,6 +23,8 @@ struct PathMedia {
   double wavenumber = 0;
   WedgeView wedges;
   bool transmits = false;
+  BodyView bodies;
+  BvhView bvh;  ///< With bodies, whose faces may hide each other.
 };
 
 /// The two field axes of a device, from a path's unit direction away from it.
@@ -106,13 +111,15 @@ class Propagation {
     const uint32_t last = path_.arm_count - 1;
     const Vec3f departure = arms[0].from_start.as<float>(), arrival = arms[last].from_end.as<float>();
     FieldPair sent = axis_fields(departure);
-    follow(sent, from_.as<float>(), path_.from_building, arms[0].from_start, path_.walls_of(0, vertices_),
+    follow(sent, from_.as<float>(), path_.from_building, arms[0], path_.walls_of(0, vertices_),
            last > 0 ? place_of(0) : to_.as<float>());
     double length_m = 0, spreading = 0;
     for (uint32_t i = 0; i <= last; ++i) length_m += arms[i].length_m;
     const Joint& joint = path_.joints[0];
     if (last == 0) {
       spreading = 1 / length_m;
+    } else if (path_.kind == PathKind::echo) {
+      spreading = echo(sent) / length_m;
     } else if (joint.edge != kNone) {
       spreading = (last == 1 ? diffract(sent) : diffract_twice(sent)) * (1 - share_in_roofs());
     } else if (vertices_[joint.vertex].face != kNone) {
@@ -124,19 +131,21 @@ class Propagation {
     FieldPair heard = axis_fields(arrival);
     if (last > 0) {
       const ArmWalls walls = path_.walls_of(last, vertices_).reversed();
-      follow(heard, to_.as<float>(), path_.into_building, arms[last].from_end, walls, place_of(last - 1));
+      follow(heard, to_.as<float>(), path_.into_building, arms[last].reversed(), walls, place_of(last - 1));
     }
     return couple({{}, length_m, departure, arrival}, sent, heard, {spreading, 0});
   }
 
   /// Takes fields from a place, which may be `inside` a building, by way of an arm's walls to `end`. Without spreading.
-  RF_HD_OUTLINED void follow(FieldPair& fields, Vec3f place, bool inside, Vec3d heading, ArmWalls walls,
+  RF_HD_OUTLINED void follow(FieldPair& fields, Vec3f place, bool inside, const Arm& arm, ArmWalls walls,
                              Vec3f end) const {
-    Vec3<Real> direction = heading.as<Real>();
-    double kept = 1;
+    Vec3<Real> direction = arm.from_start.as<Real>();
+    double kept = 1, before_m = 0;
+    const Body* last_body = nullptr;
     const auto travel_to = [&](Vec3f point) {
       const Ray leg = ray_between(place, point);
       place = point;
+      before_m += leg.reach;
       kept *= medium_amplitude(media_.medium, leg);
       const Wave wave = path_.kind == PathKind::scattered ? Wave::diffuse : Wave::coherent;
       kept *= inside ? indoor_amplitude(leg.reach) : clutter_amplitude(media_.medium.clutter, leg, wave);
@@ -145,17 +154,95 @@ class Propagation {
       const Interaction vertex = walls[i];
       const bool through = vertex.kind() == InteractionKind::transmission;
       travel_to(vertex.offset);
+      const ArmPoint on_arm{vertex.offset.as<double>(), direction.template as<double>(), max_of(before_m, 1e-6),
+                            max_of(arm.length_m - before_m, 1e-6)};
+      if (vertex.kind() == InteractionKind::diffraction) {
+        pass_shadow(fields, vertex.face, on_arm);
+        continue;
+      }
       const Wall<Real> wall = wall_at(vertex.face);
       const Incidence<Real> at = incidence_of(direction, wall.normal);
       const WallMeeting<Real> meeting(at, wall.slab);
       WallExit<Real> exit = meeting.exit(through);
       if (through) exit.smooth = exit.smooth * without_replaced_air(wall.slab, at.cosine);
+      // Rough patches are too wide a source for a face's size to show. The bounces within a shell count as one.
+      const Body* body = through || path_.kind == PathKind::scattered ? nullptr : media_.bodies.at(vertex.face);
+      if (body != nullptr && body != last_body)
+        exit.smooth =
+            exit.smooth * left_of_mirror(*body, on_arm, exit.direction.template as<double>()).template as<Real>();
+      last_body = body;
       for (Field<Real>& field : fields.of) field = meeting.follow(field, exit);
       direction = exit.direction;
       if (through && wall.slab.is_facade()) inside = !inside;
     }
     travel_to(end);
     for (Field<Real>& field : fields.of) field = field * kept;
+  }
+
+  /// What an arm's direction of travel is at a point, and how much of it lies before and after.
+  struct ArmPoint {
+    Vec3d point, direction;
+    double before_m, after_m;
+
+    [[nodiscard]] RF_HD Vec3d source() const { return point - direction * before_m; }
+    [[nodiscard]] RF_HD Vec3d end_along(Vec3d outgoing) const { return point + outgoing * after_m; }
+  };
+
+  RF_HD_OUTLINED void pass_shadow(FieldPair& fields, uint32_t face, const ArmPoint& at) const {
+    const RoundWay way(*media_.bodies.at(face), at.source(), at.end_along(at.direction));
+    const PolarizedPair<Real> left = way.in_shadow(wall_at(face).slab, media_.wavenumber, media_.transmits);
+    for (Field<Real>& field : fields.of)
+      field = field_in_shadow(field, left, way.te_across(at.direction, true), at.direction);
+  }
+
+  /// What a reflection by a body's face is, over that by an endless one. Only a plate echoes on its specular path.
+  [[nodiscard]] RF_HD_OUTLINED Complex<double> left_of_mirror(const Body& body, const ArmPoint& at,
+                                                              Vec3d outgoing) const {
+    const double share = small_share(body, at.before_m, at.after_m, media_.wavenumber);
+    if (!(share > 0) || body.holds(from_) || body.holds(to_)) return {1, 0};
+    if (body.kind != BodyKind::plate) return {1 - share, 0};
+    return (1 - share) + plate_echo(body, media_.bodies.facets, at.source(), at.end_along(outgoing),
+                                    at.before_m + at.after_m, media_.wavenumber) *
+                             share;
+  }
+
+  /// Turns the fields that reach a body into those that leave it, over those of free space along the whole path.
+  RF_HD_OUTLINED double echo(FieldPair& fields) const {
+    const Interaction vertex = vertices_[path_.joints[0].vertex];
+    const Body& body = *media_.bodies.at(vertex.face);
+    const ArmPoint at{vertex.offset.as<double>(), -path_.arms[0].from_end, path_.arms[0].length_m,
+                      path_.arms[1].length_m};
+    const Vec3d incoming = at.direction, outgoing = path_.arms[1].from_start, from = at.source(),
+                to = at.end_along(outgoing);
+    const double length_m = at.before_m + at.after_m;
+    const Wall<Real> wall = wall_at(vertex.face);
+    if (body.kind == BodyKind::target) {
+      for (Field<Real>& field : fields.of) field = turned_by_conductor(field, incoming.as<Real>(), outgoing.as<Real>());
+      const float area_m2 =
+          cross_section_m2(body.cross_section, body.to_own(-incoming).as<float>(), body.to_own(outgoing).as<float>());
+      return sqrt(area_m2 / (4 * kPi<double>)) * length_m / (at.before_m * at.after_m);
+    }
+    if (body.kind == BodyKind::plate) {
+      const Complex<double> sum = plate_echo(body, media_.bodies.facets, from, to, length_m, media_.wavenumber);
+      for (Field<Real>& field : fields.of)
+        field =
+            turned_by_mirror(field, wall.slab, wall.normal.template as<double>(), incoming, outgoing) * sum.as<Real>();
+    } else if (body.kind == BodyKind::shell) {
+      const auto basis_of = [](Vec3d ray) {
+        return EdgeBasis<double>{perpendicular(ray), cross(ray, perpendicular(ray))};
+      };
+      const ShellEcho<Real> shell(body, media_.bodies, media_.bvh, media_.faces, slabs_);
+      apply(shell.between(from, basis_of(incoming), to, basis_of(outgoing), length_m, media_.wavenumber),
+            basis_of(incoming), basis_of(outgoing), fields);
+    } else {
+      const RoundWay way(body, from, to);
+      const PolarizedPair<Real> sum = way.echo(wall.slab, media_.wavenumber, media_.transmits, length_m);
+      for (Field<Real>& field : fields.of) {
+        field = join_field(split_field(field, way.te_across(incoming, false).as<Real>(), incoming.as<Real>()) * sum,
+                           way.te_across(outgoing, false).as<Real>(), outgoing.as<Real>());
+      }
+    }
+    return small_share(body, at.before_m, at.after_m, media_.wavenumber);
   }
 
   [[nodiscard]] RF_HD Vec3f place_of(int joint) const { return vertices_[path_.joints[joint].vertex].offset; }
@@ -194,7 +281,7 @@ class Propagation {
     const ArmWalls walls = path_.walls_of(1, vertices_);
     auto between = BetweenEdges<Real>::leaving(edge_of(0), way.leaving);
     FieldPair carried{{between.soft, between.hard}};
-    follow(carried, place_of(0), false, way.leaving, walls, place_of(1));
+    follow(carried, place_of(0), false, arms[1], walls, place_of(1));
     between.soft = carried.of[0];
     between.hard = carried.of[1];
     for (uint32_t i = 0; i < walls.count; ++i) {
@@ -232,12 +319,17 @@ class Propagation {
 
   /// Ridges under the string count too, and which of them do depends on the frequency, so the profile is walked again.
   [[nodiscard]] RF_HD_OUTLINED PathTransfer over_roofs() const {
-    const bool clear = path_.vertex_count == 0;
+    const bool clear = path_.vertex_count == 0 || vertices_[0].kind() == InteractionKind::diffraction;
     MainRidges<double> main;
     const RoofPath<double> roof = walk_profile(media_, from_, to_, clear, main);
     const RoofWave<Real> wave = roof_wave<Real>(media_.wedges, edge_media(), roof, main, clear);
     const Vec3d departure = wave.departure, arrival = Vec3d{} - wave.arrival;
     FieldPair sent = axis_fields(departure.as<float>());
+    for (uint32_t i = 0; i < path_.vertex_count && clear; ++i) {
+      const Vec3d point = vertices_[i].offset.as<double>(), line = normalized(to_ - from_);
+      const double before_m = dot(point - from_, line);
+      pass_shadow(sent, vertices_[i].face, {from_ + line * before_m, line, before_m, length(to_ - from_) - before_m});
+    }
     apply(wave.matrix, roof_basis(from_, to_, departure), roof_basis(from_, to_, -arrival), sent);
     const double kept = string_amplitude(media_.medium, roof.points, roof.bends + 2) *
                         clutter_amplitude(media_.medium.clutter, roof.points, roof.bends + 2, Wave::coherent);

@@ -83,7 +83,7 @@ struct SolveSpecularPass : SolveContext {
     from.most_facades = target.in_building || from.may_skip_facade ? 1 : 0;
     ArmTraceOf<kMostMirrors> arm;
     if (arm.trace(scene, transmitter_chains, candidate.transmitter_chain, {}, source_in_building, from, allowance) &&
-        !(target.over_roof && arm.size() == 0) && !is_too_weak(arm)) {
+        !(target.over_roof && arm.size() == allowance.shadows) && !is_too_weak(arm)) {
       store_arms(path_of(candidate, PathKind::specular), arm);
     }
     return allowance.segments;
@@ -100,7 +100,7 @@ struct SolveSpecularPass : SolveContext {
   }
 };
 
-/// One item is one receiver. The path has no vertices if its line is clear.
+/// One item is one receiver. If the path's line is clear, its vertices are the round bodies in it.
 struct SolveOverRoofPass : SolveContext {
   static constexpr bool kPartsWays = true;
 
@@ -111,17 +111,30 @@ struct SolveOverRoofPass : SolveContext {
     FoundPath path{static_cast<uint32_t>(item), PathKind::over_roof, {}};
     LegWalls walls;
     const bool clear = walls.trace(scene, Leg{to, normalized(from - to), length(from - to)}, 0) &&
+                       walls.shadows() <= kMostShadows &&
                        !is_below_horizon(scene.ridges.ground, from.as<float>(), to.as<float>());
+    const auto store_clear = [&] {
+      const uint32_t first = store(path, walls.size());
+      for (uint32_t i = 0; i < walls.size(); ++i) {
+        const Vec3d point = to + normalized(from - to) * walls[i].distance;
+        vertices.put(first + walls.size() - 1 - i,
+                     Interaction::at(point.as<float>(), InteractionKind::diffraction, walls[i].triangle));
+      }
+    };
     if (clear && scene.wedges.empty()) {
-      store(path, 0);
+      store_clear();
       return 1;
     }
     MainRidges<double> main;
     const RoofPath<double> roof =
         roof_path(scene.ridges, from, to, clear, scene.wavenumber, 0.0, scene.wedges.empty() ? nullptr : &main);
     for (uint32_t i = 0; i < main.count; ++i) path.joints[i].edge = scene.wedges.ridge_at(main.points[i].as<float>());
+    if (clear) {
+      store_clear();
+      return 1;
+    }
     // A line that only touches its ridge has no bend, and is listed with one halfway.
-    const uint32_t bends = clear ? 0 : max_of(roof.bends, 1U), first = store(path, bends);
+    const uint32_t bends = max_of(roof.bends, 1U), first = store(path, bends);
     for (uint32_t i = 0; i < bends; ++i) {
       const Vec3d bend = roof.bends > 0 ? roof.points[i + 1] : (from + to) / 2.0;
       vertices.put(first + i, Interaction::at(bend.as<float>(), InteractionKind::over_roof, kNone));

@@ -117,7 +117,9 @@ struct ScreenDiffractedPass : SolveContext {
       const Hit hit = tracer.closest(ray);
       if (!hit.found()) break;
       const uint32_t surface = scene.exact.surface_of[hit.triangle];
-      if (!route.last.edge->has_surface(surface) && surface != mirror && spare-- == 0) return segments;
+      if (!route.last.edge->has_surface(surface) && surface != mirror &&
+          scene.bodies.round_at(hit.triangle) == nullptr && spare-- == 0)
+        return segments;
       advance = hit.distance + kSkipM;
     }
     kept.push(candidate);
@@ -147,7 +149,7 @@ struct SolveDiffractedPass : SolveContext {
       return allowance.segments;
 
     FoundPath path = path_of(candidate, PathKind::diffracted);
-    path.is_beside_roof_path = target.over_roof && before.size() + between.size() + after.size() == 0;
+    path.is_beside_roof_path = target.over_roof && before.size() + between.size() + after.size() == allowance.shadows;
     if (path.is_beside_roof_path && share_in_roof_path(*lit.edge, is_relay ? route.last.edge : nullptr, route.from,
                                                        route.to, scene.wavenumber) == 1)
       return allowance.segments;
