@@ -4,7 +4,7 @@ rfsim_library(sim scene physics device plan map paths network analysis cpu cpu/w
 target_link_libraries(rfsim_sim PUBLIC rfsim_geometry PRIVATE Eigen3::Eigen)
 # It compiles every pass once more, and no solve waits for it.
 set_source_files_properties(backend/emulation.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-  COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-O2> COMPILE_DEFINITIONS RFSIM_PLAIN_INLINE)
 # With this vectoriser, GCC 12 rounds a path's fields otherwise than the source says, and otherwise than Clang does.
 set_source_files_properties(cpu/path_passes.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)

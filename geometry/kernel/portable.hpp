@@ -10,7 +10,7 @@
 #ifdef __CUDACC__
 #define RF_HD_OUTLINED __host__ __device__ __noinline__
 #else
-#define RF_HD_OUTLINED
+#define RF_HD_OUTLINED __attribute__((noinline))
 #endif
 
 namespace rfsim {

@@ -9,7 +9,7 @@ namespace rfsim {
 
 struct RayProbe::Job {
   Job(const Scene& scene, const MapPlan& map, World& world)
-      : plan(plan_trace(scene, map, map.sites)),
+      : plan(plan_trace(scene, map, map.sites, world.host_bodies(scene).count > 0)),
         uploads(host),
         surface(scene, map.grid, world, uploads),
         placer(scene, plan, world, surface, uploads),
@@ -45,6 +45,7 @@ RayProbe::RayProbe(Scene scene, World& world) {
   }
   job.batch.walls = walls_for_map(scene, world, job.uploads);
   job.batch.walls.faces = world.geometry().faces.data();
+  job.batch.walls.bodies = world.host_bodies(scene);
   job.batch.surface = job.surface.view();
   job.batch.bundle_bits = schedule.bundle_bits;
   job.batch.set_rounds(job.rounds.data(), schedule.rounds, schedule.rays_in(0));

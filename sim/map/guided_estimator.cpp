@@ -15,8 +15,8 @@ float blur_of(const MapSurface& surface) {
   return std::sqrt(surface.kernel_radius_m) * (kInLargeCells + kMoreInSmallOnes * std::min(surface.cells_per_m, 1.F));
 }
 
-/// In time, over that of a ray from one edge.
-constexpr double kCostOfRelay = 4;
+/// Its time over that of a ray from one edge, and its part of the edges' rays at first.
+constexpr double kCostOfRelay = 8, kShareOfRelays = 0.25;
 
 // A curve's first halvings make its boxes about as long as they are wide in the scene.
 
@@ -69,7 +69,7 @@ GuidedEstimator::GuidedEstimator(const Scene& scene, World& world, Launcher& lau
   };
   if (schedule_.guides_specular && (scene.solver.reflection || scene.solver.transmission))
     add(Kind::specular, sphere_curve(), 1);
-  const double of_relays = group.sources[source].relayed_count > 0 ? 1 / kCostOfRelay : 0;
+  const double of_relays = group.sources[source].relayed_count > 0 ? kShareOfRelays : 0;
   if (group.sources[source].lit_edge_count > 0) add(Kind::diffracted, edge_curve(), 1 - of_relays);
   if (of_relays > 0) add(Kind::relayed, edge_curve(), of_relays);
   if (has_diffuse_rays(scene)) add(Kind::scattered, scatter_curve(), 1);

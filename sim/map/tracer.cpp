@@ -20,12 +20,6 @@ Buffer<T> zeros(Processor& backend, size_t size) {
   return buffer;
 }
 
-/// Only prepared geometry tells whether there are any.
-TracePlan with_bodies(TracePlan plan, const BodyView& bodies) {
-  plan.has_general_source_rays = plan.has_general_source_rays || bodies.count > 0;
-  return plan;
-}
-
 /// A map that nothing has reached yet is not.
 bool is_accurate(const MapAccuracy& accuracy) {
   return accuracy.cells > 0 && accuracy.share_on_target() >= Finisher::kRequiredShare;
@@ -39,7 +33,7 @@ SiteTracer::SiteTracer(const Scene& scene, const MapPlan& map, std::span<const S
       world_(world),
       backend_(world.backend()),
       control_(std::move(control)),
-      plan_(with_bodies(plan_trace(scene, map, sites), world.host_bodies(scene))),
+      plan_(plan_trace(scene, map, sites, world.host_bodies(scene).count > 0)),
       cells_(sites.front().window),
       sites_(sites),
       uploads_(backend_),

@@ -61,9 +61,10 @@ Warnings TraceNotes::warnings() const {
   if (!too_shallow_.all.empty()) {
     warnings.add(
         "depth_too_low", {},
-        fmt::format("{}: paths of more than {} interactions would add {:.0f} dB or more to an average pixel; "
-                    "raise solver.max_depth",
-                    who(too_shallow_), scene_.solver.depth(), std::floor(10 * std::log10(1 + too_shallow_.share))));
+        fmt::format(
+            "{}: paths of more than {} interactions would raise its pixels' power by a mean of about {:.0f} dB; "
+            "raise solver.max_depth",
+            who(too_shallow_), scene_.solver.depth(), 10 * std::log10(1 + too_shallow_.share)));
   }
   return warnings;
 }

@@ -79,7 +79,7 @@ Plan make_plan(const Scene& scene, const Machine& machine) {
   return plan;
 }
 
-TracePlan plan_trace(const Scene& scene, const MapPlan& map, std::span<const SitePlan> sites) {
+TracePlan plan_trace(const Scene& scene, const MapPlan& map, std::span<const SitePlan> sites, bool has_bodies) {
   const MapGrid grid = part_of(map.grid, sites.front().window);
   // Only guided rays keep the directions in which they left.
   const Sampling sampling = sites.front().site.shared ? Sampling::learned : scene.solver.sampling;
@@ -102,7 +102,8 @@ TracePlan plan_trace(const Scene& scene, const MapPlan& map, std::span<const Sit
                                    .has_delays = scene.map_delay_spread}),
           .has_gas = has_gas,
           .has_general_edge_rays = is_general,
-          .has_general_source_rays = is_general || walls_are_free(scene.solver) || mirrors_are_free(scene.solver)};
+          .has_general_source_rays =
+              is_general || has_bodies || walls_are_free(scene.solver) || mirrors_are_free(scene.solver)};
 }
 
 bool launches_rays(const Scene& scene) {

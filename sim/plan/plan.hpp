@@ -68,7 +68,7 @@ struct TracePlan {
 };
 
 /// `sites` are some of the map's, with one window. A shared one must be alone.
-TracePlan plan_trace(const Scene& scene, const MapPlan& map, std::span<const SitePlan> sites);
+TracePlan plan_trace(const Scene& scene, const MapPlan& map, std::span<const SitePlan> sites, bool has_bodies = false);
 
 /// Whether launched rays have anything to do, if the scene has geometry.
 bool launches_rays(const Scene& scene);

@@ -8,7 +8,7 @@
 #ifdef __CUDACC__
 #define RF_HD __host__ __device__ __forceinline__
 #elif defined(RFSIM_PLAIN_INLINE)
-// Under sanitizers, whole passes in one function take twenty times as long to compile.
+// For code that no solve waits for. Whole passes in one function take many times as long to compile.
 #define RF_HD inline
 #else
 #define RF_HD inline __attribute__((always_inline))

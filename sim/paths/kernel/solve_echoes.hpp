@@ -8,8 +8,8 @@
 
 namespace rfsim {
 
-/// Before and after a body together. Echoes are weak, and the pairs of chains grow with the square.
-inline constexpr uint32_t kMostMirrorsOfEcho = 2;
+/// Before a body, and after it. Echoes are weak, and the pairs of chains grow with the square.
+inline constexpr uint32_t kMostMirrorsOfEcho = 1;
 
 /// The transmitter's chains that reach each body.
 struct LitBodies {
@@ -28,31 +28,60 @@ struct EchoCandidatesPass : SolveContext {
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
     const auto index = static_cast<uint32_t>(item);
     const Chain* own = index < target_count ? nullptr : receiver_chains + index;
-    const uint32_t most = min_of(kMostMirrorsOfEcho, scene.max_depth - 1),
-                   mirrors = own != nullptr ? own->reflections : 0;
-    if (mirrors > most) return;
-    const uint32_t target = own != nullptr ? own->source : index;
+    const uint32_t mirrors = own != nullptr ? own->reflections : 0;
+    if (mirrors > kMostMirrorsOfEcho) return;
+    const uint32_t target = own != nullptr ? own->source : index, spent = own != nullptr ? own->interactions : 0;
     const Vec3d to = own != nullptr ? own->image : targets[target].position;
-    lit.boxes.for_touched(
-        own != nullptr ? own->frustum : Frustum::everywhere(), scene.bodies.count, [&](uint32_t body) {
-          for (uint32_t i = lit.first_chain[body]; i < lit.first_chain[body + 1]; ++i) {
-            const Chain& other = transmitter_chains[lit.chains[i]];
-            const bool is_straight = other.reflections + mirrors == 0;
-            if (other.reflections + mirrors <= most &&
-                may_echo(scene.bodies.bodies[body], other.image, to, is_straight, targets[target].floor))
-              found.push({target, lit.chains[i], own != nullptr ? index : kNone, body});
-          }
-        });
+    const Frustum frustum = own != nullptr ? own->frustum : Frustum::everywhere();
+    const float floor = targets[target].floor / (own != nullptr ? own->strength : 1);
+    lit.boxes.for_touched(frustum, scene.bodies.count, [&](uint32_t which) {
+      const Body& body = scene.bodies.bodies[which];
+      for (uint32_t i = lit.first_chain[which]; i < lit.first_chain[which + 1]; ++i) {
+        const Chain& other = transmitter_chains[lit.chains[i]];
+        if (other.reflections + spent >= scene.max_depth) continue;
+        const bool is_asked_for = body.kind == BodyKind::target && other.reflections + mirrors == 0;
+        if (is_asked_for || (body.kind == BodyKind::cylinder ? cylinder_may_echo(body, other, frustum, to, floor)
+                                                             : may_echo(body, other.image, to, floor)))
+          found.push({target, lit.chains[i], own != nullptr ? index : kNone, which});
+      }
+    });
   }
 
  private:
+  /// The power that a round body scatters, as a width across the ray: its mirror image, and the waves that graze it.
+  [[nodiscard]] RF_HD double scattering_width_m(const Body& round, Vec3d incoming, Vec3d outgoing) const {
+    const Vec3d turn = outgoing - incoming;
+    return round.half.x + (3 + 1.5 / max_of(dot(turn, turn), 1e-12)) / scene.wavenumber;
+  }
+
+  /// By where on it the wave turns, and a bound on its power.
+  [[nodiscard]] RF_HD bool cylinder_may_echo(const Body& body, const Chain& lighting, const Frustum& frustum, Vec3d to,
+                                             float floor) const {
+    const Vec3d axis = body.axes[2];
+    const double along_m = keller_point(axis, lighting.image - body.center, to - body.center);
+    const Vec3d point = body.center + axis * clamp_to(along_m, -body.half.z, body.half.z);
+    const Vec3d before = point - lighting.image, after = to - point;
+    const double before_m = length(before), after_m = length(after);
+    const double from_m = length(cross(before, axis)), to_m = length(cross(after, axis)),
+                 radius_m = body.radius_at(along_m);
+    // Close to its side, the point on its surface is far from that on its axis.
+    if (min_of(from_m, to_m) < 3 * radius_m) return true;
+    const auto reach_m = static_cast<float>(radius_m * (1 + (before_m + after_m) / (from_m + to_m)));
+    const CenteredBox box{point.as<float>(), {reach_m, reach_m, reach_m}};
+    const double beyond =
+        squared_fresnel_units(static_cast<float>(max_of(abs(along_m) - body.half.z - reach_m, 0.0)),
+                              static_cast<float>(from_m), static_cast<float>(to_m),
+                              static_cast<float>(dot(to - lighting.image, axis)), static_cast<float>(scene.wavenumber));
+    return lighting.frustum.touches(box) && frustum.touches(box) &&
+           2 * scattering_width_m(body, before / before_m, after / after_m) * (1 / from_m + 1 / to_m) >=
+               floor * square(before_m + after_m) * (1 + beyond);
+  }
+
   /// By a bound on its cross-section.
-  [[nodiscard]] RF_HD bool may_echo(const Body& body, Vec3d from, Vec3d to, bool is_straight, float floor) const {
-    if (body.kind == BodyKind::target && is_straight) return true;
+  [[nodiscard]] RF_HD bool may_echo(const Body& body, Vec3d from, Vec3d to, float floor) const {
     const double before_m = length(body.center - from), after_m = length(to - body.center), size_m = length(body.half);
     const Vec3d incoming = (body.center - from) / before_m, outgoing = (to - body.center) / after_m;
-    const double wavelength_m = 2 * kPi<double> / scene.wavenumber;
-    double most_m2 = 4 * kPi<double> * square(body.area_m2 / wavelength_m);
+    double most_m2 = square(body.area_m2 * scene.wavenumber) / kPi<double>;
     if (body.kind == BodyKind::target) {
       most_m2 =
           cross_section_m2(body.cross_section, body.to_own(-incoming).as<float>(), body.to_own(outgoing).as<float>());
@@ -61,11 +90,9 @@ struct EchoCandidatesPass : SolveContext {
       // Off the specular direction, only its rim echoes.
       const double aside = length(cross(outgoing - incoming, body.axes[2])) - size_m / before_m - size_m / after_m;
       if (aside > 0) most_m2 = min_of(most_m2, square(2 * size_m / aside) / kPi<double>);
-    } else if (body.is_round() && min_of(before_m, after_m) > 2 * size_m) {
-      // Its mirror image, and the waves that graze it.
-      const Vec3d turn = outgoing - incoming;
-      const double width_m = body.half.x + wavelength_m * (0.5 + 0.2 / max_of(dot(turn, turn), 1e-12));
-      most_m2 = min_of(most_m2, 8 * scene.wavenumber * width_m * square(body.half.z));
+    } else if (body.kind == BodyKind::sphere) {
+      most_m2 = 4 * kPi<double> * body.half.x * scattering_width_m(body, incoming, outgoing) /
+                max_of(length(outgoing - incoming), 1e-6);
     }
     return most_m2 >= 4 * kPi<double> * floor * square(max_of(before_m - size_m, 0.0) * max_of(after_m - size_m, 0.0));
   }
