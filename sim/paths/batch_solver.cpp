@@ -224,8 +224,8 @@ void BatchSolver::find_echoes() {
   upload_targets();
   const auto count = static_cast<uint32_t>(targets_.size());
   solve_candidates<SolveEchoPass>([&](AppendList<Candidate> list) {
-    setup_.run(EchoCandidatesPass{start_lists(0, 0), lit_bodies_, count, list},
-               setup_.mirrors_echoes() ? receivers_.chain_count() : count);
+    const EchoCandidatesPass pass{start_lists(0, 0), lit_bodies_, count, list};
+    setup_.run(pass, pass.straight_items() + (setup_.mirrors_echoes() ? receivers_.chain_count() - count : 0));
   });
 }
 

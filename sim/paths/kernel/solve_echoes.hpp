@@ -8,7 +8,7 @@
 
 namespace rfsim {
 
-/// Before a body, and after it. Echoes are weak, and the pairs of chains grow with the square.
+/// Echoes are weak, and pairs of mirrors are many. So an echo meets one, or the same one before and after its body.
 inline constexpr uint32_t kMostMirrorsOfEcho = 1;
 
 /// The transmitter's chains that reach each body.
@@ -18,36 +18,48 @@ struct LitBodies {
   const uint32_t* chains = nullptr;
 };
 
-/// The items are the receivers, and then their chains that have mirrors.
+/// The first items are (body, receiver). The others are the receivers' chains with mirrors.
 struct EchoCandidatesPass : SolveContext {
   LitBodies lit;
   uint32_t target_count;
   AppendList<Candidate> found;
 
+  [[nodiscard]] RF_HD uint64_t straight_items() const { return uint64_t{target_count} * scene.bodies.count; }
+
   template <class Tracer>
   RF_HD void operator()(const Tracer& /*tracer*/, uint64_t item) const {
-    const auto index = static_cast<uint32_t>(item);
-    const Chain* own = index < target_count ? nullptr : receiver_chains + index;
-    const uint32_t mirrors = own != nullptr ? own->reflections : 0;
-    if (mirrors > kMostMirrorsOfEcho) return;
-    const uint32_t target = own != nullptr ? own->source : index, spent = own != nullptr ? own->interactions : 0;
-    const Vec3d to = own != nullptr ? own->image : targets[target].position;
-    const Frustum frustum = own != nullptr ? own->frustum : Frustum::everywhere();
-    const float floor = targets[target].floor / (own != nullptr ? own->strength : 1);
-    lit.boxes.for_touched(frustum, scene.bodies.count, [&](uint32_t which) {
-      const Body& body = scene.bodies.bodies[which];
-      for (uint32_t i = lit.first_chain[which]; i < lit.first_chain[which + 1]; ++i) {
-        const Chain& other = transmitter_chains[lit.chains[i]];
-        if (other.reflections + spent >= scene.max_depth) continue;
-        const bool is_asked_for = body.kind == BodyKind::target && other.reflections + mirrors == 0;
-        if (is_asked_for || (body.kind == BodyKind::cylinder ? cylinder_may_echo(body, other, frustum, to, floor)
-                                                             : may_echo(body, other.image, to, floor)))
-          found.push({target, lit.chains[i], own != nullptr ? index : kNone, which});
-      }
-    });
+    if (item < straight_items()) {
+      const auto target = static_cast<uint32_t>(item % target_count);
+      Chain receiver;
+      receiver.frustum = Frustum::everywhere();
+      receiver.image = targets[target].position;
+      receiver.source = target;
+      return pair_up(receiver, kNone, static_cast<uint32_t>(item / target_count));
+    }
+    const auto index = static_cast<uint32_t>(item - straight_items()) + target_count;
+    const Chain& own = receiver_chains[index];
+    if (own.reflections > kMostMirrorsOfEcho) return;
+    const Frustum frustum = own.frustum;
+    lit.boxes.for_touched(frustum, scene.bodies.count, [&](uint32_t body) { pair_up(own, index, body); });
   }
 
  private:
+  RF_HD_OUTLINED void pair_up(const Chain& own, uint32_t own_index, uint32_t which) const {
+    const Body& body = scene.bodies.bodies[which];
+    const float floor = targets[own.source].floor / own.strength;
+    for (uint32_t i = lit.first_chain[which]; i < lit.first_chain[which + 1]; ++i) {
+      const Chain& other = transmitter_chains[lit.chains[i]];
+      if ((own.surface != kNone && other.surface != kNone && other.surface != own.surface) ||
+          other.reflections + own.interactions >= scene.max_depth)
+        continue;
+      const bool is_asked_for = body.kind == BodyKind::target && other.reflections + own.reflections == 0;
+      if (is_asked_for ||
+          (body.kind == BodyKind::cylinder ? cylinder_may_echo(body, other, own.frustum, own.image, floor)
+                                           : may_echo(body, other.image, own.image, floor)))
+        found.push({own.source, lit.chains[i], own_index, which});
+    }
+  }
+
   /// The power that a round body scatters, as a width across the ray: its mirror image, and the waves that graze it.
   [[nodiscard]] RF_HD double scattering_width_m(const Body& round, Vec3d incoming, Vec3d outgoing) const {
     const Vec3d turn = outgoing - incoming;
