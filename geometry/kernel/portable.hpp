@@ -9,6 +9,9 @@
 
 #ifdef __CUDACC__
 #define RF_HD_OUTLINED __host__ __device__ __noinline__
+#elif defined(RFSIM_PLAIN_INLINE)
+// Under names of their own, or the linker could give these slower copies to a solve.
+#define RF_HD_OUTLINED __attribute__((noinline, abi_tag("plain")))
 #else
 #define RF_HD_OUTLINED __attribute__((noinline))
 #endif

@@ -61,13 +61,14 @@ struct Piece {
 /// Trans. Graph. 27(5), 2008), whose factor of one half puts a chord's middle on its circle.
 class Pieces {
  public:
-  RF_HD Pieces(const Facet& facet, double longest_m, double wavenumber) : facet_(facet) {
+  RF_HD Pieces(const Facet& facet, double longest_m, double wavenumber, double fewest_per_side = 1) : facet_(facet) {
     constexpr double kMostPerSide = 96, kBulgeRad = 0.2;
     double side_m = 0;
     for (int i = 0; i < 3; ++i) side_m = max_of<double>(side_m, length(facet.corners[i] - facet.corners[(i + 1) % 3]));
     const double bulge_m = is_curved() ? length(point(1.0 / 3, 1.0 / 3) - flat(1.0 / 3, 1.0 / 3)) : 0;
-    per_side_ = static_cast<int>(
-        clamp_to(std::ceil(max_of(side_m / longest_m, sqrt(2 * wavenumber * bulge_m / kBulgeRad))), 1.0, kMostPerSide));
+    per_side_ =
+        static_cast<int>(clamp_to(std::ceil(max_of(side_m / longest_m, sqrt(2 * wavenumber * bulge_m / kBulgeRad))),
+                                  max_of(std::ceil(fewest_per_side), 1.0), kMostPerSide));
   }
 
   [[nodiscard]] RF_HD bool is_curved() const { return facet_.flat_side_m == 0; }
@@ -152,154 +153,5 @@ RF_HD_OUTLINED inline Complex<double> plate_echo(const Body& plate, const Facet*
   }
   return sum;
 }
-
-/// The echo of a shell. Its faces may hide each other, and flat ones pass the wave on up to twice, as in a corner.
-template <class Real>
-class ShellEcho {
-  using Slabs = typename SlabTable<Real>::Type;
-
- public:
-  RF_HD ShellEcho(const Body& shell, const BodyView& bodies, BvhView bvh, const Face* faces, Slabs slabs)
-      : shell_(shell), bodies_(bodies), bvh_(bvh), faces_(faces), slabs_(slabs) {}
-
-  /// From the axes `sent` of the ray that arrives to the axes `heard` of the one that leaves, over the field of free
-  /// space after `length_m`. Bounces are followed from each end in turn, so that their mean is reciprocal.
-  [[nodiscard]] RF_HD EdgeMatrix<Real> between(Vec3d from, const EdgeBasis<double>& sent, Vec3d to,
-                                               const EdgeBasis<double>& heard, double length_m,
-                                               double wavenumber) const {
-    const Vec3d own_from = shell_.to_own(from - shell_.center), own_to = shell_.to_own(to - shell_.center);
-    const EdgeBasis<double> first{shell_.to_own(sent.soft), shell_.to_own(sent.hard)},
-        last{shell_.to_own(heard.soft), shell_.to_own(heard.hard)};
-    const EdgeMatrix<Real> there = one_way({own_from, own_to, length_m, wavenumber}, first, last);
-    if (shell_.is_convex) return there;
-    const EdgeMatrix<Real> back = one_way({own_to, own_from, length_m, wavenumber}, last, first);
-    return (there + EdgeMatrix<Real>{back.soft_soft, back.hard_soft, back.soft_hard, back.hard_hard}) *
-           Complex<Real>{0.5, 0};
-  }
-
- private:
-  /// Of a shell's size: how far apart its pieces are tested for being hidden, or followed on.
-  static constexpr double kRaySpacing = 1.0 / 24;
-  static constexpr int kMostBounces = 3;
-
-  struct Wave {
-    Field<Real> soft, hard;
-  };
-
-  [[nodiscard]] RF_HD double clearance_m() const { return 1e-4 + 1e-6 * length(shell_.center); }
-
-  /// The nearest of its own faces along a ray that leaves one, in its frame.
-  [[nodiscard]] RF_HD_OUTLINED Hit next_face(Vec3d point, Vec3d facing, Vec3d direction) const {
-    const Ray ray{(shell_.center + shell_.from_own(point + facing * clearance_m())).template as<float>(),
-                  shell_.from_own(direction).as<float>(), static_cast<float>(2 * length(shell_.half))};
-    const RayTriangleTest test(ray);
-    Hit hit{ray.reach, kNone};
-    visit_along(bvh_, ray, [&](const BvhTriangle& triangle, float& reach) {
-      const float distance = test.distance(triangle);
-      if (distance >= 0 && (distance < reach || (distance == reach && triangle.id < hit.triangle)) &&
-          bodies_.at(triangle.id) == &shell_) {
-        hit = {distance, triangle.id};
-        reach = distance;
-      }
-      return false;
-    });
-    return hit;
-  }
-
-  [[nodiscard]] RF_HD bool sees(Vec3d point, Vec3d facing, Vec3d end) const {
-    return !next_face(point, facing, normalized(end - point)).found();
-  }
-
-  [[nodiscard]] RF_HD_OUTLINED Wave turned(const Wave& wave, uint32_t material, Vec3d front, Vec3d incoming,
-                                           Vec3d outgoing) const {
-    const Slab<Real> wall = slab_of(slabs_, material);
-    return {turned_by_mirror(wave.soft, wall, front, incoming, outgoing),
-            turned_by_mirror(wave.hard, wall, front, incoming, outgoing)};
-  }
-
-  RF_HD static void add(Wave& sum, const Wave& wave, Complex<double> echo) {
-    sum = {sum.soft + wave.soft * echo.as<Real>(), sum.hard + wave.hard * echo.as<Real>()};
-  }
-
-  [[nodiscard]] RF_HD_OUTLINED EdgeMatrix<Real> one_way(const optics_detail::EchoEnds& ends,
-                                                        const EdgeBasis<double>& sent,
-                                                        const EdgeBasis<double>& heard) const {
-    using namespace optics_detail;
-    const Wave arriving{{sent.soft.as<Real>(), {}}, {sent.hard.as<Real>(), {}}};
-    const auto along_ray = [](const EdgeBasis<double>& axes, Vec3d roughly) {
-      const Vec3d normal = cross(axes.soft, axes.hard);
-      return dot(normal, roughly) > 0 ? normal : -normal;
-    };
-    const Vec3d incoming = along_ray(sent, -ends.from), outgoing = along_ray(heard, ends.to);
-    const double spacing_m = kRaySpacing * 2 * length(shell_.half);
-    Wave sum{};
-    Complex<double> of_material[2] = {};  // Off the fronts of its faces, and off their backs.
-    Vec3d tested_at{kFar, 0, 0}, tested_facing{};
-    bool is_lit = false, is_seen = false;
-    for (uint32_t i = 0; i < shell_.facet_count; ++i) {
-      const Facet& facet = bodies_.facets[shell_.first_facet + i];
-      const Vec3d front =
-          normalized(cross(facet.corners[1] - facet.corners[0], facet.corners[2] - facet.corners[0]).as<double>());
-      const bool is_back = dot(ends.from - facet.corners[0].as<double>(), front) < 0;
-      const Vec3d facing = is_back ? -front : front;
-      // A face under a wavelength across forms no beam.
-      const bool passes_on = !shell_.is_convex && facet.flat_side_m * ends.wavenumber > 2 * kPi<double>;
-      const Pieces pieces(facet, min_of(ends.longest_piece_m(), shell_.is_convex ? double{kFar} : spacing_m),
-                          ends.wavenumber);
-      pieces.for_each([&](const Piece& piece, Vec3d point) {
-        if (length(point - tested_at) > spacing_m / 4 || dot(facing, tested_facing) < 0.9) {
-          tested_at = point;
-          tested_facing = facing;
-          is_lit = sees(point, facing, ends.from);
-          is_seen = is_lit && sees(point, facing, ends.to);
-        }
-        if (is_seen) of_material[is_back] = of_material[is_back] + ends.echo_of(piece, ends.from, pieces.is_curved());
-        if (is_lit && passes_on)
-          pass_on(ends, piece, facing, is_back, facet.material, arriving, incoming, outgoing, sum);
-      });
-      if (i + 1 < shell_.facet_count && (&facet)[1].material == facet.material) continue;
-      for (int side = 0; side < 2; ++side) {
-        add(sum, turned(arriving, facet.material, side == 0 ? -incoming : incoming, incoming, outgoing),
-            of_material[side]);
-        of_material[side] = {};
-      }
-    }
-    const auto soft = EdgeField<Real>::of(sum.soft, heard), hard = EdgeField<Real>::of(sum.hard, heard);
-    return {soft.soft, hard.soft, soft.hard, hard.hard};
-  }
-
-  /// Follows the beam that a lit piece reflects, and adds the echo of each face that it lands on.
-  RF_HD_OUTLINED void pass_on(const optics_detail::EchoEnds& ends, optics_detail::Piece piece, Vec3d facing,
-                              bool is_back, uint32_t material, Wave wave, Vec3d incoming, Vec3d outgoing,
-                              Wave& sum) const {
-    Vec3d image = ends.from;
-    for (int bounce = 1; bounce < kMostBounces; ++bounce) {
-      const Vec3d start = piece.middle();
-      image = start + mirrored(image - start, facing);
-      const Vec3d direction = normalized(start - image);
-      const Hit hit = next_face(start, facing, direction);
-      if (!hit.found()) return;
-      wave = turned(wave, material, is_back ? -facing : facing, incoming, mirrored(incoming, facing));
-      incoming = mirrored(incoming, facing);
-
-      const Vec3d front = shell_.to_own(faces_[hit.triangle].normal.as<double>());
-      const Vec3d landing = start + facing * clearance_m() + direction * double{hit.distance};
-      if (abs(dot(direction, front)) < 0.02) return;
-      is_back = dot(direction, front) > 0;
-      facing = is_back ? -front : front;
-      material = faces_[hit.triangle].material;
-      for (Vec3d& corner : piece.corners)
-        corner = image + (corner - image) * (dot(landing - image, front) / dot(corner - image, front));
-      if (sees(piece.middle(), facing, ends.to))
-        add(sum, turned(wave, material, front, incoming, outgoing), ends.echo_of(piece, image, false));
-    }
-  }
-
-  const Body& shell_;
-  const BodyView& bodies_;
-  BvhView bvh_;
-  const Face* faces_;
-  Slabs slabs_;
-};
 
 }  // namespace rfsim

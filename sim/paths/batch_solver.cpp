@@ -41,13 +41,13 @@ void BatchSolver::solve(const Placement& source, std::vector<Target> targets, st
   if (setup_.diffracts()) find_direct_edges();
   const bool joins_edges = setup_.diffracts_twice();
   if (joins_edges || setup_.scatters() || setup_.mirrors_echoes()) explore_from_receivers();
-  if (setup_.has_echoes()) find_echoes();
   if (setup_.scatters()) find_scattered();
   if (transmitter_.longest_chain() > setup_.view().max_depth) find_specular(true);
   if (joins_edges) {
     if (setup_.scene().solver.reflection) find_mirrored_edges();
     find_joined_edges();
   }
+  if (setup_.has_echoes()) find_echoes();
   for (const LinkBuilder& builder : builders) bytes_ += builder.bytes();
   for (const auto& [paths, vertices] : downloads_) bytes_ += paths.size_bytes() + vertices.size_bytes();
   if (kept == nullptr) return;

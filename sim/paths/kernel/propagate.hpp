@@ -3,10 +3,10 @@
 
 #include "sim/kernel/dual.hpp"
 #include "sim/kernel/last_street.hpp"
-#include "sim/kernel/physical_optics.hpp"
 #include "sim/kernel/roof_wedges.hpp"
 #include "sim/kernel/rounds.hpp"
 #include "sim/kernel/sensing_targets.hpp"
+#include "sim/kernel/shell_echo.hpp"
 #include "sim/paths/kernel/found.hpp"
 
 namespace rfsim {

@@ -44,15 +44,19 @@ struct EchoCandidatesPass : SolveContext {
   }
 
  private:
-  RF_HD_OUTLINED void pair_up(const Chain& own, uint32_t own_index, uint32_t which) const {
+  /// As for two edges: such paths are many, and their bound leaves out what the mirrors take.
+  static constexpr float kMirroredDiscount = 0.01F;
+
+  RF_HD void pair_up(const Chain& own, uint32_t own_index, uint32_t which) const {
     const Body& body = scene.bodies.bodies[which];
-    const float floor = targets[own.source].floor / own.strength;
     for (uint32_t i = lit.first_chain[which]; i < lit.first_chain[which + 1]; ++i) {
       const Chain& other = transmitter_chains[lit.chains[i]];
       if ((own.surface != kNone && other.surface != kNone && other.surface != own.surface) ||
           other.reflections + own.interactions >= scene.max_depth)
         continue;
-      const bool is_asked_for = body.kind == BodyKind::target && other.reflections + own.reflections == 0;
+      const bool is_straight = other.reflections + own.reflections == 0;
+      const bool is_asked_for = body.kind == BodyKind::target && is_straight;
+      const float floor = targets[own.source].floor / (is_straight ? 1 : kMirroredDiscount * own.strength);
       if (is_asked_for ||
           (body.kind == BodyKind::cylinder ? cylinder_may_echo(body, other, own.frustum, own.image, floor)
                                            : may_echo(body, other.image, own.image, floor)))
@@ -131,7 +135,8 @@ struct SolveEchoPass : SolveContext {
 
     Allowance allowance{crossings_left(candidate, 1), 0};
     ArmTrace before, after;
-    if (!trace_arms(candidate, leg, before, after, allowance)) return allowance.segments;
+    if (!trace_arms(candidate, leg, before, after, allowance) || has_small_mirror(before) || has_small_mirror(after))
+      return allowance.segments;
     const InteractionKind kind =
         body.kind == BodyKind::plate ? InteractionKind::diffraction : InteractionKind::reflection;
     FoundPath path = path_of(candidate, PathKind::echo);
@@ -141,6 +146,14 @@ struct SolveEchoPass : SolveContext {
   }
 
  private:
+  /// It would be the echo of an echo, which costs as much as any and is far weaker.
+  [[nodiscard]] RF_HD bool has_small_mirror(const ArmTrace& arm) const {
+    for (uint32_t i = 0; i < arm.size(); ++i) {
+      if (arm[i].kind() == InteractionKind::reflection && scene.bodies.at(arm[i].face) != nullptr) return true;
+    }
+    return false;
+  }
+
   /// As near as can be to the point of specular reflection. If that lies on the plate, the echo is a specular path.
   RF_HD bool start_on_rim(const Body& plate, Vec3d from, Vec3d to, Leg& leg) const {
     constexpr double kInsideM = 1e-3;
