@@ -65,7 +65,8 @@ std::vector<JobPlan> plan_jobs() {
       {.name = "detailed-map",
        .scene = with_mast("blocks: [6, 6], seed: 4, triangles: 500000", 20, map_with(4, "rays: 1e8"))},
       {.name = "aimed-map",
-       .scene = with_mast("blocks: [6, 6], seed: 5", 30, kShells + map_with(2, "rays: 2e7, sampling: aimed")),
+       .scene =
+           with_mast("blocks: [6, 6], seed: 5", 30, kShells + map_with(2, "rays: 2e7, sampling: aimed, max_depth: 5")),
        .is_counted = true},
       {.name = "aimed-facades",
        .scene = with_mast("blocks: [6, 6], seed: 10", 30, map_with(3, "rays: 2e7, sampling: aimed")),

@@ -204,20 +204,23 @@ void BatchSolver::list_lit_bodies() {
                                      nullptr, list},
                transmitter_.chain_count());
   });
-  std::vector<std::pair<uint32_t, uint32_t>> pairs;  // A body, and a chain.
+  std::vector<std::array<uint32_t, 3>> ways;  // A body, a mirror and a chain.
   for (const Candidate& lit : candidates_.download(count)) {
     const Body& body = bodies.bodies[lit.target];
-    if (body.face != kNone && bodies.acts(body)) pairs.emplace_back(lit.target, lit.transmitter_chain);
+    if (body.face != kNone && bodies.acts(body)) ways.push_back({lit.target, lit.feature, lit.transmitter_chain});
   }
-  std::ranges::sort(pairs);
+  std::ranges::sort(ways);
   std::vector<uint32_t> first_chain(bodies.count + 1), chains;
-  for (const auto& [body, chain] : pairs) {
+  std::vector<uint64_t> mirrors;
+  for (const auto& [body, mirror, chain] : ways) {
     ++first_chain[body + 1];
+    mirrors.push_back(mirror);
     chains.push_back(chain);
   }
   std::partial_sum(first_chain.begin(), first_chain.end(), first_chain.begin());
   lit_bodies_.first_chain = lit_arrays_.copy(first_chain);
   lit_bodies_.chains = lit_arrays_.copy(chains);
+  lit_bodies_.mirrors = lit_arrays_.copy(mirrors);
 }
 
 void BatchSolver::find_echoes() {

@@ -23,7 +23,7 @@ struct FrustumCandidatesPass {
     boxes.for_touched(frustum, target_count, [&](uint32_t target) {
       if (targets == nullptr ||
           chain.strength >= targets[target].floor * square(length(chain.image - targets[target].position)))
-        candidates.push({target, static_cast<uint32_t>(item)});
+        candidates.push({target, static_cast<uint32_t>(item), kNone, chain.surface});
     });
   }
 };

@@ -122,7 +122,7 @@ struct Candidate {
   uint32_t target;
   uint32_t transmitter_chain;
   uint32_t receiver_chain = kNone;  ///< kNone: the receiver itself.
-  uint32_t feature = kNone;         ///< The index of the edge, patch or body, whichever the pass solves.
+  uint32_t feature = kNone;  ///< The index of the edge, patch or body, whichever the pass solves; else the last mirror.
   /// A guess of the walls that are left for the way from an edge to the next mirror; kNone if there is no guess.
   uint32_t spare_walls = kNone;
   PatchSample sample{};

@@ -16,6 +16,7 @@ struct LitBodies {
   BoxRuns boxes{};
   const uint32_t* first_chain = nullptr;  ///< By body, and one more.
   const uint32_t* chains = nullptr;
+  const uint64_t* mirrors = nullptr;  ///< Of each, rising for a body. The transmitter itself has kNone, and so is last.
 };
 
 /// The first items are (body, receiver). The others are the receivers' chains with mirrors.
@@ -49,11 +50,13 @@ struct EchoCandidatesPass : SolveContext {
 
   RF_HD void pair_up(const Chain& own, uint32_t own_index, uint32_t which) const {
     const Body& body = scene.bodies.bodies[which];
-    for (uint32_t i = lit.first_chain[which]; i < lit.first_chain[which + 1]; ++i) {
+    const uint32_t first = lit.first_chain[which], end = lit.first_chain[which + 1];
+    const bool is_mirrored = own.surface != kNone;
+    for (uint32_t i = first + (is_mirrored ? first_not_below(lit.mirrors + first, end - first, own.surface) : 0);
+         i < end; ++i) {
+      if (is_mirrored && lit.mirrors[i] != own.surface) i = end - 1;
       const Chain& other = transmitter_chains[lit.chains[i]];
-      if ((own.surface != kNone && other.surface != kNone && other.surface != own.surface) ||
-          other.reflections + own.interactions >= scene.max_depth)
-        continue;
+      if (other.reflections + own.interactions >= scene.max_depth) continue;
       const bool is_straight = other.reflections + own.reflections == 0;
       const bool is_asked_for = body.kind == BodyKind::target && is_straight;
       const float floor = targets[own.source].floor / (is_straight ? 1 : kMirroredDiscount * own.strength);
