@@ -65,7 +65,7 @@ def test_stored_results_can_be_compared_with_new_ones(rfsim, release):
     now, then = (np.load(rfsim.folder / name / "rsrp_dbm.npy") for name in ("again", "out"))
     change = json.loads((rfsim.folder / "change/difference.json").read_text())["rsrp_dbm"]
     outdoors = np.load(rfsim.folder / "again/indoor.npy") == 0
-    assert change["median_db"] == pytest.approx(np.median((now - then)[outdoors]), abs=0.1)
+    assert change["median_db"] == pytest.approx(np.quantile((now - then)[outdoors], 0.5, method="lower"), abs=0.002)
     # Release 0.1 reported traced levels, and spread the power over 100 blocks of 15 kHz; NR has 51 of 30 kHz in these
     # 20 MHz. The later one leaned on a median in sight too, which put the levels too low.
     if release == "0a21a43":
